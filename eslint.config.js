@@ -50,7 +50,7 @@ export default defineConfig(
   tseslint.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   {
-    files: ['{src,cli,build,eval}/**/*.{ts,tsx}'],
+    files: ['{src,cli,build,eval,parity}/**/*.{ts,tsx}'],
     ignores: TESTS,
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -1,14 +1,10 @@
-import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { chromium } from '@playwright/test';
-import { serve } from '../cli/serve';
 import { lightLaunch, SEALED } from '../e2e/support/chromium';
 import { messageOf } from '../src/fs/errors';
 import { attempt } from './attempt';
 import { passes } from './judge';
 import { readOptions, USAGE, type Options } from './options';
-import { withProject } from './page';
+import { serveBuild, withProject } from './page';
 import { HEADER, rowOf, totalOf, type Outcome } from './report';
 
 async function evaluate(url: string, options: Options): Promise<void> {
@@ -33,18 +29,12 @@ async function evaluate(url: string, options: Options): Promise<void> {
   }
 }
 
-/** Serves a copy of the build, with the model in its `config.json`. */
 async function main(options: Options): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), 'sandlark-eval-'));
-  const site = await serve(folder, 0);
+  const site = await serveBuild({ model: options.model });
   try {
-    await cp('dist', folder, { recursive: true });
-    const config = { model: options.model, runtime: 'builtin', offline: false };
-    await writeFile(join(folder, 'config.json'), JSON.stringify(config));
     await evaluate(site.url, options);
   } finally {
-    site.close();
-    await rm(folder, { recursive: true });
+    await site.close();
   }
 }
 

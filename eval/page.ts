@@ -1,16 +1,35 @@
 // The built page, driven as a user would drive it.
-import { readFile } from 'node:fs/promises';
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Browser, Locator, Page } from '@playwright/test';
 import { unzipSync, zipSync } from 'fflate';
 import { z } from 'zod';
+import { serve } from '../cli/serve';
 import { sessionEventSchema, type SessionEvent } from '../src/session/events';
 import type { Files } from './tasks';
 
-/** Opens the files as a project in a browser profile of its own, which is gone after `work`. */
+/** Serves a copy of the build, on the built-in runtime, with these fields in its `config.json`. */
+export async function serveBuild(config: object): Promise<{ url: string; close(): Promise<void> }> {
+  const folder = await mkdtemp(join(tmpdir(), 'sandlark-site-'));
+  await cp('dist', folder, { recursive: true });
+  const json = JSON.stringify({ ...config, runtime: 'builtin', offline: false });
+  await writeFile(join(folder, 'config.json'), json);
+  const site = await serve(folder, 0);
+  return {
+    url: site.url,
+    close() {
+      site.close();
+      return rm(folder, { recursive: true });
+    },
+  };
+}
+
+/** Opens the files, or a zip of them, as a project in a browser profile of its own, which is gone after `work`. */
 export async function withProject<Result>(
   browser: Browser,
   url: string,
-  files: Files,
+  files: Files | Buffer,
   work: (page: Page) => Promise<Result>,
 ): Promise<Result> {
   const page = await browser.newPage({
@@ -20,9 +39,9 @@ export async function withProject<Result>(
   try {
     await page.goto(url);
     const zip = {
-      name: 'task.zip',
+      name: 'project.zip',
       mimeType: 'application/zip',
-      buffer: Buffer.from(zipSync(files)),
+      buffer: Buffer.isBuffer(files) ? files : Buffer.from(zipSync(files)),
     };
     await page.getByLabel('Open zip').first().setInputFiles(zip);
     await page.getByRole('treeitem').first().waitFor();
