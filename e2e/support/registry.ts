@@ -27,7 +27,7 @@ export async function startRegistry() {
   const requests: string[] = [];
 
   const server = await listen((request, response) => {
-    const path = decodeURIComponent(request.url).slice(1);
+    const [path, isMoved] = decodeURIComponent(request.url).slice(1).split('?');
     requests.push(path);
     response.setHeader('access-control-allow-origin', '*');
     if (request.method !== 'GET') return response.writeHead(405).end();
@@ -43,7 +43,8 @@ export async function startRegistry() {
       case 'corrupt':
         return response.end(bytes.subarray(1));
       case 'redirect':
-        return response.writeHead(302, { location: '/redirected' }).end();
+        if (isMoved) return response.end(bytes);
+        return response.writeHead(302, { location: `/${path}?moved` }).end();
       case 'drop':
         return response.destroy();
       default:

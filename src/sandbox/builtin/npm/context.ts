@@ -1,8 +1,8 @@
 import type { NpmHost } from './host';
 import type { Options } from './options';
 
-/** The version of npm whose behaviour this one follows. Tools read it to choose their flags. */
-export const NPM_VERSION = '11.0.0';
+/** The npm that comes with the runtime's Node. Tools read it to choose their flags. */
+export const NPM_VERSION = '11.13.0';
 
 /** One run of one npm command. */
 export interface Context {

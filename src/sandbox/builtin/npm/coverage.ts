@@ -1,4 +1,4 @@
-// Stands in for `c8` and `nyc`, which need V8's inspector or a hook in each child process.
+// Stands in for `c8`, which needs V8's own counters.
 import type { NpmHost } from './host';
 import { binFoldersOf } from './scripts';
 

@@ -11,8 +11,5 @@ export class NpmError extends Error {
 }
 
 export function unsupported(what: string): NpmError {
-  return new NpmError(
-    'EUNSUPPORTED',
-    `The built-in npm does not support ${what}.\nThe WebContainer runtime has the real npm: choose it in Settings.`,
-  );
+  return new NpmError('EUNSUPPORTED', `The built-in npm does not support ${what}.`);
 }

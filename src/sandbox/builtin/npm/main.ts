@@ -48,7 +48,7 @@ export async function runPackageTool(argv: readonly string[], host: NpmHost): Pr
   const [program = 'npm', ...args] = argv;
   const tool = basename(program);
   try {
-    if (tool === 'c8' || tool === 'nyc') return await runWithoutCoverage(tool, args, host);
+    if (tool === 'c8') return await runWithoutCoverage(tool, args, host);
     if (tool === RESTORE_TOOL) return await restore(createContext(host, tool, []));
     return await runNpm(commandLineOf(tool, args, host), host);
   } catch (error) {

@@ -87,7 +87,7 @@ export async function setUp(files = {}, packages = [], stallMs = undefined) {
         fs,
         cwd: join(root, cwd),
         env: { ...CLEAN_ENV, TMPDIR: temporary },
-        nodeVersion: 'v20.20.0',
+        nodeVersion: 'v24.16.0',
         registry: (request) => client.request(request),
         print: (stream, text) => (output[stream] += text),
         runShell: (line, options) => start(['bash', '-c', line], options, output),

@@ -1,4 +1,5 @@
 // npm's settings, from `.npmrc`, then `npm_config_*` variables, then the command line.
+import { parse as parseIni } from 'ini';
 import { NpmError } from './errors';
 import type { Environment } from './host';
 
@@ -81,6 +82,14 @@ function parseFlag(flag: string, rest: string[]): Setting {
   return [name, value];
 }
 
+/** Fills in `${NAME}`. One that is not set stays as it is, unless it is written `${NAME?}`. */
+function withVariables(value: string, env: Environment): string {
+  return value.replace(
+    /\$\{([^${}?]+)(\?)?\}/g,
+    (whole, name: string, optional?: string) => env[name] ?? (optional ? '' : whole),
+  );
+}
+
 export class Options {
   private readonly settings: readonly Setting[];
 
@@ -89,8 +98,11 @@ export class Options {
     env: Environment,
     private readonly flags: readonly Setting[],
   ) {
-    const fromFile = [...npmrc.matchAll(/^\s*([\w-]+)(?:\[\])?\s*=\s*"?([^"\r\n;#]*)/gm)].map(
-      ([, name = '', value = '']): Setting => [name, value.trim()],
+    const fromFile = Object.entries<unknown>(parseIni(npmrc)).flatMap(([name, value]) =>
+      [value].flat().flatMap((one): Setting[] => {
+        if (typeof one === 'object') return [];
+        return [[name, withVariables(typeof one === 'string' ? one : JSON.stringify(one), env)]];
+      }),
     );
     const fromEnv = Object.entries(env).flatMap(([variable, value]): Setting[] => {
       const name = /^npm_config_(.+)/.exec(variable.toLowerCase())?.[1]?.replaceAll('_', '-');

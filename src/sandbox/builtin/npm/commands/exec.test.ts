@@ -6,12 +6,14 @@ const PACKAGES = [
   tool('greeter@2.0.0', 'greet'),
   tool('create-app@1.0.0', 'create-app'),
   tool('@team/create@1.0.0', 'make'),
+  tool('nyc@17.0.0', 'nyc'),
   release('library@1.0.0'),
 ];
 
 test.for([
   ['npx greet --silent x', 'greeter@1.0.0 ["--silent","x"]'],
   ['npx greeter', 'greeter@1.0.0 []'],
+  ['npx nyc mocha', 'nyc@17.0.0 ["mocha"]'],
   ['npx -y greeter@2 x', 'greeter@2.0.0 ["x"]'],
   ['npx -p greeter@latest greet', 'greeter@2.0.0 []'],
   ['npm exec -- greet -x', 'greeter@1.0.0 ["-x"]'],

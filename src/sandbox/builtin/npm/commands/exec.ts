@@ -5,12 +5,12 @@ import type { Command, Context } from '../context';
 import { NpmError, unsupported } from '../errors';
 import { upwardsFrom } from '../files';
 import { splitArgument } from '../graph/spec';
-import { complete, graphOf, withCatalogue } from '../install/installer';
+import { graphFor, withCatalogue } from '../install/installer';
 import { restoreFromCache } from '../install/restore';
 import { writePackages } from '../install/write-packages';
 import { binsOf, manifestPath, readManifest } from '../manifest';
 import { PACKAGE_TOOLS } from '../names';
-import { findProject, projectAt, selectPackages } from '../project';
+import { findProject, selectPackages } from '../project';
 import { binFoldersOf, childEnvironment } from '../scripts';
 
 interface Request {
@@ -99,11 +99,9 @@ async function provide(context: Context, cwd: string, { name, spec }: Request): 
   context.log('notice', `${name} is not installed in the project, so a temporary copy is used`);
   const key = hashOf(new TextEncoder().encode(`${name}@${spec}`)).slice(0, 16);
   const folder = join(host.env.TMPDIR ?? '/tmp', 'npx', key);
-  const project = projectAt(folder, { name: 'npx', dependencies: { [name]: spec } }, host.fs);
   await withCatalogue(context, async (catalogue) => {
-    const graph = graphOf(context, project, new Map());
-    await complete(context, graph, catalogue);
-    await writePackages(context, graph, catalogue, false);
+    const graph = await graphFor(context, catalogue, folder, { [name]: spec });
+    await writePackages(context, graph, catalogue, { asked: [name] });
   });
   return folder;
 }

@@ -216,35 +216,15 @@ test('runs the project’s install scripts, and lists those of dependencies inst
   expect(project.has('ran')).toBe(false);
 });
 
-test('installs wasm builds of esbuild and rollup, and locks the real ones', async () => {
-  const ids = [
-    'esbuild@0.25.0',
-    'esbuild-wasm@0.25.0',
-    'rollup@4.2.0',
-    '@rollup/wasm-node@4.1.0',
-    '@rollup/wasm-node@5.0.0',
-  ];
-  const project = await setUp(
-    {},
-    ids.map((id) => release(id)),
-  );
-  expect((await project.run('npm install esbuild rollup')).stderr).toContain(
-    '@rollup/wasm-node@4.1.0 stands in for rollup@4.2.0',
-  );
-  expect([project.found('esbuild'), project.found('rollup')]).toEqual([ids[1], ids[3]]);
-  expect(project.read('package-lock.json')).not.toContain('wasm');
-  expect((await project.run('npm ls')).code).toBe(0);
-});
-
-test('installs TypeScript 6 for the native TypeScript 7, and locks the real one', async () => {
-  const project = await setUp({}, [release('typescript@6.0.3'), release('typescript@7.0.2')]);
-  expect((await project.run('npm install typescript')).stderr).toContain(
-    'typescript@6.0.3 stands in for typescript@7.0.2',
-  );
-  expect(project.found('typescript')).toBe('typescript@6.0.3');
-  expect(project.read('package-lock.json')).not.toContain('6.0.3');
-  expect((await project.run('npm ls')).code).toBe(0);
-  expect((await project.run('npm install')).stdout).toContain('up to date');
+test('reads .npmrc as real npm does', async () => {
+  const npmrc = "\uFEFF; ours\r\nsave-prefix='~'\r\nsave-dev\r\n[other]\r\nsave-exact=true\r\n";
+  const saved = [];
+  for (const client of ['run', 'real']) {
+    const project = await app({}, { '.npmrc': npmrc });
+    await project[client]('npm install leaf');
+    saved.push(project.json('package.json').devDependencies);
+  }
+  expect(saved).toEqual([{ leaf: '~2.0.0' }, { leaf: '~2.0.0' }]);
 });
 
 test('keeps a package’s files and commands inside its own folder', async () => {
@@ -267,11 +247,10 @@ describe('a failed install names its cause and leaves the last one in place', ()
     ['old', 'corrupt', /EINTEGRITY[^]*old@1.0.0/],
     ['old', 'stall', /ETIMEDOUT[^]*old@1.0.0/],
     ['old', 'drop', /ENETWORK[^]*old@1.0.0/],
-    ['old', 'redirect', /EREDIRECT/],
     ['addon', undefined, /addon@1.0.0 is a native addon/],
     ['mac-only', undefined, /mac-only@1.0.0 is built for darwin/],
     ['plugin', undefined, /ERESOLVE[^]*--legacy-peer-deps/],
-    ['someone/repository', undefined, /git, a URL or a tarball[^]*WebContainer/],
+    ['someone/repository', undefined, /does not support packages from git, a URL or a tarball/],
     ['bad%name', undefined, /not a valid package name/],
   ])('%s %s', async ([word, fault, message]) => {
     const project = await app(

@@ -5,9 +5,9 @@ import { entryOfManifest } from '../graph/entry';
 import { isInstalled, nameAt } from '../graph/graph';
 import { readLock, settle, writeLock } from '../graph/lock';
 import { splitArgument } from '../graph/spec';
-import { complete, gapsInLock, graphOf, summarise, withCatalogue } from '../install/installer';
+import { complete, gapsInLock, graphOf, withCatalogue } from '../install/installer';
 import { additionFor, withDependency, withoutDependency } from '../install/requests';
-import { writePackages } from '../install/write-packages';
+import { summarise, writePackages } from '../install/write-packages';
 import { DEPENDENCY_FIELDS, updateManifest, type Manifest } from '../manifest';
 import {
   findProject,
@@ -36,6 +36,8 @@ interface Change {
   /** What to resolve with, where that is more exact than what is saved. */
   readonly pinned?: Edits;
   readonly saved?: Edits;
+  /** The packages that the command names. */
+  readonly asked?: readonly string[];
   /** Whether to forget the locked version of a package. */
   readonly unlocks?: (name: string) => boolean;
 }
@@ -50,10 +52,12 @@ export const install: Command = async (context, words) => {
   await withCatalogue(context, async (catalogue) => {
     const pinned = new Map<string, Manifest>();
     const saved = new Map<string, Manifest>();
+    const asked: string[] = [];
     for (const target of selectPackages(context, project)) {
       const { location, manifest } = target;
       const additions = words.map((word) => additionFor(context, catalogue, project, target, word));
       for (const { name, ...specs } of await Promise.all(additions)) {
+        asked.push(name);
         pinned.set(
           location,
           withDependency(context, pinned.get(location) ?? manifest, name, specs.pinned),
@@ -64,7 +68,7 @@ export const install: Command = async (context, words) => {
         );
       }
     }
-    await apply(context, catalogue, project, { pinned, saved });
+    await apply(context, catalogue, project, { pinned, saved, asked });
   });
   return 0;
 };
@@ -109,7 +113,7 @@ export const ci: Command = (context) => {
   return withOwnScripts(context, project, async (catalogue) => {
     if (lock.oldVersions.size > 0) await complete(context, graph, catalogue, lock.oldVersions);
     else settle(graph);
-    context.say(summarise(await writePackages(context, graph, catalogue, true)));
+    context.say(summarise(await writePackages(context, graph, catalogue, { clean: true })));
   });
 };
 
@@ -142,7 +146,7 @@ async function apply(
   change: Change,
 ): Promise<void> {
   const { host, options, log, say } = context;
-  const { saved = new Map<string, Manifest>(), pinned = saved, unlocks } = change;
+  const { saved = new Map<string, Manifest>(), pinned = saved, unlocks, asked } = change;
   const lock = readLock(host.fs, project.root.folder);
   const usesLock = !options.isOff('package-lock');
   const foreign = ['yarn.lock', 'pnpm-lock.yaml'].find((name) =>
@@ -161,7 +165,8 @@ async function apply(
     return;
   }
 
-  if (writesModules(context)) say(summarise(await writePackages(context, graph, catalogue, false)));
+  if (writesModules(context))
+    say(summarise(await writePackages(context, graph, catalogue, { asked })));
   if (options.isOff('save')) return;
   for (const [location, manifest] of saved) {
     const fields = DEPENDENCY_FIELDS.map((field) => [field, manifest[field]] as const);

@@ -63,7 +63,7 @@ test.for([
   [{ 'package.json': '{"scripts": ' }, 'npm test', 'package.json is not valid'],
   [{ 'package.json': {} }, 'npm test -s', 'Missing script: "test"'],
   [{ 'package.json': {} }, 'npm run constructor', 'Missing script: "constructor"'],
-  [{ 'package.json': {} }, 'npm publish', 'WebContainer'],
+  [{ 'package.json': {} }, 'npm publish', 'does not support the command "publish"'],
   [{ 'package.json': {} }, 'npm install -g a', 'global packages'],
   [{ 'package.json': {} }, 'npm test -w nowhere', 'No workspace matches nowhere'],
 ])('with %j, `%s` fails and says why', async ([files, command, cause]) => {
@@ -87,11 +87,11 @@ test('runs in every workspace, and fails if one does', async () => {
   expect(await project.run('npm test -s', 'packages/b')).toMatchObject({ code: 0, stdout: 'b\n' });
 });
 
-describe('c8 and nyc', () => {
+describe('c8', () => {
   test.for([
     'c8 --100 node args.js --lines 1',
     'c8 -r text --lines 90 --all false --exclude=x node args.js --lines 1',
-    'nyc --reporter lcov -- node args.js --lines 1',
+    'c8 --reporter lcov -- node args.js --lines 1',
   ])('`%s` runs the command that it wraps', async (command) => {
     const result = await (await setUp(FILES)).run(command);
     expect(result).toMatchObject({ code: 0, stdout: '["--lines","1"]\n' });
@@ -101,6 +101,6 @@ describe('c8 and nyc', () => {
   test('pass on a failure, and never vouch for a threshold', async () => {
     const project = await setUp();
     expect((await project.run('c8 node -e process.exit(4)')).code).toBe(4);
-    expect((await project.run('nyc check-coverage --lines 100')).code).toBe(1);
+    expect((await project.run('c8 check-coverage --lines 100')).code).toBe(1);
   });
 });

@@ -84,6 +84,12 @@ export class Graph {
     return undefined;
   }
 
+  /** The location of the package that a dependency finds, past any link. */
+  target({ from, name }: Edge): string | undefined {
+    const found = this.find(from, name);
+    return found === undefined ? undefined : this.follow(found);
+  }
+
   edgesFrom(location: string): ReadonlyMap<string, Edge> {
     const entry = this.entries.get(location);
     if (!entry) return new Map();

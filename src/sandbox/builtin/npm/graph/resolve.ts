@@ -3,7 +3,7 @@ import { join } from 'pathe';
 import { NpmError, unsupported } from '../errors';
 import type { FileSystem } from '../host';
 import { manifestPath, readManifest } from '../manifest';
-import type { Catalogue } from '../registry/catalogue';
+import { isAbsence, type Catalogue } from '../registry/catalogue';
 import { entryOfManifest, entryOfRelease, type Entry } from './entry';
 import { childOf, isInstalled, isOptional, isPeer, type Edge, type Graph } from './graph';
 import { bestHolder, deepestHolder, edgesServedBy } from './placement';
@@ -14,9 +14,6 @@ const MAX_NESTING = 32;
 
 /** A dependency that peers displace is met again. A bound on that is what makes resolving end. */
 const MAX_TRIES = 4;
-
-/** How the registry says that it lacks a package. An optional one is then left out. */
-const ABSENT = ['E404', 'ETARGET', 'ENETWORK', 'ENOTCACHED'];
 
 export interface Resolution {
   readonly fs: FileSystem;
@@ -106,7 +103,7 @@ class Resolver {
           return await this.pick(edge, spec.name, spec.wanted);
         } catch (error) {
           if (!(error instanceof NpmError)) throw error;
-          if (!isOptional(edge) || !ABSENT.includes(error.code)) {
+          if (!isOptional(edge) || !isAbsence(error)) {
             throw new NpmError(error.code, `${error.message}\nIt was wanted as ${needed}.`);
           }
           this.resolution.warn(`Left out the optional ${needed}: ${error.code}`);

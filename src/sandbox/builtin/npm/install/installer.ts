@@ -8,7 +8,6 @@ import { resolveGraph } from '../graph/resolve';
 import type { Project } from '../project';
 import { Catalogue } from '../registry/catalogue';
 import { createProgress } from './progress';
-import type { Outcome } from './write-packages';
 
 /** Runs `work` with the registry. If it fails, says that the last install is intact. */
 export async function withCatalogue<Result>(
@@ -58,6 +57,19 @@ export async function complete(
   settle(graph);
 }
 
+/** The graph of a project in `folder` that has nothing but these dependencies. */
+export async function graphFor(
+  context: Context,
+  catalogue: Catalogue,
+  folder: string,
+  dependencies: Record<string, string>,
+): Promise<Graph> {
+  const root = { name: 'npm', folder, location: '', manifest: { dependencies } };
+  const graph = graphOf(context, { root, current: root, workspaces: [] }, new Map());
+  await complete(context, graph, catalogue);
+  return graph;
+}
+
 /** What the lock file fails to provide, a line each. */
 export function gapsInLock(graph: Graph): string[] {
   return [...graph.reachable(() => true)]
@@ -71,11 +83,4 @@ export function gapsInLock(graph: Graph): string[] {
       if (isPeer(edge) && isInstalled(edge.from)) return [];
       return [`Invalid: ${graph.label(found)} does not satisfy ${wanted}`];
     });
-}
-
-export function summarise(outcome: Outcome): string {
-  const parts = (['added', 'removed', 'changed'] as const)
-    .filter((verb) => outcome[verb] > 0)
-    .map((verb) => `${verb} ${countPackages(outcome[verb])}`);
-  return parts.join(', ') || 'up to date';
 }

@@ -16,6 +16,8 @@ const receiptSchema = z.object({
   integrity: z.string().optional(),
   /** Of a link, the location that it leads to. */
   target: z.string().optional(),
+  /** The `name@version` that does the package's work, where that is not the locked version. */
+  substitute: z.string().optional(),
 });
 
 /** The locked package that a location was filled for. On disk may be its stand-in. */
@@ -26,8 +28,13 @@ export function receiptFor({ link, resolved, version, integrity }: Entry): Recei
   return link ? { target: resolved } : { version, integrity };
 }
 
-export function isSame(a: Receipt | undefined, b: Receipt | undefined): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+export function isSame(a: Receipt | undefined, b: Receipt): boolean {
+  return (
+    a !== undefined &&
+    a.version === b.version &&
+    a.integrity === b.integrity &&
+    a.target === b.target
+  );
 }
 
 export function readInstalled(fs: FileSystem, root: string): Installed {
@@ -75,10 +82,9 @@ export function swapIn(fs: FileSystem, graph: Graph, { before, after, staged }: 
     if (!after.has(location)) remove(fs, join(root, location));
   }
 
-  for (const location of after.keys()) {
+  for (const [location, { target = location }] of after) {
     const path = join(root, location);
     const waiting = staged.get(location)?.folder;
-    const target = graph.follow(location);
     if (waiting === undefined && target === location) continue;
     remove(fs, path);
     makeFolder(fs, dirname(path));

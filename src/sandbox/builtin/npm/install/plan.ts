@@ -1,61 +1,101 @@
-// Which packages of a graph go on disk here.
-import semver from 'semver';
+// Which packages of a graph go on disk here, and the WebAssembly builds that go with them.
+import { join } from 'pathe';
+import type { Context } from '../context';
+import { NpmError } from '../errors';
 import type { Entry } from '../graph/entry';
-import { isInstalled, isOptional, nameAt, type Edge, type Graph } from '../graph/graph';
+import {
+  childOf,
+  isBelow,
+  isInstalled,
+  isOptional,
+  nameAt,
+  type Edge,
+  type Graph,
+} from '../graph/graph';
+import { isAbsence, type Catalogue } from '../registry/catalogue';
+import { graphFor } from './installer';
+import { fallbackOf, nativePartOf, nearestRelease, wantedAt, type Wanted } from './native';
 
-/** A package that is built for any other machine holds code that a browser cannot run. */
-const PLATFORM = { os: 'linux', cpu: 'wasm32' };
+/** What goes at each location, parents first. */
+export type Plan = ReadonlyMap<string, Entry>;
 
-/** Each is by the makers of the package that it replaces, and has its version unless one is given. */
-const STAND_INS = [
-  { name: 'esbuild', range: '*', standIn: 'esbuild-wasm' },
-  { name: 'lightningcss', range: '*', standIn: 'lightningcss-wasm' },
-  // Before version 4, Rollup was plain JavaScript.
-  { name: 'rollup', range: '>=4', standIn: '@rollup/wasm-node' },
-  // TypeScript 7 is a native port of 6, which still runs here.
-  { name: 'typescript', range: '>=7.0.0-0', standIn: 'typescript', version: '6.0.3' },
-];
-
-/** A package to unpack. The lock file never names a stand-in, so it stays right for real npm. */
-export interface Wanted {
-  readonly name: string;
-  readonly version: string;
-  readonly integrity?: string;
-  readonly standsInFor?: string;
-}
-
-export function wantedAt(location: string, entry: Entry): Wanted {
-  const { name = nameAt(location), version = '', integrity } = entry;
-  const rule = STAND_INS.find(
-    (one) => one.name === name && semver.satisfies(version, one.range, { includePrerelease: true }),
-  );
-  if (!rule) return { name, version, integrity };
-  return { name: rule.standIn, version: rule.version ?? version, standsInFor: name };
-}
-
-export function fitsPlatform({ os, cpu }: Entry): boolean {
-  return allows(os, PLATFORM.os) && allows(cpu, PLATFORM.cpu);
-}
-
-function allows(list: readonly string[] = [], value: string): boolean {
-  if (list.includes(`!${value}`)) return false;
-  return list.includes(value) || list.includes('any') || list.every((item) => item.startsWith('!'));
-}
-
-/** The locations to fill, parents first. An optional package goes if one that it needs is unusable. */
-export function planLocations(
-  graph: Graph,
-  omit: readonly string[],
-  unusable: ReadonlySet<string>,
-): string[] {
+/** An optional package is left out if one that it needs is unusable. */
+export function planOf(graph: Graph, omit: readonly string[], unusable: ReadonlySet<string>): Plan {
   const dropped = new Set(unusable);
   for (const location of dropped) {
     for (const edge of graph.edgesOn(nameAt(location), '')) {
-      const isBroken = !isOptional(edge) && graph.find(edge.from, edge.name) === location;
+      const isBroken = !isOptional(edge) && graph.target(edge) === location;
       if (isBroken && graph.entries.get(edge.from)?.optional) dropped.add(edge.from);
     }
   }
   const follows = (edge: Edge, to: string): boolean =>
-    edge.kind !== 'peerOptional' && !omit.includes(edge.kind) && !dropped.has(to);
-  return [...graph.reachable(follows)].filter(isInstalled).sort();
+    edge.kind !== 'peerOptional' && !omit.includes(edge.kind) && !dropped.has(graph.follow(to));
+  const locations = [...graph.reachable(follows)].filter(isInstalled).sort();
+  return new Map(locations.map((location) => [location, graph.entries.get(location) ?? {}]));
+}
+
+export interface Fallbacks {
+  /** Each build, with all that it needs nested in it, inside the package that loads it. */
+  readonly added: Plan;
+  /** By location, the build that a package has at a version other than its own. */
+  readonly older: ReadonlyMap<string, string>;
+  /** The locations of the packages for whose native part there is no build to add. */
+  readonly lacking: ReadonlySet<string>;
+}
+
+/** Finds the builds that the graph does not bring by itself. The lock file never names them. */
+export async function planFallbacks(
+  context: Context,
+  graph: Graph,
+  catalogue: Catalogue,
+  plan: Plan,
+): Promise<Fallbacks> {
+  const added = new Map<string, Entry>();
+  const older = new Map<string, string>();
+  const lacking = new Set<string>();
+
+  const isServed = (location: string): boolean =>
+    [...graph.edgesFrom(location).values()].some((edge) => {
+      const target = graph.target(edge);
+      return edge.kind === 'optional' && target !== undefined && plan.get(target)?.cpu;
+    });
+  const unserved = [...plan].filter(
+    ([at, entry]) => nativePartOf(entry) && !wantedAt(at, entry).standsInFor && !isServed(at),
+  );
+  await Promise.all(
+    unserved.map(async ([location, entry]) => {
+      const wanted = fallbackOf(location, entry);
+      const entries = wanted && (await entriesFor(context, catalogue, wanted));
+      if (!wanted || !entries) {
+        lacking.add(location);
+        return;
+      }
+
+      const own = childOf('', wanted.name);
+      for (const [at, inner] of entries) {
+        if (isInstalled(at)) added.set(join(location, isBelow(at, own) ? '' : own, at), inner);
+      }
+      const version = entries.get(own)?.version ?? '';
+      if (version !== wanted.version) older.set(location, `${wanted.name}@${version}`);
+    }),
+  );
+  return { added, older, lacking };
+}
+
+async function entriesFor(
+  context: Context,
+  catalogue: Catalogue,
+  wanted: Wanted,
+): Promise<Plan | undefined> {
+  // No lock file holds these versions, so it is the cache that keeps them the same.
+  const cached = catalogue.preferringCache();
+  // Nothing that the project could change bears on how a build's own dependencies resolve.
+  const quiet = { ...context, log: () => undefined };
+  try {
+    const { name, version } = await nearestRelease(cached, wanted);
+    return (await graphFor(quiet, cached, '/', { [name]: version })).entries;
+  } catch (error) {
+    if (error instanceof NpmError && isAbsence(error)) return undefined;
+    throw error;
+  }
 }

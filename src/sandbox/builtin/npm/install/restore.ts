@@ -21,12 +21,7 @@ export async function restoreFromCache(context: Context, project: Project): Prom
     if (gapsInLock(graph).length > 0) return;
     settle(graph);
     if (graph.entries.size === 1) return;
-    const { added } = await writePackages(
-      { ...context, log: () => undefined },
-      graph,
-      catalogue,
-      false,
-    );
+    const { added } = await writePackages({ ...context, log: () => undefined }, graph, catalogue);
     context.log('notice', `restored ${countPackages(added)} from the cache`);
   } catch (error) {
     // The command may well need no package. If it does, `npm install` will name the obstacle.

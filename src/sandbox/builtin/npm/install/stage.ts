@@ -2,13 +2,11 @@
 import { join } from 'pathe';
 import type { Bytes } from '../../../../fs/hash';
 import { countPackages, type Context } from '../context';
-import { NpmError } from '../errors';
-import { installScriptsOf } from '../graph/entry';
-import type { Graph } from '../graph/graph';
 import type { FileSystem } from '../host';
-import { readManifest } from '../manifest';
-import { integrityOf, type Catalogue, type Release } from '../registry/catalogue';
-import { wantedAt, type Wanted } from './plan';
+import { readManifest, type Manifest } from '../manifest';
+import { integrityOf, type Catalogue } from '../registry/catalogue';
+import { nearestRelease, wantedAt, type Wanted } from './native';
+import type { Plan } from './plan';
 import { createProgress } from './progress';
 import { unpack } from './unpack';
 
@@ -16,63 +14,55 @@ export const STAGING = 'node_modules/.staging';
 
 export interface Staged {
   readonly folder: string;
-  readonly version?: string;
-  readonly isNative: boolean;
-  readonly skippedScripts: readonly string[];
+  readonly manifest: Manifest;
+  readonly isAddon: boolean;
+  readonly hasWasm: boolean;
 }
 
 export async function stageAll(
   context: Context,
-  graph: Graph,
+  root: string,
   catalogue: Catalogue,
-  locations: readonly string[],
+  plan: Plan,
 ): Promise<Map<string, Staged>> {
   const { fs } = context.host;
-  const total = countPackages(locations.length);
+  const total = countPackages(plan.size);
   const progress = createProgress(context);
-  if (locations.length > 0) progress(`fetching ${total}`);
+  if (plan.size > 0) progress(`fetching ${total}`);
 
-  const downloads = new Map(locations.map((at) => [at, fetchTarball(graph, catalogue, at)]));
-  const all = Promise.all(downloads.values());
+  const downloads = [...plan].map(([location, entry]) => {
+    const wanted = wantedAt(location, entry);
+    return { location, wanted, download: fetchTarball(catalogue, wanted) };
+  });
+  const all = Promise.all(downloads.map(({ download }) => download));
   const staged = new Map<string, Staged>();
-  for (const [location, download] of downloads) {
+  for (const { location, wanted, download } of downloads) {
     // Any failure ends the install at once, even while this download stalls.
     await Promise.race([all, download]);
-    const folder = join(graph.project.root.folder, STAGING, String(staged.size));
-    await unpack(fs, graph.label(location), await download, folder);
-    staged.set(location, inspect(fs, folder));
+    const folder = join(root, STAGING, String(staged.size));
+    const files = await unpack(fs, `${wanted.name}@${wanted.version}`, await download, folder);
+    staged.set(location, inspect(fs, folder, files));
     progress(`unpacked ${staged.size} of ${total}`);
   }
   return staged;
 }
 
-async function fetchTarball(graph: Graph, catalogue: Catalogue, location: string): Promise<Bytes> {
-  const wanted = wantedAt(location, graph.entries.get(location) ?? {});
-  if (wanted.integrity) return catalogue.tarball(wanted.name, wanted.version, wanted.integrity);
-  const release = await releaseFor(catalogue, wanted);
-  return catalogue.tarball(release.name, release.version, integrityOf(release));
+async function fetchTarball(catalogue: Catalogue, wanted: Wanted): Promise<Bytes> {
+  const { name, version, integrity, standsInFor } = wanted;
+  if (integrity) return catalogue.tarball(name, version, integrity);
+  const release = await (standsInFor
+    ? nearestRelease(catalogue, wanted)
+    : catalogue.exact(name, version));
+  return catalogue.tarball(name, release.version, integrityOf(release));
 }
 
-/** A stand-in can lag behind the package that it replaces. The nearest compatible one then serves. */
-async function releaseFor(catalogue: Catalogue, wanted: Wanted): Promise<Release> {
-  const { name, version, standsInFor } = wanted;
-  try {
-    return await catalogue.exact(name, version);
-  } catch (error) {
-    if (!standsInFor || !(error instanceof NpmError) || error.code !== 'ETARGET') throw error;
-    const series = /^(0\.)?\d+/.exec(version)?.[0] ?? version;
-    return catalogue.pick(name, `${series}.x <${version}`);
-  }
-}
-
-function inspect(fs: FileSystem, folder: string): Staged {
+function inspect(fs: FileSystem, folder: string, files: readonly string[]): Staged {
   const manifest = readManifest(fs, folder);
-  const compiles = fs.existsSync(join(folder, 'binding.gyp')) && manifest.gypfile !== false;
-  const isNative = compiles || manifest.main?.endsWith('.node') === true;
+  const compiles = files.includes('binding.gyp') && manifest.gypfile !== false;
   return {
     folder,
-    version: manifest.version,
-    isNative,
-    skippedScripts: installScriptsOf(manifest),
+    manifest,
+    isAddon: compiles || manifest.main?.endsWith('.node') === true,
+    hasWasm: files.some((file) => file.endsWith('.wasm')),
   };
 }

@@ -7,13 +7,17 @@ import { NpmError } from '../errors';
 import { makeFolder } from '../files';
 import type { FileSystem } from '../host';
 
-/** Writes a package's files into `folder`. As in npm, links and paths that leave it are dropped. */
+/**
+ * Writes a package's files into `folder`, and gives their paths from there. As in npm, links and
+ * paths that leave it are dropped.
+ */
 export async function unpack(
   fs: FileSystem,
   label: string,
   tarball: Bytes,
   folder: string,
-): Promise<void> {
+): Promise<string[]> {
+  const files: string[] = [];
   const folders = new Set<string>();
   for (const { header, data = new Uint8Array() } of await entriesOf(label, tarball)) {
     // Everything is in one top folder, usually `package`.
@@ -28,7 +32,9 @@ export async function unpack(
     if (!folders.has(parent)) makeFolder(fs, parent);
     folders.add(parent);
     fs.writeFileSync(path, data, { mode: (header.mode ?? 0) & 0o111 ? 0o755 : 0o644 });
+    files.push(names.join('/'));
   }
+  return files;
 }
 
 async function entriesOf(label: string, tarball: Bytes): ReturnType<typeof unpackTar> {

@@ -1,15 +1,30 @@
 // Puts a resolved graph on disk. New packages are unpacked to one side first, so a failure or a
 // stop on the way leaves the last install as it was.
-import { join } from 'pathe';
-import type { Context } from '../context';
+import { dirname, join } from 'pathe';
+import { countPackages, type Context } from '../context';
 import { NpmError } from '../errors';
-import { namesIn, remove } from '../files';
-import type { Entry } from '../graph/entry';
-import { parentOf, type Graph } from '../graph/graph';
+import { makeFolder, namesIn, remove } from '../files';
+import { installScriptsOf } from '../graph/entry';
+import { isInstalled, nameAt, parentOf, type Graph } from '../graph/graph';
+import type { FileSystem } from '../host';
+import { binsOf } from '../manifest';
 import type { Catalogue } from '../registry/catalogue';
-import { isSame, readInstalled, receiptFor, swapIn, type Installed } from './modules-folder';
-import { fitsPlatform, planLocations, wantedAt } from './plan';
+import {
+  isSame,
+  readInstalled,
+  receiptFor,
+  swapIn,
+  type Installed,
+  type Receipt,
+} from './modules-folder';
+import { BROWSER, LINUX, runsOn, wantedAt } from './native';
+import { planFallbacks, planOf, type Plan } from './plan';
 import { stageAll, STAGING, type Staged } from './stage';
+
+const NO_NATIVE_CODE = 'a browser cannot run native code';
+
+/** What a shell gives for a program that exists and cannot be run. */
+const CANNOT_RUN_EXIT_CODE = 126;
 
 export interface Outcome {
   readonly added: number;
@@ -17,57 +32,77 @@ export interface Outcome {
   readonly changed: number;
 }
 
-/** With `clean`, nothing that is already installed is kept. */
+export interface WriteOptions {
+  /** Whether to keep nothing that is already installed. */
+  readonly clean?: boolean;
+  /** The packages that the command names. One that cannot run here is refused, not just reported. */
+  readonly asked?: readonly string[];
+}
+
 export async function writePackages(
   context: Context,
   graph: Graph,
   catalogue: Catalogue,
-  clean: boolean,
+  { clean = false, asked = [] }: WriteOptions = {},
 ): Promise<Outcome> {
   const { fs } = context.host;
   const root = graph.project.root.folder;
   const omit = omittedKinds(context);
   const unusable = new Set<string>();
-  const plan = (): Installed =>
-    new Map(
-      planLocations(graph, omit, unusable).map((at) => [
-        at,
-        receiptFor(graph.entries.get(at) ?? {}),
-      ]),
-    );
-  const reject = (location: string, code: string, reason: string): void => {
-    if (graph.entries.get(location)?.optional) unusable.add(location);
-    else refuseNative(context, code, `${graph.label(location)} ${reason}`);
+  const reject = (location: string, code: string, problem: string): void => {
+    const entry = graph.entries.get(location) ?? {};
+    const isFatal = asked.includes(nameAt(location)) || !runsOn(LINUX, entry);
+    if (entry.optional) unusable.add(location);
+    else reportNative(context, code, `${graph.label(location)} ${problem}`, isFatal);
   };
 
-  for (const location of plan().keys()) {
-    const entry = graph.entries.get(location) ?? {};
-    if (!fitsPlatform(entry)) reject(location, 'EBADPLATFORM', `is built for ${platformOf(entry)}`);
+  for (const [location, entry] of planOf(graph, omit, unusable)) {
+    const platform = [...(entry.os ?? []), ...(entry.cpu ?? [])].join(', ');
+    if (!runsOn(BROWSER, entry)) reject(location, 'EBADPLATFORM', `is built for ${platform}`);
   }
+  const fallbacks = await planFallbacks(context, graph, catalogue, planOf(graph, omit, unusable));
+  const plan = (): Plan => new Map([...planOf(graph, omit, unusable), ...fallbacks.added]);
   const before: Installed = clean ? new Map() : readInstalled(fs, root);
-  const planned = plan();
-  // Replacing a package's folder also takes away what was nested in it.
-  const isStale = (location: string | undefined): boolean =>
-    location !== undefined &&
-    planned.has(location) &&
-    (!isSame(before.get(location), planned.get(location)) || isStale(parentOf(location)));
-  const stale = [...planned.keys()].filter((at) => isStale(at) && !graph.entries.get(at)?.link);
 
   try {
     remove(fs, join(root, STAGING));
-    const staged = await stageAll(context, graph, catalogue, stale);
-    for (const [location, { isNative }] of staged) {
-      if (isNative) reject(location, 'ENATIVE', 'is a native addon');
+    const staged = await stageAll(context, root, catalogue, stalePartOf(plan(), before));
+    for (const [location, unpacked] of staged) {
+      if (unpacked.isAddon) reject(location, 'ENATIVE', 'is a native addon');
+      if (fallbacks.lacking.has(location) && !unpacked.hasWasm) {
+        const problem = `${graph.label(location)} is native code with no WebAssembly build`;
+        reportNative(context, 'ENATIVE', problem, false);
+        replaceCommands(fs, unpacked, problem);
+      }
     }
-    const after = plan();
+
+    const planned = plan();
+    const after = new Map<string, Receipt>();
+    for (const [location, entry] of planned) {
+      const { name, version } = staged.get(location)?.manifest ?? {};
+      const isOther = wantedAt(location, entry).standsInFor && version !== entry.version;
+      const own = isOther ? `${name ?? ''}@${version ?? ''}` : undefined;
+      const substitute = staged.has(location) ? own : before.get(location)?.substitute;
+      after.set(location, {
+        ...receiptFor(entry),
+        substitute: fallbacks.older.get(location) ?? substitute,
+      });
+    }
     const arrived = new Map([...staged].filter(([location]) => after.has(location)));
-    if (clean) emptyModules(context, root);
+    if (clean) emptyModules(fs, root);
     swapIn(fs, graph, { before, after, staged: arrived });
-    report(context, graph, arrived);
+    report(context, graph, arrived, after);
     return compare(before, after);
   } finally {
     remove(fs, join(root, STAGING));
   }
+}
+
+export function summarise(outcome: Outcome): string {
+  const parts = (['added', 'removed', 'changed'] as const)
+    .filter((verb) => outcome[verb] > 0)
+    .map((verb) => `${verb} ${countPackages(outcome[verb])}`);
+  return parts.join(', ') || 'up to date';
 }
 
 function omittedKinds({ options, host }: Context): string[] {
@@ -75,47 +110,76 @@ function omittedKinds({ options, host }: Context): string[] {
   return omit.filter((kind) => !options.all('include').includes(kind));
 }
 
-function platformOf({ os = [], cpu = [] }: Entry): string {
-  return [...os, ...cpu].join(', ');
+/** What has to be unpacked. Replacing a package's folder also takes away what was nested in it. */
+function stalePartOf(plan: Plan, before: Installed): Plan {
+  const isStale = (location = ''): boolean => {
+    const entry = plan.get(location);
+    if (!entry) return false;
+    return !isSame(before.get(location), receiptFor(entry)) || isStale(parentOf(location));
+  };
+  return new Map([...plan].filter(([location, { link }]) => !link && isStale(location)));
 }
 
-function refuseNative({ options, log }: Context, code: string, problem: string): void {
-  const message = `${problem}, and a browser cannot run native code.`;
-  if (options.isOn('force')) {
-    log('warn', message);
-    return;
+/** Projects list native packages that their tests never load, so one need not end the install. */
+function reportNative(context: Context, code: string, problem: string, isFatal: boolean): void {
+  const message = `${problem}, and ${NO_NATIVE_CODE}.`;
+  if (isFatal && !context.options.isOn('force')) {
+    throw new NpmError(
+      code,
+      `${message}\nUse a JavaScript or WebAssembly alternative, or retry with --force if your code never loads it.`,
+    );
   }
-  throw new NpmError(
-    code,
-    `${message}\nUse a JavaScript or WebAssembly alternative, or retry with --force if your code never loads it.`,
-  );
+  context.log('warn', message);
 }
 
-function emptyModules({ host: { fs } }: Context, root: string): void {
+/** Such a command would only look for its native program, and end in a stack trace. */
+function replaceCommands(fs: FileSystem, { folder, manifest }: Staged, problem: string): void {
+  const message = `${manifest.name ?? ''}: cannot run: ${problem}, and ${NO_NATIVE_CODE}.`;
+  const script = [
+    '#!/usr/bin/env node',
+    `console.error(${JSON.stringify(message)});`,
+    `process.exitCode = ${CANNOT_RUN_EXIT_CODE};\n`,
+  ].join('\n');
+  for (const file of binsOf(manifest).values()) {
+    makeFolder(fs, dirname(join(folder, file)));
+    fs.writeFileSync(join(folder, file), script);
+  }
+}
+
+function emptyModules(fs: FileSystem, root: string): void {
   for (const name of namesIn(fs, join(root, 'node_modules'))) {
     if (`node_modules/${name}` !== STAGING) remove(fs, join(root, 'node_modules', name));
   }
 }
 
-function report({ log }: Context, graph: Graph, arrived: ReadonlyMap<string, Staged>): void {
+function report(
+  { log }: Context,
+  graph: Graph,
+  arrived: ReadonlyMap<string, Staged>,
+  after: Installed,
+): void {
   const skipped: string[] = [];
-  for (const [location, { version = '', skippedScripts }] of arrived) {
+  for (const [location, { manifest }] of arrived) {
     const entry = graph.entries.get(location) ?? {};
     const label = graph.label(location);
-    const { name, standsInFor } = wantedAt(location, entry);
-    if (standsInFor)
-      log('notice', `${name}@${version} stands in for ${label}, which is native code`);
+    const { name, version, standsInFor } = wantedAt(location, entry);
+    const standIn = after.get(location)?.substitute ?? (standsInFor && `${name}@${version}`);
+    if (standIn) log('notice', `${standIn} stands in for ${label}, which is native code`);
     if (entry.deprecated) log('warn', `deprecated ${label}: ${entry.deprecated}`);
-    if (skippedScripts.length > 0) skipped.push(`  ${label} (${skippedScripts.join(', ')})`);
+    const scripts = installScriptsOf(manifest);
+    if (scripts.length > 0) skipped.push(`  ${label} (${scripts.join(', ')})`);
   }
   if (skipped.length > 0) log('warn', ['Skipped the install scripts of:', ...skipped].join('\n'));
 }
 
 function compare(before: Installed, after: Installed): Outcome {
-  const kept = [...after].filter(([location]) => before.has(location));
+  // A link to an installed package is not one more package.
+  const packagesIn = (installed: Installed): [string, Receipt][] =>
+    [...installed].filter(([, { target = '' }]) => !isInstalled(target));
+  const kept = packagesIn(after).filter(([location]) => before.has(location));
   return {
-    added: after.size - kept.length,
-    removed: before.size - kept.length,
+    added: packagesIn(after).length - kept.length,
+    removed: packagesIn(before).filter(([location]) => !after.has(location)).length,
     changed: kept.filter(([location, now]) => !isSame(before.get(location), now)).length,
   };
 }

@@ -41,15 +41,25 @@ export function integrityOf({ name, version, dist }: Release): string {
   );
 }
 
-export class Catalogue {
-  private readonly packuments = new Map<string, Promise<Packument>>();
-  private readonly limit = pLimit(MAX_REQUESTS);
+/** Whether the registry lacks a package. To a page, a 404 without CORS headers is an outage. */
+export function isAbsence({ code }: NpmError): boolean {
+  return ['E404', 'ETARGET', 'ENETWORK', 'ENOTCACHED'].includes(code);
+}
 
+export class Catalogue {
   constructor(
     private readonly channel: RegistryChannel,
     private readonly source: Source,
     private readonly nodeVersion: string,
+    private readonly packuments = new Map<string, Promise<Packument>>(),
+    private readonly limit = pLimit(MAX_REQUESTS),
   ) {}
+
+  /** The same catalogue, but that it asks the registry only for what the cache cannot answer. */
+  preferringCache(): Catalogue {
+    const source = this.source === 'offline' ? 'offline' : 'cached';
+    return new Catalogue(this.channel, source, this.nodeVersion, this.packuments, this.limit);
+  }
 
   /** Starts to fetch what `pick` will need. A failure is left for `pick` to report. */
   prefetch(name: string): void {
@@ -67,8 +77,7 @@ export class Catalogue {
 
   /** A release never changes, so a cached packument that has it is as good as a new one. */
   exact(name: string, version: string): Promise<Release> {
-    const source = this.source === 'offline' ? 'offline' : 'cached';
-    return this.pickFrom(source, name, version, () => false);
+    return this.preferringCache().pick(name, version);
   }
 
   tarball(name: string, version: string, integrity: string): Promise<Bytes> {

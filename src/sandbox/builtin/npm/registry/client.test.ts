@@ -40,11 +40,11 @@ test('no name or version leads outside the registry’s own path', async () => {
   expect(registry.requests.filter((path) => !/^npm\/[\w@./-]+$/.test(path))).toEqual([]);
 });
 
-test('follows no redirect', async () => {
+test('follows a redirect', async () => {
   const registry = await serve();
   registry.faults.set('a', 'redirect');
   const reply = await createRegistry(registry.url, memoryCache()).request(TARBALL);
-  expect([reply.code, registry.requests]).toEqual(['EREDIRECT', ['a/-/a-1.0.0.tgz']]);
+  expect([reply, registry.requests.length]).toEqual([{ ok: true, bytes: BYTES }, 2]);
 });
 
 test('caches only what matches its hash, and replaces a damaged copy', async () => {

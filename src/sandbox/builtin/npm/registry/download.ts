@@ -23,7 +23,6 @@ export async function download({ url, label, accept, stallMs, signal }: Download
       headers: { accept },
       credentials: 'omit',
       referrerPolicy: 'no-referrer',
-      redirect: 'manual',
       // We keep our own copy, and the browser's could hold a damaged one for good.
       cache: 'no-store',
       signal: AbortSignal.any(signal ? [ending.signal, signal] : [ending.signal]),
@@ -65,13 +64,6 @@ function concatenate(chunks: readonly Bytes[], size: number): Bytes {
 function refusal(status: number, label: string, { host }: URL): NpmError {
   if (status === 404) {
     return new NpmError('E404', `${label} is not in the registry at ${host}. Check its name.`);
-  }
-  // A browser shows a redirect that it did not follow as status 0.
-  if (status < 400) {
-    return new NpmError(
-      'EREDIRECT',
-      `The registry at ${host} redirects ${label}, and redirects are not followed. Set npmRegistry to a registry that serves it directly.`,
-    );
   }
   const advice =
     status === 401 || status === 403
