@@ -19,7 +19,7 @@ const todos = (...statuses: string[]) =>
     })),
   });
 
-test('a turn is verified by the exit code, after one round of repair', async ({
+test('a turn is verified by the run of its check, after one round of repair', async ({
   app,
   page,
   model,
@@ -38,7 +38,7 @@ test('a turn is verified by the exit code, after one round of repair', async ({
   await expect(app.card).toContainText('npm test');
   await app.answer('This turn');
   await app.idle();
-  await expect(badge).toHaveText('Verifiednpm test');
+  await expect(badge).toHaveText('Verifiednpm test1 passed');
   expect(model.requests[2].messages.at(-1).content).toMatch(/failed[^]*it adds/);
 
   await app.setMode('Full');
@@ -80,7 +80,8 @@ test('what the sandbox lacks gives no verdict, and no repair round', async ({ ap
     [`node -e "require('tls').connect()"`, {}, /Not verified.*tls.connect is not available/],
     ['node --test --experimental-test-coverage', {}, /Not verified.*coverage is not an option/],
     ['node --test && c8 check-coverage', {}, /Not verified.*coverage is unavailable/],
-    ['c8 --100 node --test', {}, /^Verified.*changed the test script.*threshold was skipped/],
+    ['node --test none/*.js || true', {}, /^Not verified.*exited with 0, but no/],
+    ['c8 --100 node --test', {}, /^Partly checked.*1 passed.*Not checked: /],
   ] as const) {
     await app.send(`Test with ${script}`, write('package.json', manifest(script, more)), say('Ok'));
     await app.idle();

@@ -9,6 +9,7 @@ import { accessCheckOf, type AccessCheck } from './mounts/access';
 import { lineFiles, type LineFiles } from './mounts/line-files';
 import { absolutePathOf, projectPathOf } from './mounts/project';
 import type { TempVolume } from './mounts/temp';
+import { MAX_NOTICES } from './notices';
 import { ProgramCalls } from './program-calls';
 import { streamOf } from './program-output';
 import type { Owner, Programs } from './programs';
@@ -74,6 +75,7 @@ export class RunningLine implements Owner {
   readonly done: Promise<Outcome>;
   readonly events = new Listeners<LineEvent>();
   readonly conflicts = new Set<string>();
+  readonly notices = new Set<string>();
   readonly ports = new Set<number>();
   /** With those of the lines within it. */
   readonly startedJobs: Job[] = [];
@@ -108,6 +110,9 @@ export class RunningLine implements Owner {
       ownJobs: this.ownJobs,
       signal: this.life.signal,
       print: (stream, bytes) => this.print(stream, bytes),
+      onNotice: (notice) => {
+        if (this.root.notices.size < MAX_NOTICES) this.root.notices.add(notice);
+      },
       runShell: (request, print, signal) => this.runShell(request, print, signal),
     });
     this.done = this.run();

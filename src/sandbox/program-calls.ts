@@ -3,9 +3,10 @@ import type { GitLine } from './git-command';
 import { HOST_COMMANDS } from './host-commands';
 import type { Surroundings } from './line';
 import { projectPathOf } from './mounts/project';
+import { noticeReader } from './notices';
 import { ProgramOutput } from './program-output';
 import type { Owner } from './programs';
-import type { OutputListener, RunningProcess, ShellRequest } from './runtime';
+import type { OutputListener, RunningProcess, ShellRequest, StreamName } from './runtime';
 import type { Job } from './sandbox';
 import type { ProgramCall, ProgramResult } from './shell/protocol';
 import { unlessAborted, within } from './waiting';
@@ -21,6 +22,7 @@ export interface Caller extends GitLine {
   /** Aborted when the line ends. */
   readonly signal: AbortSignal;
   readonly print: OutputListener;
+  readonly onNotice: (notice: string) => void;
   readonly runShell: (
     request: ShellRequest,
     print: OutputListener,
@@ -112,8 +114,12 @@ export class ProgramCalls {
     const interactive = this.caller.interactive && stdin.length === 0;
     const exited = new AbortController();
     const alive = AbortSignal.any([signal, exited.signal]);
+    const readNotices = noticeReader(this.caller.onNotice);
     const host = {
-      onOutput,
+      onOutput: (stream: StreamName, bytes: Bytes) => {
+        if (stream === 'stderr') readNotices(bytes);
+        onOutput(stream, bytes);
+      },
       runShell: (request: ShellRequest, print: OutputListener) => runShell(request, print, alive),
       onStart: (process: RunningProcess) => (this.foreground = process),
     };

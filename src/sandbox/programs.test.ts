@@ -4,6 +4,7 @@ import { Draft } from '../fs/draft';
 import { DIRECTORY, lookup } from '../fs/tree';
 import { keepRuntime } from './choose';
 import { MAX_MIRRORED_BYTES } from './mirror';
+import { NOT_CHECKED } from './notices';
 import { writeFiles, type FileMap } from './project.fixture';
 import { localSandboxes, openProject } from './sandbox.fixture';
 import { adaptContainer } from './webcontainer/adapter';
@@ -44,6 +45,20 @@ const SERVER = `
   server.listen(0, 'localhost', () => console.log('listening'));`;
 
 describe('a program', () => {
+  test.each(['2>/dev/null', '> log 2>&1', '2>&1 | tail -1', ''])(
+    "has the runtime's notices kept, in pieces and amid a flood, with %j after it",
+    async (redirect) => {
+      const project = await open({
+        'a.js': `const flood = 'x'.repeat(300000) + '\\n';
+          process.stderr.write(flood + 'sandlark: not ch');
+          setTimeout(() => process.stderr.write('ecked: coverage\\n' + flood), 50);`,
+      });
+      expect((await project.run(`node a.js ${redirect}`)).notices).toEqual([
+        `${NOT_CHECKED} coverage`,
+      ]);
+    },
+  );
+
   test('is reached however it is called', async () => {
     const project = await open({ 'args.js': ARGS });
     const lines = {

@@ -163,6 +163,7 @@ export class ProjectSandbox implements Sandbox {
       stdout: printed.stdout.toString(),
       stderr: printed.stderr.toString(),
       conflicts: [...line.conflicts],
+      ...(line.notices.size > 0 && { notices: [...line.notices] }),
       ...(jobs.length > 0 && { jobs }),
     };
   }

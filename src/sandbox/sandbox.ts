@@ -55,6 +55,8 @@ export interface LineResult {
   /** What was printed, however the line ended. A flood loses its middle, and says so. */
   readonly stdout: string;
   readonly stderr: string;
+  /** The runtime's own lines (see `notices.ts`) from all its programs, wherever stderr went. */
+  readonly notices?: readonly string[];
   /** Paths that changed in the tree while the line also changed them. The tree's version stayed. */
   readonly conflicts: readonly string[];
   /**

@@ -74,6 +74,13 @@ const commandRecordSchema = z.object({
   durationMs: z.number(),
   /** Both streams as a terminal would show them, colours included. Bounded. */
   output: z.string(),
+  /** The totals of each test runner, kept apart only when `output` has lost its middle. */
+  summaries: z
+    .array(z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }))
+    .readonly()
+    .optional(),
+  /** What the runtime said that it did not check, and its own faults, wherever stderr went. */
+  notices: z.array(z.string()).readonly().optional(),
   /** Paths at which the user's newer edit was kept over the command's. */
   conflicts: z.array(z.string()).readonly(),
   /** The jobs that it started or became. */
@@ -160,7 +167,7 @@ const reminderSchema = z.object({ type: z.literal('reminder') });
 /** A run of the project's check: Sandlark's own call, followed by its decision and its result. */
 const checkSchema = z.object({ type: z.literal('check'), call: toolCallSchema });
 
-/** What became of the check. It is derived from the exit code, never from the model's words. */
+/** What became of the check. It is derived from its run, never from the model's words. */
 const verificationSchema = z.object({
   type: z.literal('verification'),
   status: z.enum(['verified', 'failing', 'unverified']),
@@ -168,7 +175,9 @@ const verificationSchema = z.object({
   command: z.string().optional(),
   /** The call whose result is the evidence, if the check ran. */
   callId: z.string().optional(),
-  /** Why it is unverified, a skipped coverage threshold, or that it failed before the turn too. */
+  /** What passed, as in `41 passed, 2 skipped`. With `unverified`, the check passed in part. */
+  passed: z.string().optional(),
+  /** Why it is unverified, what was not checked, or that it failed before the turn too. */
   notes: z.array(z.string()).readonly(),
   /** Whether the failure went back to the model, so that a later verification has the last word. */
   repair: z.boolean(),

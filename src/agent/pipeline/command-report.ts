@@ -2,12 +2,23 @@ import stripAnsi from 'strip-ansi';
 import type { Change } from '../../fs/change-set';
 import { firstOf } from '../../fs/wording';
 import type { LineResult } from '../../sandbox/sandbox';
+import { summariesIn } from '../verification/summaries';
 import { withoutMiddle } from './bounds';
 import type { Result } from './call';
 
 /** How much of a command's output its card keeps in the log. */
 const MAX_KEPT_OUTPUT = 100_000;
+/** How much of it is searched for runners' summaries, which mocha prints before its failures. */
+const MAX_READ_OUTPUT = 4_000_000;
 const MAX_FILES_NAMED = 20;
+/** Those of a monorepo's packages could fill a result by themselves. */
+const MAX_LEFT_OUT_LENGTH = 4000;
+
+/** Sends the cursor to the start of its line, for the next frame of a spinner to be drawn there. */
+const REDRAW = '\x1b[1G';
+/** The lines in which the built-in npm, pnpm and Yarn say how far an install has got. */
+const PROGRESS =
+  /^(npm notice (resolving:|fetching|unpacked) \d|Progress: resolved \d|\[\d\/\d\] (Validating|Resolving|Fetching|Linking|Building) )/;
 
 export interface FinishedLine {
   readonly result: LineResult;
@@ -17,13 +28,15 @@ export interface FinishedLine {
   readonly changes: readonly Change[];
 }
 
-/** Gathers streamed output, holding on to no more than the log will keep. */
+/** Gathers streamed output, holding on to no more than will be read. */
 export class OutputTape {
   private text = '';
 
   add(text: string): void {
     this.text += text;
-    if (this.text.length > MAX_KEPT_OUTPUT * 4) this.text = forTheLog(this.text);
+    if (this.text.length > MAX_READ_OUTPUT * 2) {
+      this.text = withoutMiddle(this.text, 'the output', MAX_READ_OUTPUT);
+    }
   }
 
   toString(): string {
@@ -36,13 +49,20 @@ export function forTheLog(output: string): string {
 }
 
 export function reportOn({ result, output, durationMs, changes }: FinishedLine): Result {
-  const { ending, exitCode, conflicts } = result;
+  const { ending, exitCode, conflicts, notices } = result;
+  const streams = (['stdout', 'stderr'] as const).map((stream) => {
+    const printed = withoutProgress(result[stream]);
+    return printed && `${stream}:\n${withoutMiddle(printed, stream)}`;
+  });
+  const summaries = summariesIn(output);
+  const shown = streams.join('\n');
+  const leftOut = [...summaries.map(({ text }) => text), ...(notices ?? [])]
+    .filter((text) => !text.split('\n').every((line) => shown.includes(line.trim())))
+    .join('\n');
   const text = [
     headline(result, durationMs),
-    ...(['stdout', 'stderr'] as const).map((stream) => {
-      const printed = stripAnsi(result[stream]).trimEnd();
-      return printed && `${stream}:\n${withoutMiddle(printed, stream)}`;
-    }),
+    ...streams,
+    leftOut && `Not shown above:\n${withoutMiddle(leftOut, 'this', MAX_LEFT_OUT_LENGTH)}`,
     ...changesInWords(changes),
     listed("Edited by the user meanwhile, so the command's version was dropped", conflicts),
   ];
@@ -50,8 +70,27 @@ export function reportOn({ result, output, durationMs, changes }: FinishedLine):
     outcome: ending === 'stopped' ? 'stopped' : exitCode === 0 ? 'done' : 'failed',
     text: text.filter(Boolean).join('\n'),
     changes,
-    command: { ending, exitCode, durationMs, output: forTheLog(output), conflicts },
+    command: {
+      ending,
+      exitCode,
+      durationMs,
+      output: forTheLog(output),
+      conflicts,
+      ...(notices && { notices }),
+      ...(output.length > MAX_KEPT_OUTPUT && {
+        summaries: summaries.map(({ passed, failed, skipped }) => ({ passed, failed, skipped })),
+      }),
+    },
   };
+}
+
+function withoutProgress(printed: string): string {
+  return printed
+    .split('\n')
+    .map((line) => stripAnsi(line.split(REDRAW).at(-1) ?? ''))
+    .filter((line) => !PROGRESS.test(line))
+    .join('\n')
+    .trimEnd();
 }
 
 /** Two lines, either of which may be empty. */

@@ -1,5 +1,7 @@
 // Finds the check that a project declares. None is ever guessed.
 import { z } from 'zod';
+import { nameOf, parentOf } from '../../fs/paths';
+import { walk } from '../../fs/tree';
 import { textAt, type Snapshot } from '../../fs/workspace';
 
 export interface Check {
@@ -9,14 +11,18 @@ export interface Check {
 }
 
 const names = z.record(z.string(), z.unknown()).catch({});
+const globs = z.array(z.string());
 
 const manifestSchema = z.object({
-  scripts: z.object({ test: z.string().catch('') }).catch({ test: '' }),
+  scripts: z.record(z.string(), z.string().catch('')).catch({}),
+  workspaces: z
+    .union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)])
+    .catch([]),
   dependencies: names,
   devDependencies: names,
 });
 
-type Manifest = z.infer<typeof manifestSchema>;
+export type Manifest = z.infer<typeof manifestSchema>;
 
 const PYTEST: Check = { command: 'pytest', lacks: 'Python' };
 const MAKE: Check = { command: 'make test', lacks: 'make' };
@@ -38,7 +44,7 @@ const FOREIGN: readonly (readonly [string, RegExp, Check])[] = [
 export async function declaredCheck(snapshot: Snapshot): Promise<Check | null> {
   const manifest = await manifestOf(snapshot);
   // A package.json that cannot be read is a failure, and npm says why.
-  if (!manifest || !isPlaceholder(manifest.scripts.test)) return { command: 'npm test' };
+  if (!manifest || !isPlaceholder(manifest.scripts.test ?? '')) return { command: 'npm test' };
   for (const [path, holds, check] of FOREIGN) {
     const text = await textAt(snapshot, path);
     if (text !== null && holds.test(text)) return check;
@@ -54,11 +60,18 @@ function isPlaceholder(script: string): boolean {
   );
 }
 
+/** Every package.json that can be read, by its folder. */
+export async function manifestsOf(snapshot: Snapshot): Promise<Map<string, Manifest>> {
+  const manifests = new Map<string, Manifest>();
+  for (const [path] of walk(snapshot.tree)) {
+    const manifest = nameOf(path) === 'package.json' && (await manifestOf(snapshot, path));
+    if (manifest) manifests.set(parentOf(path), manifest);
+  }
+  return manifests;
+}
+
 /** Empty if there is no package.json, and `null` if it is malformed. */
-export async function manifestOf(
-  snapshot: Snapshot,
-  path = 'package.json',
-): Promise<Manifest | null> {
+async function manifestOf(snapshot: Snapshot, path = 'package.json'): Promise<Manifest | null> {
   const text = (await textAt(snapshot, path)) ?? '{}';
   try {
     return manifestSchema.parse(JSON.parse(text));

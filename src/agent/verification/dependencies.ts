@@ -1,8 +1,7 @@
-import { joinPath, nameOf, parentOf } from '../../fs/paths';
-import { walk } from '../../fs/tree';
+import { joinPath, parentOf } from '../../fs/paths';
 import type { Snapshot } from '../../fs/workspace';
 import type { Sandbox } from '../../sandbox/sandbox';
-import { manifestOf } from './declared';
+import { manifestsOf } from './declared';
 
 const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
 
@@ -14,16 +13,11 @@ export interface Dependency {
 
 /** What every package.json asks for, since a check may run the tests of workspaces. */
 export async function dependenciesOf(snapshot: Snapshot): Promise<Dependency[]> {
-  const paths = [...walk(snapshot.tree)]
-    .map(([path]) => path)
-    .filter((path) => nameOf(path) === 'package.json');
-  const lists = paths.map(async (path) => {
-    const manifest = await manifestOf(snapshot, path);
-    return Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies })
+  return [...(await manifestsOf(snapshot))].flatMap(([folder, manifest]) =>
+    Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })
       .filter((name) => PACKAGE_NAME.test(name))
-      .map((name) => ({ name, folder: parentOf(path) }));
-  });
-  return (await Promise.all(lists)).flat();
+      .map((name) => ({ name, folder })),
+  );
 }
 
 export async function missingAmong(

@@ -140,8 +140,9 @@ export function summariesIn(output: string): Summary[] {
         summary: { ...totalsIn(block, format), text: block },
       })),
   );
-  if (found.length === 0) return bareTapIn(text);
-  return found.sort((a, b) => a.index - b.index).map(({ summary }) => summary);
+  const summaries = found.sort((a, b) => a.index - b.index).map(({ summary }) => summary);
+  const hasTapTotals = summaries.some((summary) => summary.text.startsWith('#'));
+  return hasTapTotals ? summaries : [...summaries, ...bareTapIn(text)];
 }
 
 function totalsIn(block: string, format: Format): Totals {

@@ -1,14 +1,22 @@
-// What a run of the check shows. Only an exit code of 0 verifies: output can only withhold a verdict.
+// What a run of the check shows. Only an exit code of 0 verifies: all else can only withhold a verdict.
 import stripAnsi from 'strip-ansi';
-import type { BodyOf } from '../../session/events';
+import { NOT_CHECKED, RUNTIME_FAULT } from '../../sandbox/notices';
+import type { BodyOf, CommandRecord } from '../../session/events';
 import type { Result } from '../pipeline/call';
 import type { Dependency } from './dependencies';
+import type { Step } from './steps';
+import { summariesIn, totalOf, totalsInWords, type Totals } from './summaries';
 
-export type Verdict = Pick<BodyOf<'verification'>, 'status' | 'notes'>;
+export type Verdict = Pick<BodyOf<'verification'>, 'status' | 'notes' | 'passed'>;
 
-const NO_COVERAGE = /coverage is unavailable on the built-in runtime/;
+/** What is known of the check, apart from its run. */
+export interface Circumstances {
+  readonly steps: readonly Step[];
+  /** The packages that the project depends on and that are not installed. */
+  readonly missing: readonly Dependency[];
+}
 
-/** Each matches a sentence of the runtime's own. */
+/** Each matches a sentence of the runtime's own, or of a loader of native code. */
 const RUNTIME_LACKS = [
   /[^\n:]{1,200} is not (?:available in|an option of) Sandlark's built-in runtime\./,
   /the built-in runtime (?:cannot load a native addon|runs shell lines only within).*/,
@@ -16,6 +24,7 @@ const RUNTIME_LACKS = [
   /coverage is unavailable on the built-in runtime, and there is no command to run\./,
   /^\S+: cannot run: .+/m,
   /The runtime did not start\. .+/,
+  /Cannot find native binding\./,
   /The sandbox died while this ran/,
   /This project holds \d+ MB, and programs run only in one of up to \d+ MB\./,
 ];
@@ -29,10 +38,9 @@ const NOT_FOUND_EXIT_CODE = 127;
 const NO_MODULE =
   /(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?(?:[^\s'"]{0,500}node_modules\/)?((?:@[\w.-]+\/)?[\w.-]+)/g;
 
-/** @param missing The packages that the project depends on and that are not installed. */
 export function verdictOn(
   { outcome, text, command }: Result,
-  missing: readonly Dependency[],
+  { steps, missing }: Circumstances,
 ): Verdict {
   if (outcome === 'denied' || command?.ending === 'refused')
     return unverified('The check was denied.');
@@ -43,14 +51,62 @@ export function verdictOn(
     return unverified('The check serves or watches, and never exits. Settings can replace it.');
   }
 
+  const [fault] = noticesOf(command, RUNTIME_FAULT);
+  if (fault) return unverified(`The runtime failed, through no fault of the code: ${fault}`);
   const output = stripAnsi(command.output);
-  const notes = NO_COVERAGE.test(output)
-    ? ['Coverage was not measured, so any coverage threshold was skipped.']
-    : [];
-  if (command.exitCode === 0) return { status: 'verified', notes };
+  const unchecked = noticesOf(command, NOT_CHECKED).map((what) => `Not checked: ${what}`);
+  if (command.exitCode === 0) {
+    const verdict = verdictOnSuccess(command.summaries ?? summariesIn(output), steps);
+    return withGaps(verdict, [...unchecked, ...gapsIn(steps)]);
+  }
   const obstacle = obstacleIn(output, command.exitCode, missing);
   if (obstacle) return unverified(obstacle);
-  return { status: 'failing', notes: [...notes, ...(UNCHECKED_VERSION.exec(output) ?? [])] };
+  return { status: 'failing', notes: [...unchecked, ...(UNCHECKED_VERSION.exec(output) ?? [])] };
+}
+
+function noticesOf({ notices = [] }: CommandRecord, prefix: string): string[] {
+  return notices
+    .filter((notice) => notice.startsWith(prefix))
+    .map((notice) => stripAnsi(notice.slice(prefix.length)).trim());
+}
+
+/** An exit code of 0 must agree with the summaries, and each runner must have printed one. */
+function verdictOnSuccess(summaries: readonly Totals[], steps: readonly Step[]): Verdict {
+  const totals = totalOf(summaries);
+  if (totals.failed > 0) {
+    const note = `It exited with 0, but its summary shows ${totalsInWords(totals)}.`;
+    return { status: 'failing', notes: [note] };
+  }
+  const runs = steps.filter(({ runner }) => runner);
+  const runners = [...new Set(runs.map(({ runner }) => runner))].join(' or ');
+  if (summaries.length === 0) {
+    if (!runners) return { status: 'verified', notes: [] };
+    return unverified(`It exited with 0, but no summary from ${runners} shows that a test ran.`);
+  }
+  if (totals.passed === 0) {
+    const skipped = totals.skipped > 0 ? ` ${totals.skipped} skipped.` : '';
+    return unverified(`It exited with 0, but no test ran.${skipped}`);
+  }
+  const expected = runs.filter(({ isOptional }) => !isOptional).length;
+  const gap = `Not checked: of ${expected} runs of ${runners}, only ${summaries.length} printed a summary.`;
+  const verdict: Verdict = { status: 'verified', notes: [], passed: totalsInWords(totals) };
+  return withGaps(verdict, summaries.length < expected ? [gap] : []);
+}
+
+function gapsIn(steps: readonly Step[]): string[] {
+  const gaps = steps.flatMap(({ argv, runner = argv[0] ?? '', filter, isIgnored }) => [
+    filter && `Not checked: the tests that ${runner} leaves out for ${filter}.`,
+    isIgnored && `Not checked: whether ${runner} succeeded, since the check ignores its exit code.`,
+  ]);
+  return [...new Set(gaps)].filter((gap) => typeof gap === 'string');
+}
+
+/** A check with something left out is never Verified. It still says what passed. */
+export function withGaps(verdict: Verdict, gaps: readonly string[]): Verdict {
+  if (gaps.length === 0) return verdict;
+  const notes = [...verdict.notes, ...gaps];
+  if (verdict.status !== 'verified') return { ...verdict, notes };
+  return { status: 'unverified', passed: verdict.passed ?? 'It exited with 0', notes };
 }
 
 export function unverified(reason: string): Verdict {

@@ -144,12 +144,14 @@ test.each([
   [1, "Cannot find package 'undeclared' imported from a.js", 'failing'],
   [1, 'Error: user 7: not found', 'failing'],
   [1, "Cannot find module '@scope/wanted/deep'", 'unverified'],
+  [1, 'Error: Cannot find native binding. npm has a bug', 'unverified'],
   [127, 'bash: jest: command not found', 'unverified'],
   [1, "Error: tls.connect is not available in Sandlark's built-in runtime.", 'unverified'],
   [1, `npm error ${unsupported('npm audit').message}`, 'unverified'],
 ])('exit %i with %j is %s', (exitCode, output, status) => {
   const result = { outcome: 'done', command: { ending: 'exited', exitCode, output } };
-  expect(verdictOn(result as never, [{ name: '@scope/wanted', folder: '' }]).status).toBe(status);
+  const missing = [{ name: '@scope/wanted', folder: '' }];
+  expect(verdictOn(result as never, { steps: [], missing }).status).toBe(status);
 });
 
 test('a runtime that does not start gives no verdict, and no repair round', async () => {
@@ -163,7 +165,7 @@ test('a runtime that does not start gives no verdict, and no repair round', asyn
 test('a failure says if the runtime was not checked with that test runner', () => {
   const notice = 'The built-in runtime supports jest 29 and 30, and this is 26.1.0.';
   const command = { ending: 'exited', exitCode: 1, output: `${notice} If it fails, install…` };
-  expect(verdictOn({ outcome: 'failed', command } as never, [])).toEqual({
+  expect(verdictOn({ outcome: 'failed', command } as never, { steps: [], missing: [] })).toEqual({
     status: 'failing',
     notes: [notice],
   });

@@ -1,17 +1,18 @@
 import { diffTrees } from '../../fs/change-set';
 import type { Hash } from '../../fs/hash';
 import { nameOf } from '../../fs/paths';
-import { ProjectCopy, type Snapshot, type Workspace } from '../../fs/workspace';
+import { ProjectCopy, textAt, type Snapshot, type Workspace } from '../../fs/workspace';
 import type { SessionEvent, ToolCall } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import type { Settings } from '../../session/settings';
 import { changesFiles, workInHand } from '../follow-up';
 import type { Result } from '../pipeline/call';
 import type { Bench } from '../turn';
-import { declaredCheck, manifestOf, type Check } from './declared';
+import { declaredCheck, type Check } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
 import { runsOf } from './runs';
-import { unverified, verdictOn, type Verdict } from './verdict';
+import { stepsOf, type Step } from './steps';
+import { unverified, verdictOn, withGaps, type Verdict } from './verdict';
 
 const TIMEOUT_S = 300;
 
@@ -19,7 +20,11 @@ const WHY = "Verify this turn's changes";
 const WHY_BEFORE = 'Compare with a copy of the files as they were before this turn';
 const NO_CHECK = 'The project declares no check. Add a test script, or name a command in Settings.';
 const ALREADY_FAILING = 'The same check was already failing before this turn.';
-const SCRIPT_CHANGED = 'This turn changed the test script itself.';
+
+const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
+/** A runner then skips the other tests, and may not count them as skipped. */
+const FOCUSED_TEST =
+  /^[ \t]*(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only|fit|fdescribe)\(\s*['"`]/m;
 
 type Run = Result & { readonly callId: string };
 
@@ -85,16 +90,18 @@ export class Verifier {
       latest.command.tree === bench.project.record.tree;
     const run = hasJustPassed ? latest : await this.run(check.command);
     const wanted = run.outcome === 'failed' ? await dependenciesOf(bench.project) : [];
-    const { status, notes } = verdictOn(run, await missingAmong(wanted, bench.sandbox));
-    if (status === 'unverified') return { status, notes, callId: run.callId };
+    const steps = await stepsOf(check.command, bench.project);
+    const missing = await missingAmong(wanted, bench.sandbox);
+    const verdict = { ...verdictOn(run, { steps, missing }), callId: run.callId };
+    if (verdict.status === 'unverified' && !verdict.passed) return verdict;
 
     const before = await this.copyAt(start);
-    const isOwnScript = !this.setting.settings().verifyCommand;
-    const remarks = [
-      status === 'failing' && (await this.failedOn(before, check, run)) && ALREADY_FAILING,
-      isOwnScript && (await this.hasChangedScript(before.files)) && SCRIPT_CHANGED,
-    ].filter((remark) => remark !== false);
-    return { status, notes: [...remarks, ...notes], callId: run.callId };
+    if (verdict.status === 'failing') {
+      const isOld = await this.failedOn(before, check, run);
+      return isOld ? { ...verdict, notes: [ALREADY_FAILING, ...verdict.notes] } : verdict;
+    }
+    const gaps = await narrowings(check, steps, before.files, bench.project);
+    return { ...withGaps(verdict, gaps), callId: run.callId };
   }
 
   private async run(command: string, copy?: Copy): Promise<Run> {
@@ -124,11 +131,14 @@ export class Verifier {
       (each) => each.command?.tree === before.tree || each === firstChange,
     );
     // A package that was missing then may be installed by now.
-    const packages = await dependenciesOf(bench.project);
-    const known = logged && verdictOn(logged, packages).status;
-    if (known === 'failing' || known === 'verified') return known === 'failing';
+    const circumstances = {
+      missing: await dependenciesOf(bench.project),
+      steps: await stepsOf(command, before.files),
+    };
+    const known = logged && verdictOn(logged, circumstances);
+    if (known && (known.status !== 'unverified' || known.passed)) return known.status === 'failing';
     if (this.isRepairing || !this.mayRunOn(before, failure)) return false;
-    return verdictOn(await this.run(command, before), packages).status === 'failing';
+    return verdictOn(await this.run(command, before), circumstances).status === 'failing';
   }
 
   /**
@@ -144,15 +154,30 @@ export class Verifier {
     return !wouldAsk && !bench.sandbox.isRunningPrograms && !changed.includes('package.json');
   }
 
-  private async hasChangedScript(before: Snapshot): Promise<boolean> {
-    const [then, now] = [await manifestOf(before), await manifestOf(this.setting.bench.project)];
-    return Boolean(then?.scripts.test && now && then.scripts.test !== now.scripts.test);
-  }
-
   private async copyAt(tree: Hash): Promise<Copy> {
     const { project } = this.setting.bench;
     const files = new ProjectCopy(project);
     await files.commit({ changes: project.changesTo(tree), contents: new Map() });
     return { tree, files };
   }
+}
+
+/** How the turn itself made the check smaller. To add to the check is no gap. */
+async function narrowings(
+  { command }: Check,
+  steps: readonly Step[],
+  before: Snapshot,
+  after: Snapshot,
+): Promise<string[]> {
+  const linesOf = (all: readonly Step[]): string[] => all.map(({ argv }) => argv.join(' '));
+  const kept = [...linesOf(steps), command];
+  const gaps = linesOf(await stepsOf(command, before))
+    .filter((line) => !kept.includes(line))
+    .map((line) => `Not checked: ${line}, which this turn changed or took out of the check.`);
+  for (const { path } of diffTrees(before.tree, after.tree)) {
+    if (SOURCE_FILE.test(path) && FOCUSED_TEST.test((await textAt(after, path)) ?? '')) {
+      gaps.push(`Not checked: the other tests, since ${path} marks some as the only ones to run.`);
+    }
+  }
+  return [...new Set(gaps)];
 }

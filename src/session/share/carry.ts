@@ -160,6 +160,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         status: event.status,
         command: optional(event.command),
         callId: event.callId && crossing.callId(event.callId),
+        passed: optional(event.passed),
         notes: event.notes.map(text),
         repair: event.repair,
       };

@@ -54,7 +54,7 @@ export function Summary({ session }: { readonly session: SharedSession }): React
       )}
       <div className="summary-verdict">
         <VerificationBadge verification={verdict} />
-        {verdict.status !== 'unverified' && (
+        {(verdict.status !== 'unverified' || verdict.passed) && (
           <p className="hint">As the sender recorded it. Nothing was run here.</p>
         )}
       </div>
