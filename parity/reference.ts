@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { configuredRegistry } from '../build/npm-registry';
+import { referenceNode } from '../build/reference-node';
 import type { PackageManager } from './project';
 import { runBoth, type Lines, type Run, type Side } from './report';
 
@@ -26,7 +27,7 @@ export function runOnReference(
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name))),
     PATH: [
       ...binFoldersOf(manager),
-      dirname(process.env.SANDLARK_NODE ?? process.execPath),
+      dirname(referenceNode()),
       ...inherited,
     ].join(delimiter),
     YARN_NPM_REGISTRY_SERVER: registry,
