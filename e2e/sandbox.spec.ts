@@ -196,7 +196,7 @@ test.describe('the choice of runtime', () => {
     'serves a page that never boots': (route) =>
       route.fulfill({ headers: { 'Cross-Origin-Resource-Policy': 'cross-origin' }, body: '' }),
   })) {
-    test(`is the built-in one after 12 s if the vendor's host ${how}`, async ({ page }) => {
+    test(`is the built-in one after 45 s if the vendor's host ${how}`, async ({ page }) => {
       await page.clock.install();
       await page.route(VENDOR, answer);
       const asked = page.waitForRequest(VENDOR);
@@ -204,9 +204,9 @@ test.describe('the choice of runtime', () => {
       await asked;
       expect((await run('echo meanwhile')).stdout).toBe('meanwhile\n');
 
-      await page.clock.fastForward(12_000);
+      await page.clock.fastForward(45_000);
       expect((await run('node -p 1+1')).stdout).toBe('2\n');
-      const reason = 'WebContainer did not start within 12 s.';
+      const reason = 'WebContainer did not start within 45 s.';
       expect(await status()).toEqual({ state: 'ready', name: 'builtin', reason });
     });
   }

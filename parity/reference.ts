@@ -25,11 +25,7 @@ export function runOnReference(
   const registry = configuredRegistry();
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !WITHHELD.test(name))),
-    PATH: [
-      ...binFoldersOf(manager),
-      dirname(referenceNode()),
-      ...inherited,
-    ].join(delimiter),
+    PATH: [...binFoldersOf(manager), dirname(referenceNode()), ...inherited].join(delimiter),
     YARN_NPM_REGISTRY_SERVER: registry,
     npm_config_registry: registry,
     npm_config_audit: 'false',

@@ -15,7 +15,7 @@ export function diagnosticsPage({ host, state }: Choices): ReactNode {
     <Diagnostics
       facts={facts}
       checks={CHECKS}
-      diagnose={diagnose}
+      diagnose={(name, signal) => diagnose(name, signal, host.webContainerClientId)}
       firstRuntime={runtime === 'webcontainer' ? runtime : 'builtin'}
     />
   );

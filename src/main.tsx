@@ -18,6 +18,7 @@ import { connectPreview } from './ui/preview/connect';
 import { Entrance } from './ui/replay/Entrance';
 import { Choices } from './ui/settings/choices';
 import { loadHostConfig } from './ui/settings/host-config';
+import { lastFailureIn } from './ui/settings/last-failure';
 
 function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem?: string): Page {
   const config = choices.host;
@@ -30,6 +31,8 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
   const runtimePort = hostRuntimes({
     choice: preferences.runtime ?? config.runtime ?? 'auto',
     npmRegistry: preferences.npmRegistry ?? config.npmRegistry,
+    clientId: config.webContainerClientId,
+    lastFailure: lastFailureIn(localStorage),
     needed: projectOpened.promise,
     onStatus: (status) => runtime.set(status),
     onRuntime: (started) => preview.attach(started),

@@ -4,7 +4,11 @@ import { adaptContainer } from '../../src/sandbox/webcontainer/adapter';
 import css from '../../src/ui/preview/box.css?inline';
 
 /** The preview on the WebContainer adapter, over the little of the vendor's API that it uses. */
-export async function previewOnWebContainer(url: string, setPreviewScript: (code: string) => void) {
+export async function previewOnWebContainer(
+  url: string,
+  setPreviewScript: (code: string) => void,
+  request,
+) {
   document.head.appendChild(document.createElement('style')).append(css);
   const portListeners = [];
   const container = {
@@ -14,7 +18,7 @@ export async function previewOnWebContainer(url: string, setPreviewScript: (code
     setPreviewScript,
   };
   const preview = new Preview();
-  preview.attach(await adaptContainer(container as never));
+  preview.attach(Object.assign(await adaptContainer(container as never), { request }));
   preview.setProject({ id: 'project', serve: () => Promise.reject(new Error('No files.')) });
   for (const listener of portListeners) listener(3000, 'open', url);
 

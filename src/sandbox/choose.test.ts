@@ -46,7 +46,7 @@ test('a lost runtime is restarted, without a second wait for WebContainer', asyn
   const first = await source();
   first.losses.emit('It ran out of memory.');
   expect(await source()).not.toBe(first);
-  expect(statuses.slice(1)).toEqual([
+  expect(statuses.slice(2)).toEqual([
     { state: 'ready', name: 'builtin', reason: 'No.' },
     { state: 'starting', reason: 'Restarting the sandbox. It ran out of memory.' },
     { state: 'ready', name: 'builtin', reason: 'No.' },
@@ -61,3 +61,46 @@ test('a start that failed is tried again when a program next needs it', async ()
   await expect(source()).rejects.toThrow('Offline.');
   expect((await source()).name).toBe('builtin');
 });
+
+function lastFailure(reason: string | null = null) {
+  return { read: () => reason, write: (next) => void (reason = next) };
+}
+
+test('a failed boot is remembered, and costs the next visit no wait', async () => {
+  const memory = { lastFailure: lastFailure() };
+  await setUp({ ...memory, startWebContainer: failing('Too slow.') }).source();
+  const { source, startWebContainer, statuses } = setUp(memory);
+  expect((await source()).name).toBe('builtin');
+  expect(startWebContainer).not.toHaveBeenCalled();
+  expect(statuses.at(-1).reason).toMatch(/^Earlier: Too slow\./);
+
+  await setUp({ ...memory, choice: 'webcontainer' }).source();
+  expect((await setUp(memory).source()).name).toBe('webcontainer');
+});
+
+test('being offline is not remembered', async () => {
+  const memory = lastFailure();
+  const startWebContainer = () => Promise.reject(new DOMException('No host.', 'NetworkError'));
+  await setUp({ lastFailure: memory, startWebContainer }).source();
+  expect(memory.read()).toBeNull();
+});
+
+test.each(['auto', 'webcontainer'])(
+  'under %s, the user can leave a running WebContainer',
+  async (choice) => {
+    let boot;
+    const { source, statuses } = setUp({
+      choice,
+      async startWebContainer(setting) {
+        const runtime = runtimeNamed('webcontainer');
+        (boot = setting).signal.onabort = () => runtime.losses.emit('Left.');
+        return runtime;
+      },
+    });
+    await source();
+    boot.onObstacle('It cannot load this.');
+    statuses.at(-1).switchToBuiltin();
+    expect((await source()).name).toBe('builtin');
+    expect(statuses.at(-1).switchToBuiltin).toBeUndefined();
+  },
+);

@@ -23,9 +23,10 @@ const NO_END = `It did not end within ${PATIENCE_MS / 1000} s.`;
 export async function* diagnose(
   runtimeName: RuntimeName,
   signal: AbortSignal,
+  clientId?: string,
 ): AsyncGenerator<CheckResult> {
   const start = (): Promise<Runtime> =>
-    runtimeName === 'builtin' ? startBuiltinRuntime({}) : startWebContainer();
+    runtimeName === 'builtin' ? startBuiltinRuntime({}) : startWebContainer({ clientId });
   let runtime: Runtime | null = null;
   try {
     for (const name of CHECKS) {

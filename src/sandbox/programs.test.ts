@@ -3,8 +3,9 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Draft } from '../fs/draft';
 import { DIRECTORY, lookup } from '../fs/tree';
 import { keepRuntime } from './choose';
+import { NO_GUARD } from './line';
 import { MAX_MIRRORED_BYTES } from './mirror';
-import { NOT_CHECKED } from './notices';
+import { NOT_CHECKED, RUNTIME_FAULT } from './notices';
 import { writeFiles, type FileMap } from './project.fixture';
 import { localSandboxes, openProject } from './sandbox.fixture';
 import { adaptContainer } from './webcontainer/adapter';
@@ -12,17 +13,18 @@ import { bootDouble } from './webcontainer/double.fixture';
 
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 20_000 });
 
-async function open(files: FileMap = {}) {
+async function open(files: FileMap = {}, fault = '') {
   const doubles = [];
+  const statuses = [];
   const runtimes = keepRuntime({
     choice: 'webcontainer',
     isIsolated: true,
     startBuiltin: () => Promise.reject(new Error('Not in Node.')),
-    async startWebContainer() {
-      doubles.unshift(await bootDouble());
-      return adaptContainer(doubles[0].container);
+    async startWebContainer(setting) {
+      doubles.unshift(await bootDouble({ fault }));
+      return adaptContainer(doubles[0].container, setting);
     },
-    onStatus() {},
+    onStatus: (status) => statuses.push(status),
   });
   const nextSandbox = localSandboxes(runtimes);
   const project = await openProject(files, nextSandbox());
@@ -30,7 +32,13 @@ async function open(files: FileMap = {}) {
     await project.sandbox.dispose();
     (await runtimes()).dispose();
   });
-  return { ...project, nextSandbox, crash: () => doubles[0].crash('Out of memory.') };
+  return {
+    ...project,
+    nextSandbox,
+    doubles,
+    statuses,
+    crash: () => doubles[0].crash('Out of memory.'),
+  };
 }
 
 const ARGS =
@@ -312,5 +320,56 @@ describe('a terminal', () => {
       '.env': '',
     });
     expect(await terminal.complete(text)).toEqual({ from, candidates });
+  });
+});
+
+describe('on WebContainer', () => {
+  const PARENT = "require('child_process').spawn('node', ['child.js'], { stdio: 'inherit' })";
+  const CHILD = 'console.log(process.pid); setInterval(() => {}, 1000)';
+
+  /** Stops a program that has a child, and waits until that child is gone. */
+  async function stopped(fault = '') {
+    const project = await open({ 'parent.js': PARENT, 'child.js': CHILD }, fault);
+    const stop = new AbortController();
+    let pid = 0;
+    const line = {
+      line: 'node parent.js',
+      cwd: '',
+      guard: NO_GUARD,
+      timeoutMs: 20_000,
+      signal: stop.signal,
+    };
+    await project.sandbox.run(line, project.workspace, (_, text) => {
+      pid ||= Number(text);
+      stop.abort();
+    });
+    await eventually(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'));
+    expect((await project.run('node -p "fs.readdirSync(\'.\').join()"')).stdout).toBe(
+      'child.js,parent.js\n',
+    );
+    return project;
+  }
+
+  test('a kill that works leaves the container as it is', async () => {
+    expect((await stopped()).doubles).toHaveLength(1);
+  });
+
+  test.each(['a kill ends nothing', 'a kill spares children'])(
+    'if %s, the container is torn down and started again',
+    async (fault) => {
+      const { doubles, statuses } = await stopped(fault);
+      expect(doubles).toHaveLength(2);
+      expect(statuses.at(-2).reason).toMatch(/lived on after it was killed/);
+    },
+  );
+
+  test("a missing native binding is the runtime's fault, and the built-in one is offered", async () => {
+    const project = await open({ 'a.js': "console.error('Cannot find native binding.')" });
+    expect((await project.run('node a.js')).notices).toBeUndefined();
+    const { notices } = await project.run(
+      `node -e "throw new Error('Cannot find native binding.')"`,
+    );
+    expect(notices).toEqual([expect.stringMatching(`^${RUNTIME_FAULT} WebContainer cannot load`)]);
+    expect(project.statuses.at(-1).switchToBuiltin).toBeTypeOf('function');
   });
 });

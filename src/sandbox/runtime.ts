@@ -153,7 +153,11 @@ export interface Runtime {
 export type RuntimeChoice = 'auto' | RuntimeName;
 
 /** Which runtime commands go to, and why, in a sentence for the status bar. */
-export type RuntimeStatus =
-  | { readonly state: 'idle' | 'starting'; readonly reason: string }
-  | { readonly state: 'ready'; readonly name: RuntimeName; readonly reason: string }
-  | { readonly state: 'unavailable'; readonly reason: string };
+export type RuntimeStatus = {
+  readonly reason: string;
+  /** Offered while WebContainer boots, and once it has met something that it cannot run. */
+  readonly switchToBuiltin?: () => void;
+} & (
+  | { readonly state: 'idle' | 'starting' | 'unavailable' }
+  | { readonly state: 'ready'; readonly name: RuntimeName }
+);

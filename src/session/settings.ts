@@ -24,6 +24,7 @@ const sharedSchema = z.object({
 export const hostConfigSchema = sharedSchema.extend({
   gitProxy: z.url().optional(),
   offline: z.boolean().optional(),
+  webContainerClientId: z.string().trim().min(1).optional(),
   mcpServers: z.record(z.string(), writtenServerSchema).optional(),
 });
 

@@ -13,6 +13,9 @@ const SANDBOX = 'allow-scripts allow-same-origin allow-forms allow-modals allow-
 const SHELL_TRIES_MS = [3000, 6000, 30_000];
 const PROCESS_END_MS = 1000;
 
+/** A greeting from another process can arrive after the frame's `load`. */
+const GREETING_MS = 1000;
+
 export interface Embedding {
   readonly box: HTMLElement;
   /** Removes the frame. */
@@ -21,12 +24,25 @@ export interface Embedding {
   readonly onInspector: (ports: readonly MessagePort[]) => void;
 }
 
-/** Shows a page that a runtime serves from an origin of its own. */
-export function embedServed(url: URL, embedding: Embedding): void {
+/**
+ * Shows a page that a runtime serves from an origin of its own.
+ *
+ * @param onSilence Called when the frame has loaded a document that holds no inspector.
+ */
+export function embedServed(url: URL, embedding: Embedding, onSilence: () => void): void {
   if (url.origin === location.origin) throw new Error("The runtime gave the app's own address.");
   const frame = Object.assign(newFrame(), { sandbox: SANDBOX, src: url.href });
   frame.allow = 'cross-origin-isolated';
-  onGreeting(frame, window, 'sandlark:inspector', embedding.signal, embedding.onInspector);
+  let greetings = 0;
+  onGreeting(frame, window, 'sandlark:inspector', embedding.signal, (ports) => {
+    greetings++;
+    embedding.onInspector(ports);
+  });
+  frame.onload = () =>
+    setTimeout(() => {
+      if (greetings > 0) greetings--;
+      else onSilence();
+    }, GREETING_MS);
   place(frame, embedding);
 }
 

@@ -26,6 +26,13 @@ const [inspector, loader] = [asOurs(inspectorCode), asOurs(loaderCode)];
 const MAX_ENTRIES = 300;
 /** How long a message waits for a script's source map. */
 const SOURCE_MAP_MS = 2000;
+/** How long a served page may be silent before its server is asked why, and after it has answered. */
+const [SILENCE_MS, SERVICE_WORKER_MS] = [2000, 15_000];
+
+const HTML_ONLY = 'On WebContainer the preview shows only HTML. Use curl to read anything else.';
+const LEFT_HTML = `The page went to another site, or to something that is not HTML. ${HTML_ONLY}`;
+const NO_SERVICE_WORKER =
+  "The server answers, but its page did not arrive. WebContainer's service worker is probably blocked: allow third-party cookies and site data for this page, or choose the built-in runtime in Settings.";
 
 interface Setting extends Pick<Embedding, 'box' | 'signal'> {
   readonly runtime: Runtime | null;
@@ -58,7 +65,10 @@ export class Visit {
     const embedding: Embedding = { box, signal, onInspector: (ports) => this.connect(ports) };
     if (origin) {
       await runtime?.setPreviewScript?.(inspector);
-      embedServed(new URL(new URL(origin).origin + destination.path), embedding);
+      embedServed(new URL(new URL(origin).origin + destination.path), embedding, () => {
+        if (this.connection) this.fail(LEFT_HTML);
+      });
+      await this.explainSilence();
       return;
     }
     const stored = await readStored(project.id);
@@ -118,8 +128,46 @@ export class Visit {
       this.setting.navigate(address);
       return;
     }
+    this.fail(
+      `The page went to ${url?.origin ?? 'another site'}, and the preview stays within the project.`,
+    );
+  }
+
+  /**
+   * The vendor puts the inspector only in HTML, and delivers pages through a service worker of its
+   * own. Nothing reports it when either fails. A page that does arrive later is still shown.
+   */
+  private async explainSilence(): Promise<void> {
+    const { runtime, signal } = this.setting;
+    const staysSilent = async (ms: number): Promise<boolean> => {
+      await new Promise((resolve) => setTimeout(resolve, ms));
+      return !this.connection && !signal.aborted;
+    };
+    if (!(await staysSilent(SILENCE_MS))) return;
+    const { port, path } = this.destination;
+    const headers = { accept: 'text/html,*/*;q=0.8' };
+    const answer = await runtime?.request?.({
+      port,
+      path,
+      method: 'HEAD',
+      headers,
+      body: new Uint8Array(),
+    });
+    const type = answer?.headers['content-type'] ?? 'no content type';
+    const isRedirect = answer?.headers.location !== undefined;
+    const isOther = answer && !isRedirect && !type.includes('html');
+    // A server that does not know HEAD refuses it, though it may give a page to GET.
+    if (!(await staysSilent(isOther && answer.status < 400 ? 0 : SERVICE_WORKER_MS))) return;
+    if (!answer) this.fail(`The server on port ${port} does not answer requests.`);
+    else if (isOther) this.fail(`${path} gives ${answer.status} with ${type}. ${HTML_ONLY}`);
+    else
+      this.fail(
+        isRedirect ? `${path} redirects, and no page arrived. ${HTML_ONLY}` : NO_SERVICE_WORKER,
+      );
+  }
+
+  private fail(failure: string): void {
     this.connection?.close();
-    const failure = `The page went to ${url?.origin ?? 'another site'}, and the preview stays within the project.`;
     this.setting.update({ status: 'failed', failure });
   }
 

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { isWithin, joinPath, nameOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
 import { Listeners } from '../listeners';
+import { RUNTIME_FAULT } from '../notices';
 import {
   KILLED,
   type FileUpdate,
+  type OutputListener,
   type OwnedEntry,
   type PortEvent,
   type ProcessHost,
@@ -15,7 +17,7 @@ import {
   type SpawnRequest,
   type Unsubscribe,
 } from '../runtime';
-import { unlessAborted } from '../waiting';
+import { onAbort, unlessAborted } from '../waiting';
 import { ChangeTracker } from './changes';
 import { ifPresent, inProject, PROJECT_FOLDER, type Container } from './container';
 import { Launcher } from './launch';
@@ -29,9 +31,25 @@ const responseHeadSchema = z.object({
 /** The shell's own, which would be wrong in the container. */
 const SHELL_VARIABLES = new Set(['HOME', 'PWD', 'OLDPWD']);
 
-export async function adaptContainer(container: Container): Promise<Runtime> {
+/** What napi-rs's loader throws, as in Vite 8, when the vendor has no stand-in for its addon. */
+const NO_BINDING = 'Cannot find native binding';
+const OBSTACLE = `WebContainer cannot load a package's native code ("${NO_BINDING}").`;
+const ADVICE =
+  'No change to the project or its lock file mends that. The status bar offers the built-in runtime.';
+
+export interface Supervision {
+  /** Ends the runtime, which then counts as lost, for the abort's reason. */
+  readonly signal?: AbortSignal;
+  /** Told, in a sentence, when a program fails for something that WebContainer lacks. */
+  readonly onObstacle?: (obstacle: string) => void;
+}
+
+export async function adaptContainer(
+  container: Container,
+  supervision: Supervision = {},
+): Promise<Runtime> {
   await container.fs.mkdir(PROJECT_FOLDER, { recursive: true });
-  return new WebContainerRuntime(container, await Launcher.install(container));
+  return new WebContainerRuntime(container, await Launcher.install(container), supervision);
 }
 
 class WebContainerRuntime implements Runtime {
@@ -46,13 +64,13 @@ class WebContainerRuntime implements Runtime {
   constructor(
     private readonly container: Container,
     private readonly launcher: Launcher,
+    private readonly supervision: Supervision,
   ) {
     this.tracker = new ChangeTracker(container.fs, (path) => this.readLink(path));
-    container.on('error', ({ message }) => {
-      if (this.life.signal.aborted) return;
-      this.dispose();
-      this.losses.emit(`WebContainer failed: ${message}`);
-    });
+    container.on('error', ({ message }) => this.lose(`WebContainer failed: ${message}`));
+    launcher.survivals.add(() => this.lose('A program lived on after it was killed.'));
+    const { signal } = supervision;
+    if (signal) onAbort(signal, () => this.lose(String(signal.reason)));
   }
 
   async sync(updates: readonly FileUpdate[]): Promise<void> {
@@ -106,9 +124,17 @@ class WebContainerRuntime implements Runtime {
     } as const;
     this.modes.clear();
 
-    const process = this.launcher.launch(task, stdin, host.onOutput);
+    const search = searchFor(NO_BINDING, host.onOutput);
+    const process = this.launcher.launch(task, stdin, search.onOutput);
     this.running.add(process);
     const exit = unlessAborted(process.exit, this.life.signal)
+      .then((code) => {
+        if (code === 0 || code === KILLED || !search.isFound()) return code;
+        const notice = `\n${RUNTIME_FAULT} ${OBSTACLE} ${ADVICE}\n`;
+        host.onOutput('stderr', new TextEncoder().encode(notice));
+        this.supervision.onObstacle?.(OBSTACLE);
+        return code;
+      })
       .catch(() => KILLED)
       .finally(() => this.running.delete(process));
     return { ...process, exit };
@@ -178,6 +204,12 @@ class WebContainerRuntime implements Runtime {
     this.container.teardown();
   }
 
+  private lose(reason: string): void {
+    if (this.life.signal.aborted) return;
+    this.dispose();
+    this.losses.emit(reason);
+  }
+
   private absolute(path: string): string {
     return `${this.container.workdir}/${inProject(path)}`;
   }
@@ -195,4 +227,22 @@ class WebContainerRuntime implements Runtime {
     const root = this.absolute('');
     return isWithin(target, root) ? PROJECT_ROOT + target.slice(root.length) : target;
   }
+}
+
+/** Passes output on, and looks in it for a phrase, which may be split between chunks. */
+function searchFor(
+  phrase: string,
+  next: OutputListener,
+): { onOutput: OutputListener; isFound: () => boolean } {
+  const tails = { stdout: '', stderr: '' };
+  let isFound = false;
+  return {
+    isFound: () => isFound,
+    onOutput(stream, bytes) {
+      const text = tails[stream] + new TextDecoder().decode(bytes);
+      isFound ||= text.includes(phrase);
+      tails[stream] = text.slice(-phrase.length);
+      next(stream, bytes);
+    },
+  };
 }

@@ -20,6 +20,21 @@ Server.prototype.listen = function (...args) {
   return listen.apply(this, args);
 };`;
 
+const untilTornDown = (code: string) => `
+const { kill } = process;
+process.kill = (pid, signal) => {
+  if (require('fs').existsSync(__dirname)) { ${code} }
+  return kill(pid, signal);
+};`;
+
+/** Ways in which the service is reported to go wrong. Each is loaded into every Node process. */
+const FAULTS = {
+  'a kill ends nothing': untilTornDown('return true;'),
+  'a kill spares children': untilTornDown('pid = Math.abs(pid);'),
+  'every exit code is 0': `process.on('exit', () => process.reallyExit(0));`,
+  'an uncaught error exits with 0': `process.on('uncaughtException', () => process.exit(0));`,
+};
+
 /** Errors cross a frame, which keeps their message but not their code. */
 const crossing =
   (call) =>
@@ -42,12 +57,12 @@ function scan(root: string, folder = '', found = new Map<string, string>()) {
   return found;
 }
 
-export async function bootDouble({ watches = true } = {}) {
+export async function bootDouble({ watches = true, fault = '' } = {}) {
   const home = realpathSync(await fs.mkdtemp(join(tmpdir(), 'sandlark-double-')));
   const workdir = join(home, 'work');
   await fs.mkdir(workdir);
   await fs.writeFile(join(home, 'ports'), '');
-  await fs.writeFile(join(home, 'report-ports.cjs'), PORT_REPORTER);
+  await fs.writeFile(join(home, 'report-ports.cjs'), PORT_REPORTER + (FAULTS[fault] ?? ''));
   const at = (path: string) => join(workdir, path);
   const events = new EventEmitter();
   const children = new Set<ReturnType<typeof spawn>>();
@@ -148,8 +163,8 @@ export async function bootDouble({ watches = true } = {}) {
     teardown() {
       clearInterval(poll);
       // The service takes its processes along. Here each launcher is told to end its own.
-      for (const child of children) child.stdin.end('kill\n');
       rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+      for (const child of children) child.stdin.end('kill\n');
     },
   };
 

@@ -2,6 +2,7 @@ import type { WebContainerProcess } from '@webcontainer/api';
 import { concatBytes, fromBase64, toBase64 } from '../../fs/bytes';
 import { messageOf } from '../../fs/errors';
 import type { Bytes } from '../../fs/hash';
+import { Listeners } from '../listeners';
 import { KILLED, type OutputListener, type RunningProcess, type ServerRequest } from '../runtime';
 import { within } from '../waiting';
 import { OWN_FOLDER, type Container } from './container';
@@ -33,14 +34,16 @@ const FRAME = /<sandlark:(stdout|stderr|exit):([\w+/=]*)>/;
 /** A terminal takes at most 4,096 characters in a line. */
 const INPUT_LINE_BYTES = 2048;
 
-/** The API's own `kill` may spare a process's children, so the launcher gets this long first. */
-const KILL_MS = 2000;
+/** How long the launcher has to confirm a kill. It may itself be still starting. */
+const KILL_MS = 5000;
 
 /** `output` may never close, so this long after the exit no more frames are expected. */
 const DRAIN_MS = 2000;
 
 /** Starts programs through `launcher.js`. */
 export class Launcher {
+  /** Told when a kill is not confirmed. Only tearing the container down ends that program. */
+  readonly survivals = new Listeners<void>();
   private launches = 0;
 
   private constructor(private readonly container: Container) {}
@@ -61,23 +64,20 @@ export class Launcher {
     const report: OutputListener = (stream, bytes) => {
       if (!isKilled) onOutput(stream, bytes);
     };
-    const exit = starting
-      .then((process) => readFrames(process, report))
-      .catch((error: unknown) => {
-        report('stderr', new TextEncoder().encode(`${messageOf(error)}\n`));
-        return 1;
-      });
+    const reported = starting.then((process) => readFrames(process, report));
+    const exit = reported.catch((error: unknown) => {
+      report('stderr', new TextEncoder().encode(`${messageOf(error)}\n`));
+      return 1;
+    });
 
     return {
       exit: exit.then((code) => (isKilled ? KILLED : code)),
-      kill() {
+      kill: () => {
         isKilled = true;
         tell('kill');
-        // The launcher ends the children and exits. It is ended itself only if it does not.
+        // The API's own `kill` would end the launcher alone, and prove nothing of the program.
         starting
-          .then((process) =>
-            within(KILL_MS, process.exit, 'It lingers.').catch(() => process.kill()),
-          )
+          .then(() => within(KILL_MS, reported, 'It lives on.').catch(() => this.survivals.emit()))
           .catch(() => undefined);
       },
       input(bytes) {

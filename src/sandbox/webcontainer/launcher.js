@@ -39,10 +39,12 @@ function run({ argv: [name = '', ...args], cwd, env, interactive, modes }, input
     send('stderr', `${name}: ${isMissing ? 'command not found' : error.message}\n`);
     finish(isMissing ? 127 : 126);
   });
+  let isKilled = false;
   child.on('exit', (code, signal) => {
     const done = () => finish(signal ? 128 + constants.signals[signal] : (code ?? 1));
     child.on('close', done);
-    setTimeout(done, DRAIN_MS);
+    // A kill is confirmed only once all that share the program's pipes are gone.
+    setTimeout(() => isKilled || done(), DRAIN_MS);
   });
 
   // A program need not read its input.
@@ -52,7 +54,10 @@ function run({ argv: [name = '', ...args], cwd, env, interactive, modes }, input
   createInterface({ input: process.stdin, terminal: false }).on('line', (line) => {
     if (line === 'end') child.stdin.end();
     else if (line.startsWith('input ')) child.stdin.write(Buffer.from(line.slice(6), 'base64'));
-    else if (line === 'kill') killWithChildren(child);
+    else if (line === 'kill') {
+      isKilled = true;
+      killWithChildren(child);
+    }
   });
 }
 

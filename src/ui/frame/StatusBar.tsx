@@ -20,6 +20,11 @@ export function StatusBar(): ReactNode {
         <span className="dot" data-state={status.state} />
         <strong>{headlineOf(status)}</strong> <span className="clipped">{status.reason}</span>
       </p>
+      {status.switchToBuiltin && (
+        <button className="button small" onClick={status.switchToBuiltin}>
+          Use the built-in runtime
+        </button>
+      )}
       <DiagnosticsLink />
       <span className="spacer" />
       <UsageMeter />
