@@ -20,6 +20,10 @@ export function referenceNode(): string {
     if (version === `v${NODE_VERSION}`) return named;
     console.warn(`SANDLARK_NODE is ${version}, not ${NODE_VERSION}. Using npm's copy instead.`);
   }
+  return npmCopyOfNode();
+}
+
+export function npmCopyOfNode(): string {
   if (!existsSync(INSTALLED)) install();
   return INSTALLED;
 }

@@ -45,6 +45,9 @@ export function SettingsDialog(): ReactNode {
         <SectionList ref={sections} draft={draft} onChange={change} />
         {fault && <Alert>{fault}</Alert>}
         <footer className="modal-footer">
+          <a className="licences" href="licences.txt" target="_blank">
+            Licences
+          </a>
           <button type="button" className="button" onClick={close}>
             Cancel
           </button>
