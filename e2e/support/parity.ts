@@ -14,6 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Browser, Page } from '@playwright/test';
+import { referenceNode } from '../../build/reference-node';
 import { buildHarness } from './harness';
 import { unpackPublished } from './packages';
 import { fillRegistry, projectFolder, realInstall } from './projects';
@@ -60,10 +61,10 @@ export async function openInPage(harness: Harness, page: Page, registryUrl: stri
   };
 }
 
-/** Runs a line under bash and real Node, with nothing of the test runner's environment. */
+/** Runs a line under bash and the reference Node, with nothing of the test runner's environment. */
 export async function runNatively(line: string, cwd: string, binFolder = '') {
   const env = {
-    PATH: [binFolder, process.env.PATH].filter(Boolean).join(delimiter),
+    PATH: [binFolder, dirname(referenceNode()), process.env.PATH].filter(Boolean).join(delimiter),
     HOME: process.env.HOME,
   };
   const start = performance.now();
