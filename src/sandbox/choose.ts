@@ -13,8 +13,6 @@ export interface LastFailure {
 export interface Chooser {
   readonly choice: RuntimeChoice;
   readonly isIsolated: boolean;
-  /** Puts off the start until it resolves, unless a runtime is asked for first. */
-  readonly needed?: Promise<unknown>;
   readonly lastFailure?: LastFailure;
   /** Resolves with a runtime that has passed its self-check, or rejects with why not, in time. */
   readonly startWebContainer: (setting: BootSetting) => Promise<Runtime>;
@@ -111,8 +109,6 @@ export function keepRuntime(chooser: Chooser): RuntimeSource {
   }
 
   const source = (): Promise<Runtime> => (current ??= start());
-  // That none can start is said at once, as it costs nothing to find out.
-  if (chooser.needed && chooser.isIsolated) void chooser.needed.then(() => void source());
-  else void source();
+  void source();
   return source;
 }
