@@ -14,6 +14,8 @@ import { manifestsOf, type Manifest } from './declared';
 export interface Step {
   /** The program and its arguments, without wrappers such as `npx` or `c8`. */
   readonly argv: readonly string[];
+  /** The command with those wrappers, which may hold a threshold. */
+  readonly line: string;
   /** The test runner that it is, if it is one whose summary we can read. */
   readonly runner?: string;
   /** The option with which it runs only some of the tests. */
@@ -61,12 +63,14 @@ const MAX_SCRIPTS = 500;
 /** Where a command stands in the check. */
 interface Place extends Pick<Step, 'isIgnored' | 'isOptional'> {
   readonly folder: string;
+  /** The words of the wrappers around it. */
+  readonly wrappers: readonly string[];
 }
 
 export async function stepsOf(command: string, snapshot: Snapshot): Promise<Step[]> {
   const manifests = await manifestsOf(snapshot);
   const reader = new StepReader(manifests, await workspacesAmong(manifests, snapshot));
-  reader.line(command, { folder: '', isIgnored: false, isOptional: false });
+  reader.line(command, { folder: '', wrappers: [], isIgnored: false, isOptional: false });
   return reader.steps;
 }
 
@@ -132,7 +136,12 @@ class StepReader {
   private command(node: CommandNode, place: Place, source: string): void {
     const unless = (isKept: boolean): Place => (isKept ? place : { ...place, isIgnored: true });
     if (node.type === 'SimpleCommand') {
-      this.program(unwrapped(wordsOf(node)), place);
+      const words = wordsOf(node);
+      const argv = unwrapped(words);
+      this.program(argv, {
+        ...place,
+        wrappers: [...place.wrappers, ...words.slice(0, -argv.length)],
+      });
     } else if (node.type === 'Subshell' || node.type === 'Group') {
       this.statements(node.body, place, source);
     } else if (node.type === 'For' || node.type === 'While') {
@@ -157,7 +166,7 @@ class StepReader {
     else if (!CLIENTS.test(name) || !this.followClient(name, args, place)) this.add(argv, place);
   }
 
-  private add(argv: readonly string[], { isIgnored, isOptional }: Place): void {
+  private add(argv: readonly string[], { wrappers, isIgnored, isOptional }: Place): void {
     const [name = '', ...args] = argv;
     const runner = /^(node|tsx)$/.test(name) && args.includes('--test') ? 'node --test' : name;
     const filter = args
@@ -165,6 +174,7 @@ class StepReader {
       .find((option) => RUNNERS.get(runner)?.test(option));
     this.steps.push({
       argv,
+      line: [...wrappers, ...argv].join(' '),
       isIgnored,
       isOptional,
       ...(RUNNERS.has(runner) && { runner, filter }),

@@ -137,15 +137,30 @@ test('a summary counts although the log has lost the middle in which it stood', 
 test('a turn that narrows the check is not Verified, and one that adds to it is', async () => {
   // No runtime is needed while the shell stops short of the scripts.
   const verifyCommand = 'exit 0; npm test';
-  const files = { 'package.json': manifest({ test: 'tsc && xo' }) };
+  const files = { 'package.json': manifest({ test: 'tsc && xo && node a.js' }) };
   const chat = await conversationOver(files, { verifyCommand });
   const write = (path, content) => call('write_file', { path, content });
-  await chat.send('Add', write('package.json', manifest({ test: 'tsc && xo && tsd' })), say('Ok'));
-  await chat.send('Drop', write('package.json', manifest({ test: 'tsc && tsd' })), say('Ok'));
+  await chat.send(
+    'Add',
+    write('package.json', manifest({ test: 'tsc && xo && c8 --100 node a.js && tsd' })),
+    say('Ok'),
+  );
+  await chat.send(
+    'Drop',
+    write('package.json', manifest({ test: 'tsc && node a.js && tsd' })),
+    say('Ok'),
+  );
   await chat.send('Focus', write('a.test.js', "  it.only('a', () => {});\n"), say('Ok'));
   expect(chat.events('verification')).toMatchObject([
     { status: 'verified' },
-    { status: 'unverified', repair: false, notes: [expect.stringMatching(/xo, which this turn/)] },
+    {
+      status: 'unverified',
+      repair: false,
+      notes: [
+        expect.stringMatching(/xo, which this turn/),
+        expect.stringMatching(/c8 --100 node a.js, which/),
+      ],
+    },
     { status: 'unverified', repair: false, notes: [expect.stringMatching(/a.test.js marks/)] },
   ]);
 });

@@ -169,11 +169,10 @@ async function narrowings(
   before: Snapshot,
   after: Snapshot,
 ): Promise<string[]> {
-  const linesOf = (all: readonly Step[]): string[] => all.map(({ argv }) => argv.join(' '));
-  const kept = [...linesOf(steps), command];
-  const gaps = linesOf(await stepsOf(command, before))
-    .filter((line) => !kept.includes(line))
-    .map((line) => `Not checked: ${line}, which this turn changed or took out of the check.`);
+  const kept = [...steps.map(({ line }) => line), command];
+  const gaps = (await stepsOf(command, before))
+    .filter(({ line }) => !kept.some((each) => ` ${each}`.endsWith(` ${line}`)))
+    .map(({ line }) => `Not checked: ${line}, which this turn changed or took out of the check.`);
   for (const { path } of diffTrees(before.tree, after.tree)) {
     if (SOURCE_FILE.test(path) && FOCUSED_TEST.test((await textAt(after, path)) ?? '')) {
       gaps.push(`Not checked: the other tests, since ${path} marks some as the only ones to run.`);
