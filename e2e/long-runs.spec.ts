@@ -79,7 +79,7 @@ test('what the sandbox lacks gives no verdict, and no repair round', async ({ ap
     ['python3 test.py', {}, /Not verified.*has no python3/],
     [`node -e "require('tls').connect()"`, {}, /Not verified.*tls.connect is not available/],
     ['node --test --experimental-test-coverage', {}, /Not verified.*coverage is not an option/],
-    ['node --test && c8 check-coverage', {}, /Not verified.*coverage is unavailable/],
+    ['node --test && c8 check-coverage', {}, /^Partly checked.*Not checked: c8/],
     ['node --test none/*.js || true', {}, /^Not verified.*exited with 0, but no/],
     ['c8 --100 node --test', {}, /^Partly checked.*1 passed.*Not checked: /],
   ] as const) {

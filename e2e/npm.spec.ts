@@ -1,6 +1,10 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { buildHarness } from './support/harness';
-import { openInPage, publishedFiles } from './support/parity';
+import { unpackPublished } from './support/packages';
+import { openInPage, publishedFiles, runNatively } from './support/parity';
 import { startRegistry, type LoopbackRegistry } from './support/registry';
 
 const CLI =
@@ -51,7 +55,7 @@ test('runs a published script that is wrapped in c8', async ({ page }) => {
   const project = await openInPage(harness, page, registry.url);
   await project.write(publishedFiles('process-warning@6.0.0'));
   const { exitCode, stdout, stderr } = await project.run('npm run test:unit');
-  expect(stderr).toContain('coverage is unavailable');
+  expect(stderr).toContain('sandlark: not checked: c8');
   expect(stdout).toMatch(/ pass 26$/m);
   expect(exitCode).toBe(0);
 });
@@ -96,7 +100,7 @@ test('runs packages that are not installed, and links workspaces', async ({ page
     ['npx greet -x', 'leaf@1.0.0 ["-x"]'],
     ['npm create site demo', 'leaf@1.0.0 ["demo"]'],
     ['npx -c greet -p greet', 'leaf@1.0.0 []'],
-    ['pnpm install && yarn workspace a test', 'b on leaf@1.0.0'],
+    ['yarn install && yarn workspace a test', 'b on leaf@1.0.0'],
     ['npm ls --all', 'b -> ./packages/b'],
   ]) {
     expect(await project.run(line), line).toMatchObject({
@@ -145,3 +149,90 @@ test('nothing in a project can point npm at another server', async ({ page }) =>
   expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 1]);
   expect(other.requests).toEqual([]);
 });
+
+test('follows a registry’s redirect', async ({ page }) => {
+  const project = await openInPage(harness, page, registry.url);
+  registry.faults.set('leaf', 'redirect');
+  expect(await project.run('npx greet')).toMatchObject({ exitCode: 0, stdout: 'leaf@1.0.0 []\n' });
+});
+
+const WORKSPACES = {
+  'package.json': JSON.stringify({
+    private: true,
+    workspaces: ['apps/*'],
+    dependencies: { plugin: '^1', leaf: '^1', other: 'npm:leaf@^2', wrapper: '^1' },
+    resolutions: { slow: '1.0.0' },
+  }),
+  'pnpm-workspace.yaml': 'packages:\n  - apps/*\n',
+  'apps/a/package.json': '{ "name": "a", "version": "1.0.0", "dependencies": { "leaf": "^2" } }',
+  'apps/a/index.js': 'console.log(require("leaf"));',
+  'index.js':
+    'console.log(["plugin", "leaf", "other", "wrapper"].map(require)); require("./apps/a");',
+};
+
+const PNPM_FLAGS = '--store-dir .store --cache-dir .cache --config.update-notifier=false';
+
+for (const [client, install, lock, tag] of [
+  [
+    'yarn@1.22.22',
+    'bin/yarn.js --cache-folder .cache --disable-self-update-check',
+    'yarn.lock',
+    '',
+  ],
+  ['@yarnpkg/cli-dist@4.10.3', 'bin/yarn.js', 'yarn.lock', ' @extended'],
+  ['pnpm@7.33.7', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ' @extended'],
+  ['pnpm@8.15.9', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ' @extended'],
+  ['pnpm@10.28.0', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ''],
+]) {
+  test(`installs what ${client} locked, though newer versions are out${tag}`, async ({ page }) => {
+    const publish = async (minor: number) => {
+      const passOn = (name: string) => ({
+        'index.js': `module.exports = '${minor} on ' + require('${name}');`,
+      });
+      const version = `1.${minor}.0`;
+      await registry.publish({ name: 'slow', version });
+      await registry.publish({ name: 'leaf', version });
+      await registry.publish({ name: 'leaf', version: `2.${minor}.0` });
+      const plugin = { name: 'plugin', version, peerDependencies: { leaf: '*' } };
+      await registry.publish(plugin, passOn('leaf'));
+      const wrapper = { name: 'wrapper', version, dependencies: { slow: '^1' } };
+      await registry.publish(wrapper, passOn('slow'));
+    };
+    await publish(1);
+
+    const folder = mkdtempSync(join(tmpdir(), 'sandlark-client-'));
+    const cwd = join(folder, 'project');
+    unpackPublished(client, join(folder, 'client'));
+    const berrySettings = {
+      npmRegistryServer: registry.url,
+      unsafeHttpWhitelist: ['127.0.0.1'],
+      nodeLinker: 'node-modules',
+      globalFolder: '.cache',
+      enableTelemetry: false,
+    };
+    for (const [path, text] of Object.entries({
+      ...WORKSPACES,
+      '.npmrc': `registry=${registry.url}`,
+      '.yarnrc.yml': JSON.stringify(berrySettings),
+    })) {
+      mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      writeFileSync(join(cwd, path), text);
+    }
+    const installed = await runNatively(`node ../client/${install}`, cwd);
+    expect(installed.exitCode, installed.stdout + installed.stderr).toBe(0);
+    const real = await runNatively('node index.js', cwd);
+    const locked = readFileSync(join(cwd, lock), 'utf8');
+    rmSync(folder, { recursive: true });
+    expect(real.stdout).toContain('1 on slow@1.0.0');
+
+    await publish(2);
+    const project = await openInPage(harness, page, registry.url);
+    await project.write({ ...WORKSPACES, [lock]: locked });
+    expect(await project.run('npm install -s && node index.js')).toMatchObject({
+      exitCode: 0,
+      stdout: real.stdout,
+    });
+    expect(await project.read(lock)).toBe(locked);
+    expect((await project.run('test -e package-lock.json')).exitCode).toBe(1);
+  });
+}

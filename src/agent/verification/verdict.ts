@@ -21,7 +21,6 @@ const RUNTIME_LACKS = [
   /[^\n:]{1,200} is not (?:available in|an option of) Sandlark's built-in runtime\./,
   /the built-in runtime (?:cannot load a native addon|runs shell lines only within).*/,
   /The built-in (?:npm does not support|runtime failed:) .+/,
-  /coverage is unavailable on the built-in runtime, and there is no command to run\./,
   /^\S+: cannot run: .+/m,
   /The runtime did not start\. .+/,
   /Cannot find native binding\./,

@@ -1,12 +1,11 @@
+import type { Client } from './clients/manager';
 import type { NpmHost } from './host';
 import type { Options } from './options';
-
-/** The npm that comes with the runtime's Node. Tools read it to choose their flags. */
-export const NPM_VERSION = '11.13.0';
 
 /** One run of one npm command. */
 export interface Context {
   readonly host: NpmHost;
+  readonly client: Client;
   readonly command: string;
   readonly options: Options;
   /** Where to look for the project: `--prefix`, else the working folder. */

@@ -1,3 +1,4 @@
+import { parseSyml } from '@yarnpkg/parsers';
 import { dirname } from 'pathe';
 import { z } from 'zod';
 import { messageOf } from '../../../fs/errors';
@@ -10,12 +11,31 @@ export function readText(fs: FileSystem, path: string): string {
 }
 
 export function readJson<Value>(fs: FileSystem, path: string, schema: z.ZodType<Value>): Value {
+  return readWith(JSON.parse, 'EJSONPARSE', fs, path, schema);
+}
+
+/**
+ * Reads YAML, or the format of Yarn 1's lock file, with each scalar as a string. Of several
+ * documents the last counts: pnpm puts what it needs for itself in one before it.
+ */
+export function readYaml<Value>(fs: FileSystem, path: string, schema: z.ZodType<Value>): Value {
+  const parse = (text: string): unknown => parseSyml(text.split(/^---\s*$/m).at(-1) ?? '');
+  return readWith(parse, 'EYAMLPARSE', fs, path, schema);
+}
+
+function readWith<Value>(
+  parse: (text: string) => unknown,
+  code: string,
+  fs: FileSystem,
+  path: string,
+  schema: z.ZodType<Value>,
+): Value {
   const text = readText(fs, path);
   try {
-    return schema.parse(JSON.parse(text));
+    return schema.parse(parse(text));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new NpmError('EJSONPARSE', `${path} is not valid. Correct it and try again.\n${cause}`);
+    throw new NpmError(code, `${path} is not valid. Correct it and try again.\n${cause}`);
   }
 }
 

@@ -1,11 +1,15 @@
 import { basename, join, resolve } from 'pathe';
 import { messageOf } from '../../../fs/errors';
+import { toNpmArguments } from './clients/command-line';
+import { versionOf, type Client } from './clients/manager';
 import { exec } from './commands/exec';
 import { init } from './commands/init';
 import { ci, install, uninstall, update } from './commands/install';
 import { ls } from './commands/ls';
+import { pkg } from './commands/pkg';
 import { run, runOwnName } from './commands/run';
-import { NPM_VERSION, type Command, type Context } from './context';
+import { version } from './commands/version';
+import type { Command, Context } from './context';
 import { runWithoutCoverage } from './coverage';
 import { NpmError, unsupported } from './errors';
 import { readText, upwardsFrom } from './files';
@@ -13,7 +17,7 @@ import type { NpmHost } from './host';
 import { restore } from './install/restore';
 import { RESTORE_TOOL } from './names';
 import { Options, parseCommandLine, type CommandLine } from './options';
-import { toNpmArguments } from './other-clients';
+import { findProject } from './project';
 import { quote } from './scripts';
 
 /** Each command's own name comes first, then its aliases. */
@@ -29,6 +33,8 @@ const COMMANDS: readonly (readonly [Command, string, ...string[]])[] = [
   [runOwnName, 'stop'],
   [exec, 'exec', 'x'],
   [init, 'init', 'create'],
+  [pkg, 'pkg'],
+  [version, 'version'],
 ];
 
 /** Real npm's, so whoever types one does not mean a script. */
@@ -48,9 +54,9 @@ export async function runPackageTool(argv: readonly string[], host: NpmHost): Pr
   const [program = 'npm', ...args] = argv;
   const tool = basename(program);
   try {
-    if (tool === 'c8') return await runWithoutCoverage(tool, args, host);
-    if (tool === RESTORE_TOOL) return await restore(createContext(host, tool, []));
-    return await runNpm(commandLineOf(tool, args, host), host);
+    if (tool === 'c8') return await runWithoutCoverage(args, host);
+    if (tool === RESTORE_TOOL) return await restore(createContext(host, 'npm', tool, []));
+    return await runNpm(clientOf(tool), commandLineOf(tool, args, host), host);
   } catch (error) {
     // Shown even under `--silent`: a failure without a cause leaves nothing to act on.
     const code = error instanceof NpmError ? `code ${error.code}\n` : '';
@@ -59,13 +65,18 @@ export async function runPackageTool(argv: readonly string[], host: NpmHost): Pr
   }
 }
 
+function clientOf(tool: string): Client {
+  if (tool === 'yarn') return tool;
+  return tool === 'pnpm' || tool === 'pnpx' ? 'pnpm' : 'npm';
+}
+
 function commandLineOf(tool: string, args: readonly string[], host: NpmHost): CommandLine {
   if (tool === 'npm') return parseCommandLine(args);
   if (tool === 'npx') {
     const { words, flags } = parseCommandLine(args, true);
     return { words: ['exec', ...words], flags };
   }
-  const mapped = toNpmArguments(tool === 'pnpx' ? ['dlx', ...args] : args, host);
+  const mapped = toNpmArguments(clientOf(tool), tool === 'pnpx' ? ['dlx', ...args] : args, host);
   const line = mapped.map(quote).join(' ');
   host.print(
     'stderr',
@@ -74,13 +85,20 @@ function commandLineOf(tool: string, args: readonly string[], host: NpmHost): Co
   return parseCommandLine(mapped);
 }
 
-async function runNpm({ words, flags }: CommandLine, host: NpmHost): Promise<number> {
+async function runNpm(
+  client: Client,
+  { words, flags }: CommandLine,
+  host: NpmHost,
+): Promise<number> {
   const [name, ...rest] = words;
-  const context = createContext(host, name ?? '', flags);
+  const context = createContext(host, client, name ?? '', flags);
   const { options } = context;
 
   if (options.isOn('version')) {
-    host.print('stdout', `${NPM_VERSION}\n`);
+    host.print(
+      'stdout',
+      `${versionOf(client, findProject(host.fs, context.folder)?.root.manifest)}\n`,
+    );
     return 0;
   }
   if (name === undefined || name === 'help' || options.isOn('help')) {
@@ -99,7 +117,12 @@ async function runNpm({ words, flags }: CommandLine, host: NpmHost): Promise<num
   return perform({ ...context, command }, rest);
 }
 
-function createContext(host: NpmHost, command: string, flags: CommandLine['flags']): Context {
+function createContext(
+  host: NpmHost,
+  client: Client,
+  command: string,
+  flags: CommandLine['flags'],
+): Context {
   const folder = resolve(host.cwd, new Map(flags).get('prefix') ?? '.');
   const npmrc = upwardsFrom(folder)
     .map((above) => join(above, '.npmrc'))
@@ -108,6 +131,7 @@ function createContext(host: NpmHost, command: string, flags: CommandLine['flags
   const silent = options.get('loglevel') === 'silent';
   return {
     host,
+    client,
     command,
     options,
     folder,

@@ -41,6 +41,12 @@ export const packageFields = {
   workspaces: lenient(z.union([z.array(z.string()), z.object({ packages: z.array(z.string()) })])),
 };
 
+/** The settings that pnpm takes from `pnpm-workspace.yaml`, or from `pnpm` in a `package.json`. */
+export const pnpmFields = {
+  overrides: strings.nullish(),
+  patchedDependencies: strings.nullish(),
+};
+
 export const manifestSchema = z.object({
   ...packageFields,
   main: lenient(z.string()),
@@ -48,6 +54,9 @@ export const manifestSchema = z.object({
   scripts: lenient(anyObject),
   config: lenient(anyObject),
   overrides: lenient(anyObject),
+  resolutions: lenient(strings),
+  pnpm: lenient(z.object(pnpmFields)),
+  packageManager: lenient(z.string()),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;

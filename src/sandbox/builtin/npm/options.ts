@@ -34,13 +34,16 @@ const SHORTHANDS = new Map<string, string>([
 
 /** Any other flag is a switch, unless it is written `--flag=value`. */
 const TAKES_VALUE = new Set([
-  ...['cache', 'call', 'depth', 'include', 'loglevel', 'omit', 'package', 'prefix', 'registry'],
-  ...['save-prefix', 'scope', 'script-shell', 'tag', 'workspace'],
+  ...['before', 'cache', 'call', 'depth', 'filter', 'include', 'loglevel', 'min-release-age'],
+  ...['omit', 'package', 'prefix', 'preid', 'registry', 'save-prefix', 'scope', 'script-shell'],
+  ...['tag', 'workspace'],
 ]);
 
 /** These say where one command acts. Passed on, they would redirect the commands in its scripts. */
 const NOT_INHERITED = new Set([
   'call',
+  'filter',
+  'include-workspace-root',
   'if-present',
   'package',
   'prefix',

@@ -1,10 +1,11 @@
 import { basename, join, relative, resolve } from 'pathe';
 import picomatch from 'picomatch';
+import { PNPM_LOCK, settingsOf } from './clients/manager';
 import type { Context } from './context';
 import { NpmError } from './errors';
-import { isFolder, namesIn, readText, upwardsFrom } from './files';
+import { isFolder, namesIn, upwardsFrom } from './files';
 import type { FileSystem } from './host';
-import { manifestPath, readManifest, type Manifest } from './manifest';
+import { declarationOf, manifestPath, readManifest, type Manifest } from './manifest';
 
 /** The root package or one of its workspaces. */
 export interface LocalPackage {
@@ -61,6 +62,8 @@ export function projectAt(folder: string, manifest: Manifest, fs: FileSystem): P
 
 /** The packages that `--workspace` and `--workspaces` name, else the current one. */
 export function selectPackages({ options, folder }: Context, project: Project): LocalPackage[] {
+  const filters = options.all('filter');
+  if (filters.length > 0) return filtered(project, folder, filters);
   const wanted = options.all('workspace');
   if (wanted.length === 0 && !options.isOn('workspaces')) return [project.current];
 
@@ -82,6 +85,48 @@ export function selectPackages({ options, folder }: Context, project: Project): 
   return options.isOn('include-workspace-root') ? [project.root, ...chosen] : [...chosen];
 }
 
+/** pnpm's selectors: a name or a folder as a glob, `!` to leave out, and `...` for its relatives. */
+function filtered(project: Project, folder: string, filters: readonly string[]): LocalPackage[] {
+  const all = [project.root, ...project.workspaces];
+  const dependsOn = (a: LocalPackage, b: LocalPackage): boolean =>
+    declarationOf(a.manifest, b.name) !== undefined;
+  const select = (filter: string): LocalPackage[] => {
+    const [, up, glob = '', down] = /^!?(\.\.\.\^?)?\{?(.*?)\}?(\^?\.\.\.)?$/.exec(filter) ?? [];
+    const isPath = glob.startsWith('.') || filter.includes('{');
+    const matches = isPath
+      ? picomatch(resolve(folder, glob), { windows: false, dot: true })
+      : picomatch([glob, `@*/${glob}`], { windows: false, bash: true });
+    const named = all.filter((local) => matches(isPath ? local.folder : local.name));
+    const exact = named.filter(({ name }) => name === glob);
+    const own = exact.length > 0 ? exact : named;
+    const chosen = new Set(own);
+    for (const one of chosen) {
+      for (const other of project.workspaces) {
+        if ((down && dependsOn(one, other)) || (up && dependsOn(other, one))) chosen.add(other);
+      }
+    }
+    return [...chosen].filter((local) => !filter.includes('^') || !own.includes(local));
+  };
+  const wanted = filters.filter((filter) => !filter.startsWith('!'));
+  const unwanted = filters.filter((filter) => filter.startsWith('!')).flatMap(select);
+  const chosen = wanted.length > 0 ? wanted.flatMap(select) : project.workspaces;
+  const left = all.filter((local) => chosen.includes(local) && !unwanted.includes(local));
+  if (left.length > 0) return left;
+  throw new NpmError('ENOWORKSPACE', `No workspace matches ${filters.join(' ')}.`);
+}
+
+/** The same packages, each after those of them that it depends on. */
+export function dependenciesFirst(packages: readonly LocalPackage[]): LocalPackage[] {
+  const seen = new Set<LocalPackage>();
+  const visit = (local: LocalPackage): LocalPackage[] => {
+    if (seen.has(local)) return [];
+    seen.add(local);
+    const needed = packages.filter(({ name }) => declarationOf(local.manifest, name));
+    return [...needed.flatMap(visit), local];
+  };
+  return packages.flatMap(visit);
+}
+
 function workspaceLocations(fs: FileSystem, root: LocalPackage): string[] {
   const globs = workspaceGlobs(fs, root).map((glob) => glob.replace(/^(!?)\.\/|\/$/g, '$1'));
   const ignore = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
@@ -99,13 +144,10 @@ function workspaceLocations(fs: FileSystem, root: LocalPackage): string[] {
 }
 
 function workspaceGlobs(fs: FileSystem, { folder, manifest }: LocalPackage): string[] {
-  const { workspaces } = manifest;
-  if (workspaces) return Array.isArray(workspaces) ? workspaces : workspaces.packages;
-
-  const pnpmFile = join(folder, 'pnpm-workspace.yaml');
-  if (!fs.existsSync(pnpmFile)) return [];
-  const list = /^packages:.*\r?\n((?:[\s#-].*\r?\n?)*)/m.exec(readText(fs, pnpmFile))?.[1] ?? '';
-  return [...list.matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm)].map(([, glob = '']) => glob);
+  const { workspaces = [] } = manifest;
+  const listed = Array.isArray(workspaces) ? workspaces : workspaces.packages;
+  const isPnpm = listed.length === 0 || fs.existsSync(join(folder, PNPM_LOCK));
+  return (isPnpm ? settingsOf(fs, folder, 'pnpm').packages : undefined) ?? listed;
 }
 
 function foldersBelow(fs: FileSystem, root: string, location: string, levels: number): string[] {

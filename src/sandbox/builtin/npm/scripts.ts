@@ -1,9 +1,10 @@
 import { join } from 'pathe';
-import { NPM_VERSION, type Context } from './context';
+import { versionOf } from './clients/manager';
+import type { Context } from './context';
 import { upwardsFrom } from './files';
 import type { Environment } from './host';
 import { binsOf, manifestPath, scriptOf } from './manifest';
-import type { LocalPackage } from './project';
+import { findProject, type LocalPackage } from './project';
 
 /** A word that the shell reads back exactly as it is. */
 export function quote(word: string): string {
@@ -17,7 +18,8 @@ export function binFoldersOf(folder: string): string[] {
 
 /** What npm adds to the environment of anything that it starts. */
 export function childEnvironment(context: Context, binFolders: readonly string[]): Environment {
-  const { host, options, command } = context;
+  const { host, options, client, command } = context;
+  const version = versionOf(client, findProject(host.fs, context.folder)?.root.manifest);
   const inherited = Object.entries(host.env).filter(([name]) => !name.startsWith('npm_package_'));
   return {
     ...Object.fromEntries(inherited),
@@ -26,9 +28,9 @@ export function childEnvironment(context: Context, binFolders: readonly string[]
     INIT_CWD: host.cwd,
     NODE: 'node',
     npm_command: command,
-    npm_execpath: 'npm',
+    npm_execpath: client,
     npm_node_execpath: 'node',
-    npm_config_user_agent: `npm/${NPM_VERSION} node/${host.nodeVersion} linux wasm32`,
+    npm_config_user_agent: `${client}/${version} node/${host.nodeVersion} linux wasm32`,
   };
 }
 

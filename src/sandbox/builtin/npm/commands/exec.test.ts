@@ -21,7 +21,8 @@ test.for([
   ['npm create app site -- --template plain', 'create-app@1.0.0 ["site","--template","plain"]'],
   ['npm init @team', '@team/create@1.0.0 []'],
   ['yarn hello --loud', 'greeter@1.0.0 ["hello","--loud"]'],
-  ['pnpm run hello -- --loud', 'greeter@1.0.0 ["hello","--loud"]'],
+  ['yarn run hello -- --loud', 'greeter@1.0.0 ["hello","--loud"]'],
+  ['pnpm run hello -- --loud', 'greeter@1.0.0 ["hello","--","--loud"]'],
   ['yarn greet -x', 'greeter@1.0.0 ["-x"]'],
   ['pnpm dlx greeter@2 -x', 'greeter@2.0.0 ["-x"]'],
 ])('`%s` prints %s and leaves the project alone', async ([command, printed]) => {
@@ -72,8 +73,10 @@ test('pnpm and yarn install through npm, and say so', async () => {
   expect((await project.run('yarn add --dev greeter')).stderr).toContain(
     'runs as: npm install --save-dev greeter',
   );
-  expect((await project.run('pnpm install --frozen-lockfile')).stderr).toContain('runs as: npm ci');
-  expect([project.found('greeter'), project.found('a>b')]).toEqual(['greeter@2.0.0', 'b@1.0.0']);
+  expect([project.found('greeter'), project.found('b', 'apps/a')]).toEqual([
+    'greeter@2.0.0',
+    'b@1.0.0',
+  ]);
   for (const command of ['pnpm -r hi', 'pnpm --filter=a run hi', 'yarn workspace a hi']) {
     expect(await project.run(command)).toMatchObject({
       code: 0,

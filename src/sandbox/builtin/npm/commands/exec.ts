@@ -12,6 +12,7 @@ import { binsOf, manifestPath, readManifest } from '../manifest';
 import { PACKAGE_TOOLS } from '../names';
 import { findProject, selectPackages } from '../project';
 import { binFoldersOf, childEnvironment } from '../scripts';
+import { noteAllSubstitutes, noteSubstitutes } from '../substitutes';
 
 interface Request {
   readonly name: string;
@@ -22,8 +23,16 @@ interface Request {
 export const exec: Command = async (context, words) => {
   const { host, options } = context;
   const project = findProject(host.fs, context.folder);
-  if (project) await restoreFromCache(context, project);
-  const inWorkspaces = options.isOn('workspaces') || options.get('workspace') !== undefined;
+  if (project) {
+    await restoreFromCache(context, project);
+    const line = [options.get('call'), ...options.all('package'), ...words].join(' ');
+    for (const { location } of selectPackages(context, project)) {
+      noteSubstitutes(context, project, location, line);
+    }
+  }
+  const inWorkspaces =
+    options.isOn('workspaces') ||
+    ['workspace', 'filter'].some((name) => options.get(name) !== undefined);
   const folders =
     project && inWorkspaces
       ? selectPackages(context, project).map(({ folder }) => folder)
@@ -102,6 +111,7 @@ async function provide(context: Context, cwd: string, { name, spec }: Request): 
   await withCatalogue(context, async (catalogue) => {
     const graph = await graphFor(context, catalogue, folder, { [name]: spec });
     await writePackages(context, graph, catalogue, { asked: [name] });
+    noteAllSubstitutes(context, folder);
   });
   return folder;
 }

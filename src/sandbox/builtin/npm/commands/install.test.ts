@@ -85,6 +85,30 @@ test('links workspaces and folders, in a lock file that real `npm ci` accepts', 
   expect(chains.map((chain) => project.found(chain))).toEqual(expected);
 });
 
+test('a nested override holds at any depth below its package, and nowhere else', async () => {
+  const project = await setUp({}, [
+    ...PACKAGES,
+    release('top@1.0.0', { dependencies: { middle: '1' } }),
+    release('middle@1.0.0', { dependencies: { old: '1' } }),
+  ]);
+  const dependencies = { top: '1', '@scope/new': '1' };
+  project.write('package.json', { dependencies, overrides: { top: { leaf: '1.0.0' } } });
+  await project.run('npm install');
+  const versions = () => ['top>middle>old>leaf', '@scope/new>leaf'].map((at) => project.found(at));
+  expect(versions()).toEqual(['leaf@1.0.0', 'leaf@2.0.0']);
+  expect((await project.run('npm ci')).code).toBe(0);
+  expect((await project.real('npm ci')).code).toBe(0);
+  expect(versions()).toEqual(['leaf@1.0.0', 'leaf@2.0.0']);
+});
+
+test('names a dependency from git, installs the rest, and writes no lock file without it', async () => {
+  const project = await app({ dependencies: { leaf: '2', far: 'someone/repository' } });
+  const { code, stderr } = await project.run('npm install');
+  expect(stderr).toContain('Left out far@someone/repository, which app@1.0.0 needs');
+  expect([code, project.found('leaf')]).toEqual([0, 'leaf@2.0.0']);
+  expect(project.has('package-lock.json')).toBe(false);
+});
+
 test('saves what is added and removed, in the file’s own format', async () => {
   const original = '\uFEFF{\r\n\t"name": "app",\r\n\t"custom": true\r\n}\r\n';
   const project = await setUp({ 'package.json': original }, PACKAGES);
@@ -175,13 +199,14 @@ test('without a lock file, falls back on cached packuments when the registry is 
 });
 
 test('takes its versions from a version 1 lock file', async () => {
-  const dependencies = { old: { version: '1.0.0' }, leaf: { version: '1.0.0' } };
+  const old = { version: '1.0.0', dependencies: { leaf: { version: '1.0.0' } } };
+  const dependencies = { old, leaf: { version: '1.2.0' } };
   const project = await app(
-    { dependencies: { old: '*' } },
+    { dependencies: { old: '*', leaf: '1' } },
     { 'package-lock.json': { lockfileVersion: 1, dependencies } },
   );
   await project.run('npm ci');
-  expect(project.found('old>leaf')).toBe('leaf@1.0.0');
+  expect([project.found('old>leaf'), project.found('leaf')]).toEqual(['leaf@1.0.0', 'leaf@1.2.0']);
 });
 
 test('`npm ci` refuses a lock file that is missing or out of date', async () => {

@@ -1,15 +1,16 @@
-import { join } from 'pathe';
+import { basename, join } from 'pathe';
 import type { Command, Context } from '../context';
-import { NpmError } from '../errors';
+import { NpmError, unsupported } from '../errors';
 import { entryOfManifest } from '../graph/entry';
 import { isInstalled, nameAt } from '../graph/graph';
-import { readLock, settle, writeLock } from '../graph/lock';
+import { settle, writeLock } from '../graph/lock';
 import { splitArgument } from '../graph/spec';
-import { complete, gapsInLock, graphOf, withCatalogue } from '../install/installer';
+import { complete, gapsInLock, gapsInPins, lockedGraph, withCatalogue } from '../install/installer';
 import { additionFor, withDependency, withoutDependency } from '../install/requests';
 import { summarise, writePackages } from '../install/write-packages';
 import { DEPENDENCY_FIELDS, updateManifest, type Manifest } from '../manifest';
 import {
+  dependenciesFirst,
   findProject,
   projectAt,
   requireProject,
@@ -96,23 +97,23 @@ export const update: Command = async (context, names) => {
 
 export const ci: Command = (context) => {
   const project = requireProject(context);
-  const lock = readLock(context.host.fs, project.root.folder);
-  if (!lock.exists) {
-    throw new NpmError(
-      'EUSAGE',
-      '`npm ci` needs a package-lock.json. Run `npm install` to make one.',
-    );
-  }
-  const graph = graphOf(context, project, lock.entries);
-  const gaps = lock.oldVersions.size > 0 ? [] : gapsInLock(graph);
-  if (gaps.length > 0) {
-    const problem =
-      'package.json and the lock file are not in sync. Run `npm install` to update it.';
-    throw new NpmError('EUSAGE', [problem, ...gaps].join('\n'));
-  }
   return withOwnScripts(context, project, async (catalogue) => {
-    if (lock.oldVersions.size > 0) await complete(context, graph, catalogue, lock.oldVersions);
-    else settle(graph);
+    const { graph, lock } = await lockedGraph(context, project, catalogue);
+    const name = graph.policy.lock?.name ?? (lock?.exists ? basename(lock.path) : undefined);
+    if (name === undefined) {
+      throw new NpmError(
+        'EUSAGE',
+        'This needs a package-lock.json, yarn.lock or pnpm-lock.yaml. Run `npm install` instead.',
+      );
+    }
+    // A version 1 file has no peers, and the other managers' files have no places.
+    if (!lock || lock.old.size > 0) await complete(context, graph, catalogue);
+    const gaps = lock ? gapsInLock(graph) : gapsInPins(graph);
+    if (gaps.length > 0) {
+      const problem = `package.json and ${name} are not in sync. Run \`npm install\` instead.`;
+      throw new NpmError('EUSAGE', [problem, ...gaps].join('\n'));
+    }
+    settle(graph);
     context.say(summarise(await writePackages(context, graph, catalogue, { clean: true })));
   });
 };
@@ -120,15 +121,16 @@ export const ci: Command = (context) => {
 /** The project's own install scripts run. Only those of its dependencies are skipped. */
 async function withOwnScripts(
   context: Context,
-  { root, workspaces }: Project,
+  project: Project,
   work: (catalogue: Catalogue) => Promise<void>,
 ): Promise<number> {
+  const { root } = project;
   const run = async (local: LocalPackage, events: readonly string[]): Promise<number> =>
     writesModules(context) ? runScripts(context, local, events) : 0;
 
   let exitCode = await run(root, ['preinstall']);
   if (exitCode === 0) await withCatalogue(context, work);
-  for (const workspace of workspaces) {
+  for (const workspace of dependenciesFirst(project.workspaces)) {
     exitCode ||= await run(workspace, ['preinstall', 'install', 'postinstall', 'prepare']);
   }
   return exitCode || run(root, AFTER_INSTALL);
@@ -147,19 +149,13 @@ async function apply(
 ): Promise<void> {
   const { host, options, log, say } = context;
   const { saved = new Map<string, Manifest>(), pinned = saved, unlocks, asked } = change;
-  const lock = readLock(host.fs, project.root.folder);
-  const usesLock = !options.isOff('package-lock');
-  const foreign = ['yarn.lock', 'pnpm-lock.yaml'].find((name) =>
-    host.fs.existsSync(join(project.root.folder, name)),
-  );
-  if (foreign && !lock.exists)
-    log('warn', `${foreign} is not read, so versions may differ from it.`);
-
-  const graph = graphOf(context, edited(project, pinned), usesLock ? lock.entries : new Map());
+  const { graph, lock } = await lockedGraph(context, edited(project, pinned), catalogue);
+  const foreign = graph.policy.lock?.name;
+  if (foreign && unlocks) throw unsupported(`updating ${foreign}`);
   for (const location of graph.entries.keys()) {
     if (isInstalled(location) && unlocks?.(nameAt(location))) graph.remove(location);
   }
-  await complete(context, graph, catalogue, unlocks ? undefined : lock.oldVersions);
+  await complete(context, graph, catalogue);
   if (options.isOn('dry-run')) {
     say('Resolved. Nothing was changed, as this is a dry run.');
     return;
@@ -173,7 +169,18 @@ async function apply(
     updateManifest(host.fs, join(project.root.folder, location), Object.fromEntries(fields));
     graph.entries.set(location, entryOfManifest(manifest));
   }
-  if (usesLock) writeLock(host.fs, lock, graph);
+  // A lock file without what could not be fetched would be wrong on any other machine.
+  const isWhole = graph
+    .allEdges()
+    .every((edge) => edge.source.kind !== 'elsewhere' || graph.isMet(edge));
+  if (lock && isWhole) writeLock(host.fs, lock, graph);
+
+  const gaps = foreign ? gapsInPins(graph) : [];
+  if (foreign && (gaps.length > 0 || saved.size > 0)) {
+    const owner = graph.policy.manager === 'pnpm' ? 'pnpm' : 'yarn';
+    const advice = `${foreign} is behind package.json, and the built-in npm does not write it. Run \`${owner} install\` on your own machine.`;
+    log('warn', [advice, ...gaps].join('\n'));
+  }
 }
 
 function edited(project: Project, edits: Edits): Project {

@@ -1,12 +1,9 @@
 import { join } from 'pathe';
-import type { Command, Context } from '../context';
-import { entryOfManifest, type Entry } from '../graph/entry';
+import type { Command } from '../context';
 import { isOptional, nameAt, type Edge, type Graph } from '../graph/graph';
 import { splitArgument } from '../graph/spec';
-import { graphOf } from '../install/installer';
-import { locationsIn, readInstalled } from '../install/modules-folder';
-import { manifestPath, readManifest } from '../manifest';
-import { requireProject, type Project } from '../project';
+import { installedGraph } from '../install/installer';
+import { requireProject } from '../project';
 
 interface Listed {
   readonly name: string;
@@ -21,7 +18,7 @@ interface Listed {
 export const ls: Command = (context, words) => {
   const { host, options, log } = context;
   const project = requireProject(context);
-  const graph = graphOf(context, project, entriesOnDisk(context, project));
+  const graph = installedGraph(context, project);
   const names = words.map((word) => splitArgument(word).name);
   const depth = Number(
     options.get('depth') ?? (options.isOn('all') || names.length > 0 ? Infinity : 0),
@@ -46,27 +43,6 @@ export const ls: Command = (context, words) => {
     log('error', ['code ELSPROBLEMS', ...problems, 'Run `npm install`.'].join('\n'));
   return problems.length > 0 || (names.length > 0 && shown.length === 0) ? 1 : 0;
 };
-
-function entriesOnDisk(
-  { host: { fs } }: Context,
-  { root, workspaces }: Project,
-): Map<string, Entry> {
-  const installed = readInstalled(fs, root.folder);
-  const entries = new Map<string, Entry>();
-  const holders = new Set([root, ...workspaces].map(({ location }) => location));
-  for (const holder of holders) {
-    for (const location of locationsIn(fs, root.folder, holder)) {
-      const folder = join(root.folder, location);
-      if (!fs.existsSync(manifestPath(folder))) continue;
-      const { target, version } = installed.get(location) ?? {};
-      const found = entryOfManifest(readManifest(fs, folder));
-      const entry = { ...found, version: version ?? found.version };
-      entries.set(location, target === undefined ? entry : { link: true, resolved: target });
-      holders.add(target ?? location);
-    }
-  }
-  return entries;
-}
 
 function list(
   graph: Graph,

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { NOT_CHECKED } from '../../../notices';
 import { setUp } from '../npm.fixture';
 import { quote } from '../scripts';
 
@@ -88,19 +89,36 @@ test('runs in every workspace, and fails if one does', async () => {
 });
 
 describe('c8', () => {
-  test.for([
-    'c8 --100 node args.js --lines 1',
-    'c8 -r text --lines 90 --all false --exclude=x node args.js --lines 1',
-    'c8 --reporter lcov -- node args.js --lines 1',
-  ])('`%s` runs the command that it wraps', async (command) => {
-    const result = await (await setUp(FILES)).run(command);
-    expect(result).toMatchObject({ code: 0, stdout: '["--lines","1"]\n' });
-    expect(result.stderr).toContain('coverage is unavailable');
-  });
+  const CHECK = { 'check-coverage': true };
 
-  test('pass on a failure, and never vouch for a threshold', async () => {
-    const project = await setUp();
-    expect((await project.run('c8 node -e process.exit(4)')).code).toBe(4);
-    expect((await project.run('c8 check-coverage --lines 100')).code).toBe(1);
+  test.for([
+    ['--100', {}, true],
+    ['-r text --check-coverage --all false --exclude=x', {}, true],
+    ['--reporter lcov --lines 90 --', {}, false],
+    ['--check-coverage --lines 0', {}, false],
+    ['--all', { '.c8rc.json': { checkCoverage: true } }, true],
+    ['--all', { '.nycrc': `\uFEFF${JSON.stringify(CHECK)}\r\n` }, true],
+    ['--all', { 'package.json': { c8: CHECK } }, true],
+    ['--all', { 'package.json': { c8: { lines: 100 }, nyc: CHECK } }, false],
+    ['--no-check-coverage', { '.c8rc': CHECK }, false],
+    ['-c other.json', { 'other.json': { 100: true } }, true],
+  ])(
+    '`c8 %s` with %j runs its command; a threshold is skipped: %s',
+    async ([flags, files, isSet]) => {
+      const project = await setUp({ ...FILES, ...files });
+      const result = await project.run(`c8 ${flags} node args.js --lines 1`);
+      expect(result).toMatchObject({ code: 0, stdout: '["--lines","1"]\n' });
+      expect(result.stderr.startsWith(NOT_CHECKED)).toBe(isSet);
+    },
+  );
+
+  test.for([
+    ['c8 node -e process.exit(4)', 4, false],
+    ['c8 report --reporter=lcov', 0, false],
+    ['c8 report --check-coverage', 0, true],
+    ['c8 check-coverage', 0, true],
+  ])('`%s` exits %i; a threshold is skipped: %s', async ([command, exitCode, isSet]) => {
+    const { code, stderr } = await (await setUp()).run(command);
+    expect([code, stderr.startsWith(NOT_CHECKED)]).toEqual([exitCode, isSet]);
   });
 });

@@ -1,21 +1,48 @@
+import { managerOf } from '../clients/manager';
 import type { Command, Context } from '../context';
+import { NpmError } from '../errors';
 import { restoreFromCache } from '../install/restore';
 import { manifestPath, scriptOf } from '../manifest';
-import { requireProject, selectPackages, type LocalPackage } from '../project';
+import { dependenciesFirst, requireProject, selectPackages, type LocalPackage } from '../project';
 import { runScript, runScripts } from '../scripts';
+import { noteSubstitutes } from '../substitutes';
 
-/** `npm run`. A failure in one workspace does not keep the next from running. */
-export const run: Command = async (context, [event, ...args]) => {
+/** `npm run`. A failure in one workspace, or of one script of several, does not stop the next. */
+export const run: Command = async (context, [wanted, ...args]) => {
+  const { host, client } = context;
   const project = requireProject(context);
-  const packages = selectPackages(context, project);
-  if (event !== undefined) await restoreFromCache(context, project);
+  const selected = selectPackages(context, project);
+  if (wanted === undefined) {
+    for (const local of selected) listScripts(context, local);
+    return 0;
+  }
+  await restoreFromCache(context, project);
+  const hasHooks = client !== 'yarn' || managerOf(host.fs, project.root, client) !== 'berry';
   let exitCode = 0;
-  for (const local of packages) {
-    if (event === undefined) listScripts(context, local);
-    else exitCode = (await runWithHooks(context, local, event, args)) || exitCode;
+  for (const local of client === 'npm' ? selected : dependenciesFirst(selected)) {
+    for (const event of eventsFor(context, local, wanted)) {
+      const events = hasHooks ? [`pre${event}`, event, `post${event}`] : [event];
+      const line = [...events.map((one) => scriptOf(local.manifest, one)), ...args].join(' ');
+      noteSubstitutes(context, project, local.location, line);
+      exitCode = (await runWithHooks(context, local, event, args, hasHooks)) || exitCode;
+    }
   }
   return exitCode;
 };
+
+/** To pnpm, `/pattern/` means every script whose name it matches. */
+function eventsFor({ client }: Context, { manifest }: LocalPackage, wanted: string): string[] {
+  const source = client === 'pnpm' ? /^\/(.+)\/$/.exec(wanted)?.[1] : undefined;
+  if (source === undefined) return [wanted];
+  let pattern: RegExp;
+  try {
+    pattern = new RegExp(source);
+  } catch {
+    throw new NpmError('EUSAGE', `${wanted} is not a valid regular expression.`);
+  }
+  const events = Object.keys(manifest.scripts ?? {}).filter((event) => pattern.test(event));
+  return events.length > 0 ? events : [wanted];
+}
 
 /** `npm test`, `npm start` and `npm stop`. */
 export const runOwnName: Command = (context, args) => run(context, [context.command, ...args]);
@@ -25,6 +52,7 @@ async function runWithHooks(
   found: LocalPackage,
   event: string,
   args: readonly string[],
+  hasHooks: boolean,
 ): Promise<number> {
   const local = withDefaultStart(context, found);
   if (scriptOf(local.manifest, event) === undefined) {
@@ -36,6 +64,7 @@ async function runWithHooks(
   if (context.options.get('script-shell') !== undefined) {
     context.log('warn', 'script-shell is ignored: scripts run in the sandbox’s bash.');
   }
+  if (!hasHooks) return runScript(context, local, event, args);
   return (
     (await runScripts(context, local, [`pre${event}`])) ||
     (await runScript(context, local, event, args)) ||

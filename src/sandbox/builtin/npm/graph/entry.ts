@@ -13,6 +13,8 @@ export const entrySchema = z.looseObject({
   resolved: z.string().optional(),
   integrity: z.string().optional(),
   deprecated: z.string().optional(),
+  /** The id of the pin that it came by. Such an entry is never written to a file. */
+  pin: z.string().optional(),
   link: flag,
   inBundle: flag,
   hasInstallScript: flag,

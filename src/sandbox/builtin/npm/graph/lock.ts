@@ -4,16 +4,22 @@ import { readJson, sortedByKey, writeJson } from '../files';
 import type { FileSystem } from '../host';
 import { DEPENDENCY_FIELDS, manifestPath, readManifest } from '../manifest';
 import type { Project } from '../project';
-import { entryOfManifest, entrySchema, type Entry } from './entry';
-import { isInstalled, isOptional, isPeer, nameAt, parentOf, type Graph } from './graph';
+import type { Catalogue } from '../registry/catalogue';
+import { entryOfManifest, entryOfRelease, entrySchema, type Entry } from './entry';
+import { childOf, isInstalled, isOptional, isPeer, nameAt, parentOf, type Graph } from './graph';
+import { parseSpec } from './spec';
 
 /** What a version 1 file has for a package. */
 const oldEntrySchema = z.object({
   version: z.string(),
+  integrity: z.string().optional(),
+  bundled: z.boolean().optional(),
   get dependencies() {
     return z.record(z.string(), oldEntrySchema).optional();
   },
 });
+
+type OldEntry = z.infer<typeof oldEntrySchema>;
 
 const lockSchema = z.object({
   packages: z.record(z.string(), entrySchema).optional(),
@@ -24,8 +30,8 @@ export interface Lock {
   readonly path: string;
   readonly exists: boolean;
   readonly entries: ReadonlyMap<string, Entry>;
-  /** A version 1 file says too little to install from, so only its `name@version`s are kept. */
-  readonly oldVersions: ReadonlySet<string>;
+  /** What a version 1 file has instead, by location. It says too little to install from. */
+  readonly old: ReadonlyMap<string, OldEntry>;
 }
 
 export function readLock(fs: FileSystem, folder: string): Lock {
@@ -37,15 +43,27 @@ export function readLock(fs: FileSystem, folder: string): Lock {
     path,
     exists,
     entries: new Map(Object.entries(packages ?? {})),
-    oldVersions: new Set(packages ? [] : versionsIn(dependencies)),
+    old: new Map(packages ? [] : flatten('', dependencies)),
   };
 }
 
-function versionsIn(dependencies: z.infer<typeof lockSchema>['dependencies'] = {}): string[] {
-  return Object.entries(dependencies).flatMap(([name, entry]) => [
-    `${name}@${entry.version}`,
-    ...versionsIn(entry.dependencies),
-  ]);
+function flatten(holder: string, nested: Record<string, OldEntry> = {}): [string, OldEntry][] {
+  return Object.entries(nested).flatMap(([name, entry]): [string, OldEntry][] => {
+    const location = childOf(holder, name);
+    return entry.bundled ? [] : [[location, entry], ...flatten(location, entry.dependencies)];
+  });
+}
+
+/** The lock file's entries. Those of a version 1 file are completed from the registry. */
+export async function lockedEntries(lock: Lock, catalogue: Catalogue): Promise<Lock['entries']> {
+  const completed = [...lock.old].map(async ([location, old]): Promise<[string, Entry][]> => {
+    const spec = parseSpec(nameAt(location), old.version);
+    if (spec.kind === 'elsewhere') return [[location, { resolved: old.version }]];
+    if (spec.kind !== 'registry') return [];
+    const entry = entryOfRelease(nameAt(location), await catalogue.exact(spec.name, spec.wanted));
+    return [[location, { ...entry, integrity: old.integrity ?? entry.integrity }]];
+  });
+  return new Map([...lock.entries, ...(await Promise.all(completed)).flat()]);
 }
 
 /** Locked packages, beside the project's own folders as they are now. */

@@ -4,6 +4,7 @@ import { Catalogue } from '../registry/catalogue';
 import { entryOfManifest } from './entry';
 import { Graph } from './graph';
 import { settle } from './lock';
+import { PLAIN_NPM } from './policy';
 import { resolveGraph } from './resolve';
 
 const NAMES = ['a', 'b', 'c', 'd', 'e', '@s/f'];
@@ -39,7 +40,7 @@ function registries(maxPeers) {
 async function resolve(registry, dependencies, locked = new Map()) {
   const root = { name: 'app', folder: '/project', location: '', manifest: { dependencies } };
   const entries = new Map([...locked, ['', entryOfManifest(root.manifest)]]);
-  const graph = new Graph({ root, current: root, workspaces: [] }, entries, false);
+  const graph = new Graph({ root, current: root, workspaces: [] }, entries, PLAIN_NPM);
   const asked = [];
   const channel = async ({ name }) => {
     asked.push(name);
@@ -49,7 +50,6 @@ async function resolve(registry, dependencies, locked = new Map()) {
   await resolveGraph(graph, {
     catalogue: new Catalogue(channel, 'fresh', 'v20.20.0'),
     force: true,
-    preferred: new Set(),
     warn: (text) => warnings.push(text),
     onProgress: () => {},
   });

@@ -6,8 +6,8 @@ import { manifestPath, readManifest } from '../manifest';
 import { isAbsence, type Catalogue } from '../registry/catalogue';
 import { entryOfManifest, entryOfRelease, type Entry } from './entry';
 import { childOf, isInstalled, isOptional, isPeer, type Edge, type Graph } from './graph';
+import type { Pin } from './pins';
 import { bestHolder, deepestHolder, edgesServedBy } from './placement';
-import { parseSpec } from './spec';
 
 /** Real trees nest a few levels. Only a cycle of conflicting versions gets this deep. */
 const MAX_NESTING = 32;
@@ -20,8 +20,6 @@ export interface Resolution {
   readonly catalogue: Catalogue;
   /** Whether a conflict between the project's own dependencies and their peers is only a warning. */
   readonly force: boolean;
-  /** `name@version` for each version that an old lock file holds. */
-  readonly preferred: ReadonlySet<string>;
   readonly warn: (text: string) => void;
   readonly onProgress: (count: number) => void;
 }
@@ -30,6 +28,17 @@ export async function resolveGraph(graph: Graph, resolution: Resolution): Promis
   const resolver = new Resolver(graph, resolution);
   // Replacing a package drops what was nested in it, and may leave its new peers unmet.
   while (await resolver.pass());
+}
+
+const ALPHABET = new Intl.Collator('en');
+
+function depthOf(location: string): number {
+  return location.split('node_modules/').length;
+}
+
+/** npm's order, on which it depends which of a package's versions is hoisted. */
+function byTurn(a: string, b: string): number {
+  return depthOf(a) - depthOf(b) || ALPHABET.compare(a, b);
 }
 
 class Resolver {
@@ -41,20 +50,24 @@ class Resolver {
     private readonly resolution: Resolution,
   ) {}
 
-  /** Visits all that the root needs, nearest first. Tells whether anything was placed. */
+  /** Visits all that the root needs. Tells whether anything changed. */
   async pass(): Promise<boolean> {
     const { graph } = this;
     const before = this.placed;
-    const queue = new Set(['']);
-    for (const location of queue) {
+    const queued = new Set(graph.roots);
+    const queue = graph.roots.sort(byTurn);
+    for (let location = queue.shift(); location !== undefined; location = queue.shift()) {
       const edges = [...graph.edgesFrom(location).values()];
       await this.meet(edges);
       for (const edge of edges) {
-        const found = graph.find(location, edge.name);
-        if (found !== undefined && edge.kind !== 'peerOptional') queue.add(graph.follow(found));
+        const target = graph.target(edge);
+        if (target === undefined || edge.kind === 'peerOptional' || queued.has(target)) continue;
+        queued.add(target);
+        const later = queue.findIndex((other) => byTurn(target, other) < 0);
+        queue.splice(later < 0 ? queue.length : later, 0, target);
       }
     }
-    return this.placed > before;
+    return graph.spreadOverrides() || this.placed > before;
   }
 
   /** Meets edges, then the peers of what that added, before anything else can take their place. */
@@ -62,7 +75,7 @@ class Resolver {
     const { graph } = this;
     this.prefetch(edges);
     const peers: Edge[] = [];
-    for (const edge of edges.toSorted((a, b) => a.name.localeCompare(b.name, 'en'))) {
+    for (const edge of edges.toSorted((a, b) => ALPHABET.compare(a.name, b.name))) {
       const isCurrent = graph.edgesFrom(edge.from).get(edge.name) === edge;
       const tries = this.tries.get(edge) ?? 0;
       if (!isCurrent || tries === MAX_TRIES || graph.isMet(edge)) continue;
@@ -71,6 +84,7 @@ class Resolver {
       const location = entry && this.place(edge, entry);
       this.tries.set(edge, location === undefined ? MAX_TRIES : tries + 1);
       if (location === undefined) continue;
+      graph.inheritOverrides(edge);
       const next = [...graph.edgesFrom(location).values()];
       this.prefetch(next);
       peers.push(...next.filter(isPeer));
@@ -79,28 +93,33 @@ class Resolver {
   }
 
   private prefetch(edges: readonly Edge[]): void {
+    const { catalogue } = this.resolution;
     for (const edge of edges) {
-      const spec = parseSpec(edge.name, edge.spec);
-      if (spec.kind === 'registry' && !this.graph.isMet(edge))
-        this.resolution.catalogue.prefetch(spec.name);
+      const { source, pin } = edge;
+      if (source.kind !== 'registry' || this.graph.isMet(edge)) continue;
+      if (!pin) catalogue.prefetch(source.name);
+      else if (pin.kind === 'release' && !pin.describe)
+        catalogue.preferringCache().prefetch(pin.name);
     }
   }
 
   private async entryFor(edge: Edge): Promise<Entry | undefined> {
     const { graph } = this;
-    const spec = parseSpec(edge.name, edge.spec);
+    const { source, pin } = edge;
     const needed = `${edge.name}@${edge.spec}, which ${graph.label(edge.from)} needs`;
-    switch (spec.kind) {
+    if (pin?.kind === 'folder') return this.linkTo(pin.location, edge, needed);
+    switch (source.kind) {
       case 'elsewhere':
-        throw unsupported(`packages from git, a URL or a tarball: ${needed}`);
+        // A page cannot fetch it. The install says so, and goes on with the rest.
+        return undefined;
       case 'workspace':
         throw new NpmError('ENOWORKSPACE', `No workspace provides ${needed}.`);
       case 'folder':
         if (isInstalled(edge.from)) throw unsupported(`a folder inside a package: ${needed}`);
-        return this.linkTo(graph.locate(edge.from, spec.path), needed);
+        return this.linkTo(graph.locate(edge.from, source.path), edge, needed);
       case 'registry':
         try {
-          return await this.pick(edge, spec.name, spec.wanted);
+          return await (pin ? this.pinned(edge, pin) : this.pick(edge, source.name, source.wanted));
         } catch (error) {
           if (!(error instanceof NpmError)) throw error;
           if (!isOptional(edge) || !isAbsence(error)) {
@@ -112,46 +131,66 @@ class Resolver {
     }
   }
 
+  private async pinned(edge: Edge, pin: Extract<Pin, { kind: 'release' }>): Promise<Entry> {
+    const { id, name, version, describe } = pin;
+    const entry =
+      describe?.() ?? entryOfRelease(name, await this.resolution.catalogue.exact(name, version));
+    const integrity = pin.integrity ?? entry.integrity;
+    return { ...entry, name: name === edge.name ? undefined : name, version, integrity, pin: id };
+  }
+
   private async pick(edge: Edge, name: string, wanted: string): Promise<Entry> {
     const { graph } = this;
-    const { catalogue, preferred } = this.resolution;
     // A peer is shared, so the best version is one that all who share it accept.
     const sharers = isPeer(edge) ? edgesServedBy(graph, deepestHolder(graph, edge), edge.name) : [];
     const isPreferred = (version: string): boolean =>
-      sharers.length > 1
-        ? sharers.every((sharer) => graph.accepts(sharer, { name, version }))
-        : preferred.has(`${edge.name}@${version}`);
-    return entryOfRelease(edge.name, await catalogue.pick(name, wanted, isPreferred));
+      sharers.length > 1 && sharers.every((sharer) => graph.accepts(sharer, { name, version }));
+    return entryOfRelease(
+      edge.name,
+      await this.resolution.catalogue.pick(name, wanted, isPreferred),
+    );
   }
 
-  private linkTo(location: string, needed: string): Entry {
+  private linkTo(location: string, { spec }: Edge, needed: string): Entry {
     const { fs } = this.resolution;
-    const folder = join(this.graph.project.root.folder, location);
-    if (!fs.existsSync(manifestPath(folder))) {
+    const { entries, project, policy } = this.graph;
+    const folder = join(project.root.folder, location);
+    // To Yarn and pnpm, `link:` is only a link: the folder need not be a package, and gets nothing.
+    const isBare = spec.startsWith('link:') && policy.manager !== 'npm';
+    if (!isBare && !fs.existsSync(manifestPath(folder))) {
       throw new NpmError('ENOENT', `There is no package.json in ${folder} for ${needed}.`);
     }
-    if (!this.graph.entries.has(location)) {
-      this.graph.entries.set(location, entryOfManifest(readManifest(fs, folder)));
+    if (!isBare && !entries.has(location)) {
+      entries.set(location, entryOfManifest(readManifest(fs, folder)));
     }
     return { link: true, resolved: location };
   }
 
   private place(edge: Edge, entry: Entry): string | undefined {
     const { graph } = this;
-    const deepest = deepestHolder(graph, edge);
-    const holder = bestHolder(graph, edge, entry);
-    // A package always gets its own dependency. Those that it displaces find theirs in turn.
-    if (holder === undefined && deepest !== edge.from && !this.mayDisplace(edge, deepest, entry)) {
-      return undefined;
-    }
-    const location = childOf(holder ?? deepest, edge.name);
-    if (location.split('node_modules/').length > MAX_NESTING) {
+    const holder = this.holderFor(edge, entry);
+    if (holder === undefined) return undefined;
+    const location = childOf(holder, edge.name);
+    if (depthOf(location) > MAX_NESTING) {
       throw unsupported(`the endless cycle of versions around ${edge.name}`);
     }
     graph.remove(location);
     graph.entries.set(location, entry);
     this.resolution.onProgress(++this.placed);
     return location;
+  }
+
+  private holderFor(edge: Edge, entry: Entry): string | undefined {
+    const { graph } = this;
+    // Under pnpm a workspace is seen only by those who ask for it.
+    if (entry.link && graph.policy.manager === 'pnpm') return edge.from;
+    const best = bestHolder(graph, edge, entry);
+    if (best !== undefined) return best;
+    // A package always gets its own dependency, and what a lock file pins. Those that it displaces
+    // find theirs in turn.
+    const deepest = deepestHolder(graph, edge);
+    if (deepest === edge.from || edge.pin) return edge.from;
+    return this.mayDisplace(edge, deepest, entry) ? deepest : undefined;
   }
 
   /** Whether a peer can go in `holder` although others there want another version of it. */

@@ -1,3 +1,4 @@
+import semver from 'semver';
 import { NpmError } from '../errors';
 import { isPackageName } from '../registry/protocol';
 
@@ -6,22 +7,45 @@ export type Spec =
   /** `wanted` is a range or a tag. Under an alias, `name` is the package's real name. */
   | { readonly kind: 'registry'; readonly name: string; readonly wanted: string }
   | { readonly kind: 'folder'; readonly path: string }
-  | { readonly kind: 'workspace' }
+  | { readonly kind: 'workspace'; readonly wanted: string }
   /** A git repository, a URL or a tarball. */
   | { readonly kind: 'elsewhere' };
 
 export function parseSpec(name: string, text: string): Spec {
   if (text.startsWith('npm:')) {
-    const real = splitArgument(text.slice('npm:'.length));
+    const rest = text.slice('npm:'.length);
+    // Berry also writes the prefix before a plain range.
+    const isOwn = /^([^a-z@]|latest$)/i.test(rest) && !/.@/.test(rest);
+    const real = isOwn ? { name, spec: rest } : splitArgument(rest);
     return parseSpec(real.name ?? '', real.spec);
   }
-  if (text.startsWith('workspace:')) return { kind: 'workspace' };
+  const patched = splitPatch(text);
+  if (patched) return parseSpec(name, splitArgument(patched.descriptor).spec);
+  if (text.startsWith('workspace:')) {
+    return { kind: 'workspace', wanted: text.slice('workspace:'.length) };
+  }
   if (/\.(tgz|tar|tar\.gz)$/.test(text)) return { kind: 'elsewhere' };
-  if (/^(file:|link:|\.\.?(\/|$)|\/)/.test(text)) {
-    return { kind: 'folder', path: text.replace(/^(file|link):/, '') };
+  if (/^(file:|link:|portal:|\.\.?(\/|$)|\/)/.test(text)) {
+    return { kind: 'folder', path: text.replace(/^(file|link|portal):/, '') };
   }
   if (/[:/]/.test(text)) return { kind: 'elsewhere' };
   return { kind: 'registry', name: checkName(name), wanted: text.trim() || '*' };
+}
+
+/** Takes apart Berry's `patch:name@range#file`. The patches that Berry has built in are left out. */
+export function splitPatch(text: string): { descriptor: string; paths: string[] } | undefined {
+  const [, descriptor, paths = ''] = /^patch:([^#]+)#(.*?)(?:::.*)?$/.exec(text) ?? [];
+  if (descriptor === undefined) return undefined;
+  return {
+    descriptor: decodeURIComponent(descriptor),
+    paths: paths.split('&').filter((path) => !path.includes('builtin<')),
+  };
+}
+
+/** Whether a version will do for a range or a tag. A tag moves, so whatever was locked for it stays good. */
+export function fits(version: string, wanted: string): boolean {
+  if (wanted === version || wanted === '*') return true;
+  return semver.satisfies(version, wanted, true) || semver.validRange(wanted, true) === null;
 }
 
 /** Splits a word such as `@scope/name@^1`. A bare path or URL has no name. */

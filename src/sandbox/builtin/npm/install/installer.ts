@@ -2,12 +2,17 @@
 import { countPackages, type Context } from '../context';
 import { NpmError } from '../errors';
 import type { Entry } from '../graph/entry';
-import { Graph, isInstalled, isOptional, isPeer } from '../graph/graph';
-import { settle, startingEntries, type Lock } from '../graph/lock';
+import { Graph, isInstalled, isOptional, isPeer, type Edge } from '../graph/graph';
+import { lockedEntries, readLock, settle, startingEntries, type Lock } from '../graph/lock';
+import { PLAIN_NPM, policyOf, withLock, type Policy } from '../graph/policy';
 import { resolveGraph } from '../graph/resolve';
+import type { Options } from '../options';
 import type { Project } from '../project';
 import { Catalogue } from '../registry/catalogue';
+import { entriesOnDisk } from './modules-folder';
 import { createProgress } from './progress';
+
+const DAY_MS = 86_400_000;
 
 /** Runs `work` with the registry. If it fails, says that the last install is intact. */
 export async function withCatalogue<Result>(
@@ -19,7 +24,7 @@ export async function withCatalogue<Result>(
   }
   const preference = options.isOn('prefer-offline') ? 'cached' : 'fresh';
   const source = options.isOn('offline') ? 'offline' : preference;
-  const catalogue = new Catalogue(host.registry, source, host.nodeVersion);
+  const catalogue = new Catalogue(host.registry, source, host.nodeVersion, cutoffOf(options));
   try {
     return await work(catalogue);
   } catch (error) {
@@ -30,27 +35,54 @@ export async function withCatalogue<Result>(
   }
 }
 
-export function graphOf(
+/** The time that `before` or `min-release-age` sets. */
+function cutoffOf(options: Options): number {
+  const before = options.get('before');
+  const days = options.get('min-release-age');
+  if (!before && !days) return Infinity;
+  const time = before ? Date.parse(before) : Date.now() - Number(days) * DAY_MS;
+  if (!Number.isNaN(time)) return time;
+  throw new NpmError('EUSAGE', 'before must be a date, and min-release-age a number of days.');
+}
+
+function graphOf(
   context: Context,
   project: Project,
   locked: ReadonlyMap<string, Entry>,
+  policy: Policy,
 ): Graph {
-  const entries = startingEntries(context.host.fs, project, locked);
-  return new Graph(project, entries, context.options.isOn('legacy-peer-deps'));
+  return new Graph(project, startingEntries(context.host.fs, project, locked), policy);
+}
+
+/** The graph as it is on disk. */
+export function installedGraph(context: Context, project: Project): Graph {
+  const entries = entriesOnDisk(context.host.fs, project);
+  return graphOf(context, project, entries, policyOf(context, project));
+}
+
+/** The graph as the project's lock file has it. Yarn's and pnpm's only come in as it is completed. */
+export async function lockedGraph(
+  context: Context,
+  project: Project,
+  catalogue: Catalogue,
+): Promise<{ graph: Graph; lock?: Lock }> {
+  const policy = withLock(context.host.fs, project, policyOf(context, project));
+  const usesLock = policy.manager === 'npm' && !context.options.isOff('package-lock');
+  const lock = usesLock ? readLock(context.host.fs, project.root.folder) : undefined;
+  const entries = lock ? await lockedEntries(lock, catalogue) : new Map<string, Entry>();
+  return { graph: graphOf(context, project, entries, policy), lock };
 }
 
 export async function complete(
   context: Context,
   graph: Graph,
   catalogue: Catalogue,
-  preferred: Lock['oldVersions'] = new Set(),
 ): Promise<void> {
   const progress = createProgress(context);
   await resolveGraph(graph, {
     fs: context.host.fs,
     catalogue,
-    preferred,
-    force: context.options.isOn('force'),
+    force: context.options.isOn('force') || graph.policy.manager !== 'npm',
     warn: (text) => context.log('warn', text),
     onProgress: (count) => progress(`resolving: ${countPackages(count)} so far`),
   });
@@ -65,16 +97,16 @@ export async function graphFor(
   dependencies: Record<string, string>,
 ): Promise<Graph> {
   const root = { name: 'npm', folder, location: '', manifest: { dependencies } };
-  const graph = graphOf(context, { root, current: root, workspaces: [] }, new Map());
+  const graph = graphOf(context, { root, current: root, workspaces: [] }, new Map(), PLAIN_NPM);
   await complete(context, graph, catalogue);
   return graph;
 }
 
-/** What the lock file fails to provide, a line each. */
+/** What npm's lock file fails to provide, a line each. */
 export function gapsInLock(graph: Graph): string[] {
-  return [...graph.reachable(() => true)]
-    .flatMap((location) => [...graph.edgesFrom(location).values()])
-    .filter((edge) => !graph.isMet(edge))
+  return graph
+    .allEdges()
+    .filter((edge) => !graph.isMet(edge) && edge.source.kind !== 'elsewhere')
     .flatMap((edge) => {
       const found = graph.find(edge.from, edge.name);
       const wanted = `${edge.name}@${edge.spec}`;
@@ -83,4 +115,16 @@ export function gapsInLock(graph: Graph): string[] {
       if (isPeer(edge) && isInstalled(edge.from)) return [];
       return [`Invalid: ${graph.label(found)} does not satisfy ${wanted}`];
     });
+}
+
+/** What a completed graph asks of Yarn's or pnpm's lock file and does not find there, a line each. */
+export function gapsInPins(graph: Graph): string[] {
+  const isGap = (edge: Edge): boolean =>
+    !edge.pin &&
+    edge.source.kind === 'registry' &&
+    !isPeer(edge) &&
+    isInstalled(graph.target(edge) ?? '') &&
+    (graph.roots.includes(edge.from) || graph.entries.get(edge.from)?.pin !== undefined);
+  const gaps = graph.allEdges().filter(isGap);
+  return [...new Set(gaps.map(({ name, spec }) => `Missing: ${name}@${spec}`))];
 }

@@ -2,10 +2,11 @@
 import { dirname, join, relative } from 'pathe';
 import { z } from 'zod';
 import { makeFolder, namesIn, readJson, remove } from '../files';
-import type { Entry } from '../graph/entry';
+import { entryOfManifest, type Entry } from '../graph/entry';
 import { childOf, isInstalled, nameAt, parentOf, type Graph } from '../graph/graph';
 import type { FileSystem } from '../host';
 import { binsOf, manifestPath, readManifest } from '../manifest';
+import type { Project } from '../project';
 import type { Staged } from './stage';
 
 /** Says what was unpacked at each location. It is written last, so it never claims too much. */
@@ -16,6 +17,8 @@ const receiptSchema = z.object({
   integrity: z.string().optional(),
   /** Of a link, the location that it leads to. */
   target: z.string().optional(),
+  /** The hash of the patch that was applied. */
+  patch: z.string().optional(),
   /** The `name@version` that does the package's work, where that is not the locked version. */
   substitute: z.string().optional(),
 });
@@ -24,17 +27,9 @@ const receiptSchema = z.object({
 export type Receipt = z.infer<typeof receiptSchema>;
 export type Installed = ReadonlyMap<string, Receipt>;
 
-export function receiptFor({ link, resolved, version, integrity }: Entry): Receipt {
-  return link ? { target: resolved } : { version, integrity };
-}
-
 export function isSame(a: Receipt | undefined, b: Receipt): boolean {
-  return (
-    a !== undefined &&
-    a.version === b.version &&
-    a.integrity === b.integrity &&
-    a.target === b.target
-  );
+  const fields = ['version', 'integrity', 'target', 'patch'] as const;
+  return a !== undefined && fields.every((field) => a[field] === b[field]);
 }
 
 export function readInstalled(fs: FileSystem, root: string): Installed {
@@ -62,6 +57,25 @@ export function locationsIn(fs: FileSystem, root: string, holder: string): strin
         : [name],
     )
     .map((name) => childOf(holder, name));
+}
+
+/** What is installed. A stand-in counts as the version that it stands in for. */
+export function entriesOnDisk(fs: FileSystem, { root, workspaces }: Project): Map<string, Entry> {
+  const installed = readInstalled(fs, root.folder);
+  const entries = new Map<string, Entry>();
+  const holders = new Set([root, ...workspaces].map(({ location }) => location));
+  for (const holder of holders) {
+    for (const location of locationsIn(fs, root.folder, holder)) {
+      const folder = join(root.folder, location);
+      if (!fs.existsSync(manifestPath(folder))) continue;
+      const { target, version } = installed.get(location) ?? {};
+      const found = entryOfManifest(readManifest(fs, folder));
+      const entry = { ...found, version: version ?? found.version };
+      entries.set(location, target === undefined ? entry : { link: true, resolved: target });
+      holders.add(target ?? location);
+    }
+  }
+  return entries;
 }
 
 export interface Swap {
@@ -103,14 +117,18 @@ function linkBins(fs: FileSystem, graph: Graph, locations: readonly string[]): v
   // Where two packages have a command of one name, the one that was asked for is linked last.
   const isDirect = (location: string): number =>
     Number(graph.edgesFrom(parentOf(location) ?? '').has(nameAt(location)));
-  const withBins = locations.filter((location) => graph.packageAt(location)?.bin);
+  // pnpm's lock file does not say what a package's commands are.
+  const mayHaveBins = (location: string): boolean => {
+    const entry = graph.packageAt(location);
+    return entry?.bin !== undefined || entry?.pin !== undefined;
+  };
 
-  for (const location of withBins.sort((a, b) => isDirect(a) - isDirect(b))) {
+  for (const location of locations.filter(mayHaveBins).sort((a, b) => isDirect(a) - isDirect(b))) {
     const binFolder = join(root, parentOf(location) ?? '', 'node_modules/.bin');
-    makeFolder(fs, binFolder);
     for (const [command, file] of binsOf(readManifest(fs, join(root, location)))) {
       const target = join(root, location, file);
       if (fs.existsSync(target)) fs.chmodSync(target, 0o755);
+      makeFolder(fs, binFolder);
       remove(fs, join(binFolder, command));
       fs.symlinkSync(relative(binFolder, target), join(binFolder, command));
     }

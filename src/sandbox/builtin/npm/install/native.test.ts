@@ -84,7 +84,7 @@ test.for([
     ...native('lint@1.0.0', part, 'lint-wasm32-wasi'),
     ...others.map((name) => release(`${name}@1.0.0`)),
   ]);
-  const reason = 'lint@1.0.0 is native code with no WebAssembly build';
+  const reason = 'lint@1.0.0 has native code with no WebAssembly build';
   expect(await project.run('npm install')).toMatchObject({
     code: 0,
     stderr: expect.stringContaining(reason),

@@ -29,7 +29,10 @@ export function planOf(graph: Graph, omit: readonly string[], unusable: Readonly
     }
   }
   const follows = (edge: Edge, to: string): boolean =>
-    edge.kind !== 'peerOptional' && !omit.includes(edge.kind) && !dropped.has(graph.follow(to));
+    edge.kind !== 'peerOptional' &&
+    (edge.source.kind !== 'elsewhere' || edge.pin !== undefined) &&
+    !omit.includes(edge.kind) &&
+    !dropped.has(graph.follow(to));
   const locations = [...graph.reachable(follows)].filter(isInstalled).sort();
   return new Map(locations.map((location) => [location, graph.entries.get(location) ?? {}]));
 }
@@ -54,13 +57,14 @@ export async function planFallbacks(
   const older = new Map<string, string>();
   const lacking = new Set<string>();
 
-  const isServed = (location: string): boolean =>
+  const isServed = (location: string, entry: Entry): boolean =>
     [...graph.edgesFrom(location).values()].some((edge) => {
-      const target = graph.target(edge);
-      return edge.kind === 'optional' && target !== undefined && plan.get(target)?.cpu;
+      const part = edge.kind === 'optional' ? plan.get(graph.target(edge) ?? '') : undefined;
+      return part && (part.cpu !== undefined || edge.name === fallbackOf(location, entry)?.name);
     });
   const unserved = [...plan].filter(
-    ([at, entry]) => nativePartOf(entry) && !wantedAt(at, entry).standsInFor && !isServed(at),
+    ([at, entry]) =>
+      nativePartOf(entry) && !wantedAt(at, entry).standsInFor && !isServed(at, entry),
   );
   await Promise.all(
     unserved.map(async ([location, entry]) => {

@@ -1,6 +1,7 @@
 // Turns the words after `npm install` and `npm uninstall` into changes to a `package.json`.
 import { relative, resolve } from 'pathe';
 import semver from 'semver';
+import { managerOf } from '../clients/manager';
 import type { Context } from '../context';
 import { NpmError, unsupported } from '../errors';
 import { sortedByKey } from '../files';
@@ -34,21 +35,28 @@ const SAVE_FLAGS = new Map<string, DependencyField>([
 export async function additionFor(
   context: Context,
   catalogue: Catalogue,
-  { workspaces }: Project,
+  { root, workspaces }: Project,
   target: LocalPackage,
   word: string,
 ): Promise<Addition> {
   const { host, options } = context;
   const { name, spec: given } = splitArgument(word);
   const workspace = workspaces.find((candidate) => candidate.name === name);
-  if (workspace) {
+  const manager = managerOf(host.fs, root, context.client);
+  const isLocal =
+    manager !== 'pnpm' || given.startsWith('workspace:') || options.isOn('from-workspace');
+  if (workspace && isLocal) {
     const { version } = workspace.manifest;
-    const saved = given || (version ? `^${version}` : '*');
-    return { name: workspace.name, pinned: saved, saved };
+    const usual =
+      manager === 'pnpm' || manager === 'berry' ? 'workspace:^' : version ? `^${version}` : '*';
+    return { name: workspace.name, pinned: given || usual, saved: given || usual };
   }
 
   // A bare name keeps to the range that the package already has for it.
   const declared = declarationOf(target.manifest, name ?? '')?.spec ?? '';
+  if (name !== undefined && /^(catalog|workspace):/.test(given || declared)) {
+    return { name, pinned: given || declared, saved: given || declared };
+  }
   const spec = parseSpec(name ?? word, given || declared);
   if (spec.kind === 'folder') {
     const folder = resolve(given ? host.cwd : target.folder, spec.path);

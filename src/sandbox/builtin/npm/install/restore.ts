@@ -1,14 +1,14 @@
 import { countPackages, type Context } from '../context';
 import { NpmError } from '../errors';
-import { readLock, settle } from '../graph/lock';
+import { settle } from '../graph/lock';
 import { findProject, type Project } from '../project';
 import { Catalogue } from '../registry/catalogue';
-import { gapsInLock, graphOf } from './installer';
+import { complete, gapsInLock, lockedGraph } from './installer';
 import { locationsIn } from './modules-folder';
 import { writePackages } from './write-packages';
 
 /**
- * A reload empties `node_modules`. If the cache has all that the lock file lists, this puts it back.
+ * A reload empties `node_modules`. If the cache has all that the project needs, this puts it back.
  * It uses no network, runs no script and changes none of the project's files.
  */
 export async function restoreFromCache(context: Context, project: Project): Promise<void> {
@@ -17,11 +17,13 @@ export async function restoreFromCache(context: Context, project: Project): Prom
 
   const catalogue = new Catalogue(registry, 'offline', nodeVersion);
   try {
-    const graph = graphOf(context, project, readLock(fs, project.root.folder).entries);
-    if (gapsInLock(graph).length > 0) return;
-    settle(graph);
+    const quiet = { ...context, log: () => undefined };
+    const { graph, lock } = await lockedGraph(context, project, catalogue);
+    if (lock && gapsInLock(graph).length > 0) return;
+    if (lock) settle(graph);
+    else await complete(quiet, graph, catalogue);
     if (graph.entries.size === 1) return;
-    const { added } = await writePackages({ ...context, log: () => undefined }, graph, catalogue);
+    const { added } = await writePackages(quiet, graph, catalogue);
     context.log('notice', `restored ${countPackages(added)} from the cache`);
   } catch (error) {
     // The command may well need no package. If it does, `npm install` will name the obstacle.

@@ -4,20 +4,14 @@ import { dirname, join } from 'pathe';
 import { countPackages, type Context } from '../context';
 import { NpmError } from '../errors';
 import { makeFolder, namesIn, remove } from '../files';
-import { installScriptsOf } from '../graph/entry';
+import { installScriptsOf, type Entry } from '../graph/entry';
 import { isInstalled, nameAt, parentOf, type Graph } from '../graph/graph';
 import type { FileSystem } from '../host';
 import { binsOf } from '../manifest';
 import type { Catalogue } from '../registry/catalogue';
-import {
-  isSame,
-  readInstalled,
-  receiptFor,
-  swapIn,
-  type Installed,
-  type Receipt,
-} from './modules-folder';
+import { isSame, readInstalled, swapIn, type Installed, type Receipt } from './modules-folder';
 import { BROWSER, LINUX, runsOn, wantedAt } from './native';
+import { patchesOf, patchFolder, patchFor, type Patch } from './patches';
 import { planFallbacks, planOf, type Plan } from './plan';
 import { stageAll, STAGING, type Staged } from './stage';
 
@@ -63,14 +57,17 @@ export async function writePackages(
   const fallbacks = await planFallbacks(context, graph, catalogue, planOf(graph, omit, unusable));
   const plan = (): Plan => new Map([...planOf(graph, omit, unusable), ...fallbacks.added]);
   const before: Installed = clean ? new Map() : readInstalled(fs, root);
+  const patches = patchesOf(fs, graph);
 
   try {
     remove(fs, join(root, STAGING));
-    const staged = await stageAll(context, root, catalogue, stalePartOf(plan(), before));
+    const staged = await stageAll(context, root, catalogue, stalePartOf(plan(), before, patches));
     for (const [location, unpacked] of staged) {
+      const patch = patchAt(patches, location, graph.entries.get(location) ?? {});
+      if (patch) patchFolder(fs, unpacked.folder, patch);
       if (unpacked.isAddon) reject(location, 'ENATIVE', 'is a native addon');
-      if (fallbacks.lacking.has(location) && !unpacked.hasWasm) {
-        const problem = `${graph.label(location)} is native code with no WebAssembly build`;
+      else if (fallbacks.lacking.has(location) && !unpacked.hasWasm) {
+        const problem = `${graph.label(location)} has native code with no WebAssembly build`;
         reportNative(context, 'ENATIVE', problem, false);
         replaceCommands(fs, unpacked, problem);
       }
@@ -84,7 +81,7 @@ export async function writePackages(
       const own = isOther ? `${name ?? ''}@${version ?? ''}` : undefined;
       const substitute = staged.has(location) ? own : before.get(location)?.substitute;
       after.set(location, {
-        ...receiptFor(entry),
+        ...receiptFor(patches, location, entry),
         substitute: fallbacks.older.get(location) ?? substitute,
       });
     }
@@ -110,12 +107,27 @@ function omittedKinds({ options, host }: Context): string[] {
   return omit.filter((kind) => !options.all('include').includes(kind));
 }
 
+/** A patch is made for the real package's files, so a stand-in gets none. */
+function patchAt(patches: readonly Patch[], location: string, entry: Entry): Patch | undefined {
+  const { name, version, standsInFor } = wantedAt(location, entry);
+  return standsInFor ? undefined : patchFor(patches, name, version);
+}
+
+function receiptFor(patches: readonly Patch[], location: string, entry: Entry): Receipt {
+  const { link, resolved, version, integrity } = entry;
+  if (link) return { target: resolved };
+  return { version, integrity, patch: patchAt(patches, location, entry)?.hash };
+}
+
 /** What has to be unpacked. Replacing a package's folder also takes away what was nested in it. */
-function stalePartOf(plan: Plan, before: Installed): Plan {
+function stalePartOf(plan: Plan, before: Installed, patches: readonly Patch[]): Plan {
   const isStale = (location = ''): boolean => {
     const entry = plan.get(location);
     if (!entry) return false;
-    return !isSame(before.get(location), receiptFor(entry)) || isStale(parentOf(location));
+    return (
+      !isSame(before.get(location), receiptFor(patches, location, entry)) ||
+      isStale(parentOf(location))
+    );
   };
   return new Map([...plan].filter(([location, { link }]) => !link && isStale(location)));
 }
@@ -168,6 +180,14 @@ function report(
     if (entry.deprecated) log('warn', `deprecated ${label}: ${entry.deprecated}`);
     const scripts = installScriptsOf(manifest);
     if (scripts.length > 0) skipped.push(`  ${label} (${scripts.join(', ')})`);
+  }
+  for (const { from, name, spec, source, pin } of graph.allEdges()) {
+    if (source.kind !== 'elsewhere' || pin) continue;
+    const needed = `${name}@${spec}, which ${graph.label(from)} needs`;
+    log(
+      'warn',
+      `Left out ${needed}: packages from git, a URL or a tarball cannot be installed here.`,
+    );
   }
   if (skipped.length > 0) log('warn', ['Skipped the install scripts of:', ...skipped].join('\n'));
 }

@@ -14,6 +14,8 @@ const MAX_REQUESTS = 15;
 
 const packumentSchema = z.object({
   'dist-tags': z.record(z.string(), z.string()).default({}),
+  modified: z.string().optional(),
+  time: z.record(z.string(), z.unknown()).optional(),
   // A packument can hold thousands of versions, so each is parsed only when it is considered.
   versions: z.record(z.string(), z.unknown()).default({}),
 });
@@ -51,6 +53,8 @@ export class Catalogue {
     private readonly channel: RegistryChannel,
     private readonly source: Source,
     private readonly nodeVersion: string,
+    /** No range or tag gets a release from after this time. */
+    private readonly before = Infinity,
     private readonly packuments = new Map<string, Promise<Packument>>(),
     private readonly limit = pLimit(MAX_REQUESTS),
   ) {}
@@ -58,7 +62,14 @@ export class Catalogue {
   /** The same catalogue, but that it asks the registry only for what the cache cannot answer. */
   preferringCache(): Catalogue {
     const source = this.source === 'offline' ? 'offline' : 'cached';
-    return new Catalogue(this.channel, source, this.nodeVersion, this.packuments, this.limit);
+    return new Catalogue(
+      this.channel,
+      source,
+      this.nodeVersion,
+      this.before,
+      this.packuments,
+      this.limit,
+    );
   }
 
   /** Starts to fetch what `pick` will need. A failure is left for `pick` to report. */
@@ -96,17 +107,37 @@ export class Catalogue {
     isPreferred: (version: string) => boolean,
   ): Promise<Release> {
     const packument = await this.packument(name, source);
-    const versions = candidates(packument, wanted);
+    const versions = await this.oldEnough(source, name, wanted, packument);
     const preferred = versions.filter(isPreferred);
     const release = this.best(packument, preferred.length > 0 ? preferred : versions);
     if (release) return { ...release, name };
     if (source === 'cached') return this.pickFrom('fresh', name, wanted, isPreferred);
 
     const { latest = 'unknown' } = packument['dist-tags'];
+    const age = this.before < Infinity ? ` from before ${new Date(this.before).toISOString()}` : '';
     throw new NpmError(
       'ETARGET',
-      `No version of ${name} matches ${wanted}. The latest is ${latest}.`,
+      `No version of ${name}${age} matches ${wanted}. The latest is ${latest}.`,
     );
+  }
+
+  /** The candidates, less any that are too new. A tag then means the last release up to it. */
+  private async oldEnough(
+    source: Source,
+    name: string,
+    wanted: string,
+    short: Packument,
+  ): Promise<string[]> {
+    const versions = candidates(short, wanted);
+    const mayBeNew = this.before < Infinity && !(Date.parse(short.modified ?? '') <= this.before);
+    if (!mayBeNew || semver.valid(wanted)) return versions;
+
+    const { time = {} } = short.time ? short : await this.packument(name, source, true);
+    const tagged = short['dist-tags'][wanted];
+    return [...versions, ...(tagged ? candidates(short, `<=${tagged}`) : [])].filter((version) => {
+      const published = time[version];
+      return typeof published !== 'string' || Date.parse(published) <= this.before;
+    });
   }
 
   /** Like npm, it avoids a release that is deprecated or is for another Node, if it can. */
@@ -123,11 +154,13 @@ export class Catalogue {
     return forThisNode ?? any;
   }
 
-  private packument(name: string, source: Source): Promise<Packument> {
-    const key = `${source} ${name}`;
+  private packument(name: string, source: Source, withTimes = false): Promise<Packument> {
+    const key = [source, name, withTimes].join();
     const packument =
       this.packuments.get(key) ??
-      this.fetch({ kind: 'packument', name, source }).then((bytes) => parsePackument(name, bytes));
+      this.fetch({ kind: 'packument', name, source, withTimes }).then((bytes) =>
+        parsePackument(name, bytes),
+      );
     this.packuments.set(key, packument);
     return packument;
   }

@@ -1,8 +1,8 @@
 // The page's end of npm's channel: the only code that talks to a registry.
-import { createStore, get, set } from 'idb-keyval';
 import { messageOf } from '../../../../fs/errors';
 import type { Bytes } from '../../../../fs/hash';
 import { NpmError } from '../errors';
+import { openCache, type DownloadCache } from './cache';
 import { download } from './download';
 import { matchesIntegrity } from './integrity';
 import { requestSchema, type RegistryReply, type RegistryRequest } from './protocol';
@@ -16,22 +16,13 @@ const STALL_MS = 30_000;
 /** The short form of a packument, where the registry has one. */
 const ACCEPT_PACKUMENT = 'application/vnd.npm.install-v1+json, application/json;q=0.8';
 
-export interface DownloadCache {
-  get(key: string): Promise<Bytes | undefined>;
-  set(key: string, bytes: Bytes): Promise<void>;
-}
-
 export interface Registry {
   /** Answers a message from the sandbox, which is not trusted. It never rejects. */
   request(message: unknown, signal?: AbortSignal): Promise<RegistryReply>;
 }
 
 export function openRegistry(address: string = BUILD_NPM_REGISTRY): Registry {
-  const store = createStore('sandlark-npm', 'downloads');
-  return createRegistry(address, {
-    get: (key) => get<Bytes>(key, store),
-    set: (key, bytes) => set(key, bytes, store),
-  });
+  return createRegistry(address, openCache());
 }
 
 export function createRegistry(
@@ -67,7 +58,7 @@ export function createRegistry(
     if (!(await isSound(bytes))) {
       throw new NpmError(
         'EINTEGRITY',
-        `What the registry sent for ${label} does not match its integrity hash, so it was discarded. Try again; if it lasts, check the registry and the package's entry in package-lock.json.`,
+        `What the registry sent for ${label} does not match its integrity hash, so it was discarded. Try again; if it lasts, check the registry and the package's entry in the lock file.`,
       );
     }
     await keep(key, bytes);
@@ -109,6 +100,9 @@ function locate(request: RegistryRequest, address: string): Resource {
   const { name } = request;
   if (request.kind === 'packument') {
     const url = new URL(name.replace('/', '%2f'), base);
+    if (request.withTimes) {
+      return { url, label: name, key: `${url.href} with times`, accept: 'application/json' };
+    }
     return { url, label: name, key: url.href, accept: ACCEPT_PACKUMENT };
   }
   const url = new URL(`${name}/-/${name.replace(/^@.*\//, '')}-${request.version}.tgz`, base);

@@ -19,7 +19,13 @@ const name = z.string().refine(isPackageName);
 const source = z.enum(['fresh', 'cached', 'offline']);
 
 export const requestSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('packument'), name, source }),
+  z.object({
+    kind: z.literal('packument'),
+    name,
+    source,
+    /** Only the long form of a packument says when each version was published. */
+    withTimes: z.boolean().optional(),
+  }),
   z.object({
     kind: z.literal('tarball'),
     name,
