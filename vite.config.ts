@@ -5,6 +5,7 @@ import { licences } from './build/licences.ts';
 import { configuredRegistry } from './build/npm-registry.ts';
 import { release } from './build/release.ts';
 import { serviceWorker } from './build/service-worker.ts';
+import { shellAssets } from './build/shell-assets.ts';
 import { typescriptAssets } from './build/typescript-assets.ts';
 import { workerScript } from './build/worker-script.ts';
 
@@ -16,7 +17,10 @@ export default defineConfig({
   define: { BUILD_NPM_REGISTRY: JSON.stringify(configuredRegistry()) },
   // just-bash's browser build imports it for `gzip`.
   resolve: { alias: { 'node:zlib': '/src/sandbox/shell/zlib.ts' } },
-  worker: { format: 'es', plugins: () => [entitiesWithoutDom(), typescriptAssets()] },
+  worker: {
+    format: 'es',
+    plugins: () => [entitiesWithoutDom(), typescriptAssets(), shellAssets('build')],
+  },
   // The largest chunks, such as the built-in runtime, load only when they are first needed.
   build: {
     target: 'es2023',

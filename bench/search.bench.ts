@@ -149,6 +149,44 @@ for (const scale of SCALES) {
   });
 }
 
+test('the shell beside bash and ripgrep', async ({ browser, page }) => {
+  const folder = corpus(1);
+  const { ask, paths } = await openFolder(page, folder);
+  await ask('catchUp');
+  const file = paths.find((path) => path.endsWith('rxjs@7.8.1/src/internal/Subject.ts'));
+  const sorted = (text: string) => text.split('\n').sort();
+
+  function beside(target: number, line: string, native = line) {
+    let expected = '';
+    const options = {
+      cwd: folder,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'pipe'],
+      env: { PATH: process.env.PATH },
+    };
+    return compare(
+      target,
+      () => stopwatch(() => (expected = spawnSync('bash', ['-c', native], options).stdout)),
+      async () => {
+        const { ms, result } = await ask('shell', line);
+        expect(sorted(result)).toEqual(sorted(expected));
+        return ms;
+      },
+    );
+  }
+
+  const rows = {};
+  for (const command of ['ls', 'cat', 'grep -n error']) {
+    rows[`${command}, one file`] = await beside(3, `${command} ${file}`);
+  }
+  for (const [name, [pattern, ignoreCase]] of Object.entries(PATTERNS)) {
+    const rest = `${ignoreCase ? '-i' : ''} -l '${pattern}' .`;
+    rows[`rg, ${name}`] = await beside(3, `rg -uu ${rest}`);
+    rows[`grep -r, ${name}`] = await beside(3, `grep -rE ${rest}`, `rg -uu ${rest}`);
+  }
+  report(browser, `The shell on ${paths.length} files, both sides warm`, rows);
+});
+
 test('check_errors after an edit, beside tsc', async ({ browser, page }) => {
   const root = mkdtempSync(join(tmpdir(), 'sandlark-bench-'));
   unpackPublished('rxjs@7.8.1', root);

@@ -19,7 +19,7 @@ adaptProtocol();
 
 export default defineConfig(base, {
   testDir: '..',
-  testMatch: ['main-job.spec.ts', 'hosting/*.spec.ts', '*.firefox.ts'],
+  testMatch: ['main-job.spec.ts', 'shell.spec.ts', 'hosting/*.spec.ts', '*.firefox.ts'],
   grepInvert: /@chromium/,
   outputDir: '../../test-results',
   workers: 1,

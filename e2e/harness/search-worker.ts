@@ -2,6 +2,9 @@ import { expose } from 'comlink';
 import { Draft } from '../../src/fs/draft';
 import { lookup } from '../../src/fs/tree';
 import { ScratchWorkspace } from '../../src/fs/workspace';
+import { connectSandbox } from '../../src/sandbox/connect';
+import { NO_GUARD } from '../../src/sandbox/line';
+import type { Sandbox } from '../../src/sandbox/sandbox';
 import { mounted, searchInWorker } from '../../src/search/search';
 
 const NO_PACKAGES = { ownedStamp: '', readOwned: async () => null };
@@ -17,6 +20,7 @@ async function timed<Result>(work: () => Promise<Result>) {
 function openProject() {
   const workspace = new ScratchWorkspace();
   const search = searchInWorker();
+  let sandbox: Sandbox | undefined;
 
   return {
     /** Adds files whose bytes lie end to end at an address. */
@@ -36,6 +40,18 @@ function openProject() {
       draft.writeFile(path, new TextEncoder().encode(before + text));
       await workspace.commit(draft.changeSet());
     },
+    /** What a line of the shell prints. */
+    shell: (line: string) =>
+      timed(async () => {
+        const request = { line, cwd: '', timeoutMs: 600_000, signal: new AbortController().signal };
+        sandbox ??= connectSandbox(new MessageChannel().port1, search.candidates)();
+        const { stdout, stderr } = await sandbox.run(
+          { ...request, guard: NO_GUARD },
+          workspace,
+          () => {},
+        );
+        return stdout + stderr;
+      }),
     catchUp: () => timed(() => search.catchUp(workspace, undefined)),
     grep: (pattern: string, ignoreCase: boolean) =>
       timed(async () => {

@@ -21,12 +21,13 @@ addEventListener(
       throw new Error('The agent worker was started without its ports.');
     const notices = new Notices((notice) => page.postMessage({ notice }));
     const git = new GitDesk(notices);
+    const search = searchInWorker();
     const services = {
       notices,
       git,
-      search: searchInWorker(),
+      search,
       browser: remoteBrowser(preview),
-      newSandbox: connectSandbox(runtimes),
+      newSandbox: connectSandbox(runtimes, search.candidates),
     };
     const commands = commandsFor(git, async (settings, moves) => {
       return new Studio({ ...services, database: await openDatabase() }, settings, moves);

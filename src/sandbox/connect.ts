@@ -1,4 +1,5 @@
 import type { GitCommand } from './git-command';
+import type { TextIndex } from './mounts/line-files';
 import { ProjectSandbox } from './project-sandbox';
 import { remoteRuntimes } from './remote';
 import type { Sandbox } from './sandbox';
@@ -10,6 +11,7 @@ import { ShellPool, startShellThread } from './shell/pool';
  */
 export function connectSandbox(
   port: MessagePort,
+  index?: TextIndex,
   startThread = startShellThread,
 ): (git?: GitCommand) => Sandbox {
   const pool = new ShellPool(startThread);
@@ -19,7 +21,7 @@ export function connectSandbox(
 
   return (git) => {
     const ready = (emptied = Promise.all([emptied, current?.dispose()]));
-    current = new ProjectSandbox(pool, () => ready.then(runtimes), git);
+    current = new ProjectSandbox(pool, () => ready.then(runtimes), git, index);
     return current;
   };
 }

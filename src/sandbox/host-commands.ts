@@ -8,8 +8,8 @@ interface Context {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly jobs: JobTable;
-  /** Those that this line started. */
-  readonly ownJobs: readonly Job[];
+  /** Those that this line started, and has not waited for. */
+  readonly ownJobs: Job[];
   readonly mounts: LineFiles;
   readonly onOutput: OutputListener;
   readonly signal: AbortSignal;
@@ -17,9 +17,10 @@ interface Context {
 
 const FOLLOW_INTERVAL_MS = 200;
 const NEWLINE = 10;
+const ENDING_SIGNAL = /^-(-|s|0|1|2|3|9|15|(SIG)?(HUP|INT|QUIT|KILL|TERM))$/;
 
 export const HOST_COMMANDS = new Map<string, (context: Context) => Promise<number>>([
-  ['jobs', ps],
+  ['jobs', (context) => (context.args.includes('-p') ? pids(context) : ps(context))],
   ['kill', kill],
   ['lsof', lsof],
   ['pkill', pkill],
@@ -32,7 +33,14 @@ function say({ onOutput }: Context, stream: StreamName, text: string): void {
   onOutput(stream, new TextEncoder().encode(`${text}\n`));
 }
 
+/** An option that would change the answer is refused. */
+function assertOnly({ args }: Context, known: RegExp): void {
+  const option = args.find((arg) => arg.startsWith('-') && !known.test(arg));
+  if (option) throw new Error(`The option ${option} is not supported in this shell`);
+}
+
 function ps(context: Context): Promise<number> {
+  assertOnly(context, /^-[Aaeflux]+$/);
   const row = (pid: string, ports: string, log: string, line: string): void =>
     say(context, 'stdout', `${pid.padStart(5)} ${ports.padEnd(11)} ${log.padEnd(18)} ${line}`);
   row('PID', 'PORTS', 'LOG', 'COMMAND');
@@ -42,9 +50,15 @@ function ps(context: Context): Promise<number> {
   return Promise.resolve(0);
 }
 
+function pids(context: Context): Promise<number> {
+  for (const { pid } of context.jobs.list()) say(context, 'stdout', String(pid));
+  return Promise.resolve(0);
+}
+
 /** `lsof -i :PORT`, and with `-t` the ids alone, as in `kill $(lsof -ti:3000)`. */
 function lsof(context: Context): Promise<number> {
   const { args, jobs } = context;
+  assertOnly(context, /^(-[nPt]*(i.*)?|-sTCP:LISTEN)$/);
   const hasFlag = (letter: string): boolean =>
     args.some((arg) => /^-[a-zA-Z]+/.exec(arg)?.[0].includes(letter));
   if (!hasFlag('i')) throw new Error('only ports are known here: use -i, or -i :PORT');
@@ -71,6 +85,7 @@ function operandsOf(args: readonly string[]): string[] {
 
 async function kill(context: Context): Promise<number> {
   const { args, jobs } = context;
+  assertOnly(context, ENDING_SIGNAL);
   const operands = operandsOf(args);
   if (operands.length === 0) throw new Error('name a job by its process id, which ps shows');
   const running = jobs.list();
@@ -89,6 +104,7 @@ async function kill(context: Context): Promise<number> {
 
 async function pkill(context: Context): Promise<number> {
   const { args, jobs } = context;
+  assertOnly(context, new RegExp(`^-f$|(?!-0)${ENDING_SIGNAL.source}`));
   const [text] = operandsOf(args);
   if (!text) throw new Error("give some text from the job's command, which ps shows");
   const matching = jobs.list().filter(({ line }) => line.includes(text));
@@ -100,16 +116,24 @@ async function pkill(context: Context): Promise<number> {
   return matching.length > 0 ? 0 : 1;
 }
 
-async function wait({ args, jobs, ownJobs }: Context): Promise<number> {
-  const named = operandsOf(args).map(Number);
-  const pids = named.length > 0 ? named : ownJobs.map(({ pid }) => pid);
-  const exitCodes = await Promise.all(pids.map((pid) => jobs.exitCodeOf(pid)));
-  return named.length > 0 ? (exitCodes.at(-1) ?? 127) : 0;
+/** What the line's own jobs have printed is shown once they have ended, as it would have been live. */
+async function wait({ args, jobs, ownJobs, mounts, onOutput }: Context): Promise<number> {
+  const option = args.find((arg) => !/^\d+$/.test(arg));
+  if (option)
+    throw new Error(`${option} is not supported in this shell. Name a job by its process id.`);
+  const awaited = args.length > 0 ? args.map(Number) : ownJobs.map(({ pid }) => pid);
+  const exitCodes = await Promise.all(awaited.map((pid) => jobs.exitCodeOf(pid)));
+  for (const job of ownJobs.filter(({ pid }) => awaited.includes(pid))) {
+    ownJobs.splice(ownJobs.indexOf(job), 1);
+    onOutput('stdout', await mounts.files.read(job.logPath));
+  }
+  return args.length > 0 ? (exitCodes.at(-1) ?? 127) : 0;
 }
 
 /** `tail -f`. The shell runs every other `tail` itself. */
 async function follow(context: Context): Promise<number> {
   const { args, cwd, mounts, signal } = context;
+  assertOnly(context, /^(-[fF]|--follow|-n ?\d*|--lines=\d+|-\d+)$/);
   const names = operandsOf(args).filter((arg) => args[args.indexOf(arg) - 1] !== '-n');
   const [name] = names;
   if (!name || names.length > 1) throw new Error('-f follows exactly one file');

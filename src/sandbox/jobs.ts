@@ -69,7 +69,7 @@ export class JobTable implements Jobs {
 
   /** Has a line's changes land as it goes, and lets `stopAll` end it. */
   keepTrackOf(line: RunningLine): void {
-    line.isLasting = true;
+    line.becomeLasting();
     this.lasting.add(line);
     void line.done.then(() => this.lasting.delete(line));
   }

@@ -6,12 +6,12 @@ import type { GitCommand } from './git-command';
 import type { JobTable } from './jobs';
 import { Listeners } from './listeners';
 import { accessCheckOf, type AccessCheck } from './mounts/access';
-import { lineFiles, type LineFiles } from './mounts/line-files';
+import { lineFiles, type LineFiles, type TextIndex } from './mounts/line-files';
 import { absolutePathOf, projectPathOf } from './mounts/project';
 import type { TempVolume } from './mounts/temp';
 import { MAX_NOTICES } from './notices';
 import { ProgramCalls } from './program-calls';
-import { streamOf } from './program-output';
+import { ProgramOutput } from './program-output';
 import type { Owner, Programs } from './programs';
 import type { OutputListener, PortEvent, RunningProcess, ShellRequest } from './runtime';
 import type { Job, LineGuard, LineResult } from './sandbox';
@@ -45,6 +45,7 @@ export interface Surroundings {
   readonly temp: TempVolume;
   readonly jobs: JobTable;
   readonly git: GitCommand;
+  readonly index?: TextIndex;
 }
 
 export interface LineOptions {
@@ -77,8 +78,6 @@ export class RunningLine implements Owner {
   readonly conflicts = new Set<string>();
   readonly notices = new Set<string>();
   readonly ports = new Set<number>();
-  /** With those of the lines within it. */
-  readonly startedJobs: Job[] = [];
   readonly workspace: Workspace;
   print: OutputListener;
   isLasting = false;
@@ -88,7 +87,11 @@ export class RunningLine implements Owner {
   private readonly mounts: LineFiles;
   private readonly life = new AbortController();
   private readonly calls: ProgramCalls;
+  /** The jobs that it has started and not waited for. The lines within it have a list each. */
   private readonly ownJobs: Job[] = [];
+  private readonly jobLists = new Set<readonly Job[]>();
+  /** What a program has passed on of the pipe that it was given. */
+  private readonly piped = new ProgramOutput({ stdout: null, stderr: null }, () => undefined);
   private ending: EarlyEnding | null = null;
 
   constructor(
@@ -98,7 +101,11 @@ export class RunningLine implements Owner {
     this.root = options.parent?.root ?? this;
     this.workspace = options.workspace;
     this.print = options.print;
-    this.mounts = lineFiles(this, around, this.accessCheck());
+    this.mounts = lineFiles(this, around, this.accessCheck(), options.guard.guardedPaths);
+    onAbort(this.piped.failed, () => {
+      this.say('Stopped, as too much of its input had not been read.');
+      this.end('stopped');
+    });
     this.calls = new ProgramCalls(around, {
       owner: this.root,
       mounts: this.mounts,
@@ -118,13 +125,26 @@ export class RunningLine implements Owner {
     this.done = this.run();
   }
 
+  /** Those that nothing has waited for, with those of the lines within it. */
+  get startedJobs(): Job[] {
+    return [...this.jobLists].flat();
+  }
+
   end(ending: EarlyEnding): void {
     this.ending ??= ending;
     this.life.abort();
   }
 
+  /** From now on its changes land as it goes, as do those that it has made so far. */
+  becomeLasting(): void {
+    this.isLasting = true;
+    this.mounts.land().catch((error: unknown) => this.onFailure(error));
+  }
+
   input(bytes: Bytes | null): void {
-    this.calls.input(bytes);
+    if (!this.options.script.isPiped) this.calls.input(bytes);
+    else if (bytes) this.piped.write('stdout', bytes);
+    else void this.piped.end(this.life.signal);
   }
 
   /** The line as the program that asked for it has it. The abort stops it. */
@@ -190,18 +210,28 @@ export class RunningLine implements Owner {
       files: {
         ...files,
         write: async (path, bytes, how) => {
-          const stream = streamOf(path);
-          if (stream) this.print(stream, bytes);
-          else await files.write(path, bytes, how);
+          await files.write(path, bytes, how);
+          // A job's log is of use only if others see it grow.
+          if (this.root.isLasting && how === 'append' && bytes.length > 0) await this.mounts.land();
         },
       },
-      allow: (argv, cwd) => this.allow(argv, projectPathOf(cwd) ?? '..'),
+      print: (stream, bytes) => {
+        this.print(stream, bytes);
+        return Promise.resolve();
+      },
+      allow: (argv, cwd, isInRecipe) => this.allow(argv, projectPathOf(cwd) ?? '..', isInRecipe),
+      takeInput: () => this.piped.take(),
       runProgram: (call) => {
         const [name = 'a program'] = call.argv;
         // Git itself says when it is about to do more than change the tree.
         if (name !== 'git') this.beforeEffect(`It runs ${name}.`);
         return this.calls.run(call);
       },
+      feed: (id, bytes) => {
+        this.calls.feed(id, bytes);
+        return Promise.resolve();
+      },
+      takeOutput: (id) => this.calls.takeOutput(id),
       cancel: (id) => {
         this.calls.cancel(id);
         return Promise.resolve();
@@ -221,8 +251,8 @@ export class RunningLine implements Owner {
     return response;
   }
 
-  private async allow(argv: readonly string[], cwd: string): Promise<void> {
-    const refusal = await this.options.guard.allow(argv, cwd).catch(messageOf);
+  private async allow(argv: readonly string[], cwd: string, isInRecipe = false): Promise<void> {
+    const refusal = await this.options.guard.allow(argv, cwd, isInRecipe).catch(messageOf);
     if (refusal !== null) {
       this.say(refusal);
       this.options.onEffect?.(refusal);
@@ -265,21 +295,22 @@ export class RunningLine implements Owner {
     const line = new RunningLine(this.around, { script, guard, workspace, print: () => undefined });
     const job = this.around.jobs.adopt(line, script.line);
     this.ownJobs.push(job);
-    this.root.startedJobs.push(job);
+    this.root.jobLists.add(this.ownJobs);
     return job.pid;
   }
 
   /** The program was approved with all that it runs, so of the guard only the paths still hold. */
   private runShell(
-    request: ShellRequest,
+    request: ShellRequest & Pick<Script, 'isPiped'>,
     print: OutputListener,
     signal: AbortSignal,
   ): RunningProcess {
     const env = { ...BASE_ENV, ...request.env };
+    const { stdin, isPiped } = request;
     const { guard } = this.options;
     const git = guard.git ?? (guard.readOnly ? 'read' : 'change');
     const line = new RunningLine(this.around, {
-      script: { line: request.line, cwd: absolutePathOf(request.cwd), env, stdin: request.stdin },
+      script: { line: request.line, cwd: absolutePathOf(request.cwd), env, stdin, isPiped },
       guard: { ...guard, allow: NO_GUARD.allow, readOnly: false, git, web: undefined },
       workspace: this.workspace,
       print,

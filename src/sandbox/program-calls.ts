@@ -8,7 +8,7 @@ import { ProgramOutput } from './program-output';
 import type { Owner } from './programs';
 import type { OutputListener, RunningProcess, ShellRequest, StreamName } from './runtime';
 import type { Job } from './sandbox';
-import type { ProgramCall, ProgramResult } from './shell/protocol';
+import type { Printed, ProgramCall, Script } from './shell/protocol';
 import { unlessAborted, within } from './waiting';
 
 /** A stop must return within a second, even from a runtime that has stopped answering. */
@@ -18,24 +18,30 @@ const WIND_DOWN_MS = 700;
 export interface Caller extends GitLine {
   readonly owner: Owner;
   readonly interactive: boolean;
-  readonly ownJobs: readonly Job[];
+  readonly ownJobs: Job[];
   /** Aborted when the line ends. */
   readonly signal: AbortSignal;
   readonly print: OutputListener;
   readonly onNotice: (notice: string) => void;
   readonly runShell: (
-    request: ShellRequest,
+    request: ShellRequest & Pick<Script, 'isPiped'>,
     print: OutputListener,
     signal: AbortSignal,
   ) => RunningProcess;
 }
 
+interface Call {
+  readonly cancelled: AbortController;
+  readonly output: ProgramOutput;
+  /** What it was fed before it had started. */
+  readonly early: (Bytes | null)[];
+  process?: RunningProcess;
+}
+
 /** Runs those of a line's commands that its shell does not hold. */
 export class ProgramCalls {
-  private readonly calls = new Map<
-    number,
-    { cancelled: AbortController; result: Promise<unknown> }
-  >();
+  private readonly calls = new Map<number, Call>();
+  private readonly results = new Set<Promise<unknown>>();
   private foreground: RunningProcess | null = null;
 
   constructor(
@@ -43,11 +49,29 @@ export class ProgramCalls {
     private readonly caller: Caller,
   ) {}
 
-  run(call: ProgramCall): Promise<ProgramResult> {
-    const cancelled = new AbortController();
-    const result = this.runRouted(call, AbortSignal.any([this.caller.signal, cancelled.signal]));
-    this.calls.set(call.id, { result, cancelled });
-    return result.finally(() => this.calls.delete(call.id));
+  async run(request: ProgramCall): Promise<number> {
+    const output = new ProgramOutput(request.route, this.caller.print);
+    const call: Call = { cancelled: new AbortController(), output, early: [] };
+    this.calls.set(request.id, call);
+    const result = this.runLanded(request, call);
+    this.results.add(result);
+    try {
+      return await result;
+    } finally {
+      this.results.delete(result);
+      await output.end(this.caller.signal);
+      this.calls.delete(request.id);
+    }
+  }
+
+  feed(id: number, bytes: Bytes | null): void {
+    const call = this.calls.get(id);
+    if (call?.process) call.process.input?.(bytes);
+    else call?.early.push(bytes);
+  }
+
+  async takeOutput(id: number): Promise<readonly Printed[]> {
+    return (await this.calls.get(id)?.output.take()) ?? [];
   }
 
   cancel(id: number): void {
@@ -60,23 +84,18 @@ export class ProgramCalls {
 
   /** Once the line has ended, waits for what its killed programs changed. */
   async windDown(): Promise<void> {
-    const results = Promise.allSettled([...this.calls.values()].map(({ result }) => result));
+    const results = Promise.allSettled(this.results);
     await within(WIND_DOWN_MS, results, 'Still winding down.').catch(() => undefined);
   }
 
-  private async runRouted(call: ProgramCall, ended: AbortSignal): Promise<ProgramResult> {
-    const { mounts, owner, print } = this.caller;
-    const output = new ProgramOutput(call.route, print, async (path, bytes) => {
-      await mounts.files.write(path, bytes, 'append');
-      if (owner.isLasting) await mounts.land();
-    });
-
+  private async runLanded(request: ProgramCall, call: Call): Promise<number> {
+    const { mounts } = this.caller;
+    const { cancelled, output } = call;
+    const signal = AbortSignal.any([this.caller.signal, cancelled.signal, output.failed]);
     await mounts.land();
-    const exitCode = await this.execute(call, output.write, AbortSignal.any([ended, output.failed]))
-      .finally(() => output.writeFiles())
-      .finally(() => mounts.land());
+    const exitCode = await this.execute(request, output.write, signal).finally(() => mounts.land());
     output.failed.throwIfAborted();
-    return { exitCode, ...output.handedBack() };
+    return exitCode;
   }
 
   private execute(
@@ -102,7 +121,7 @@ export class ProgramCalls {
   }
 
   private async spawn(
-    { argv, cwd, env, stdin }: ProgramCall,
+    { id, argv, cwd, env, stdin, moreInput }: ProgramCall,
     onOutput: OutputListener,
     signal: AbortSignal,
   ): Promise<number> {
@@ -111,7 +130,8 @@ export class ProgramCalls {
     const folder = projectPathOf(cwd);
     if (folder === null) throw new Error(`Programs run only inside the project, not in ${cwd}.`);
 
-    const interactive = this.caller.interactive && stdin.length === 0;
+    const isForeground = moreInput === 'line' && this.caller.interactive && stdin.length === 0;
+    const interactive = isForeground || moreInput === 'fed';
     const exited = new AbortController();
     const alive = AbortSignal.any([signal, exited.signal]);
     const readNotices = noticeReader(this.caller.onNotice);
@@ -120,8 +140,14 @@ export class ProgramCalls {
         if (stream === 'stderr') readNotices(bytes);
         onOutput(stream, bytes);
       },
-      runShell: (request: ShellRequest, print: OutputListener) => runShell(request, print, alive),
-      onStart: (process: RunningProcess) => (this.foreground = process),
+      runShell: (request: ShellRequest, print: OutputListener) =>
+        runShell({ ...request, isPiped: moreInput === 'fed' && request.interactive }, print, alive),
+      onStart: (process: RunningProcess) => {
+        const call = this.calls.get(id);
+        if (call) call.process = process;
+        for (const bytes of call?.early.splice(0) ?? []) process.input?.(bytes);
+        if (isForeground) this.foreground = process;
+      },
     };
     try {
       const request = { argv, cwd: folder, env, stdin, interactive };
@@ -133,7 +159,7 @@ export class ProgramCalls {
       }
       return exitCode;
     } finally {
-      this.foreground = null;
+      if (isForeground) this.foreground = null;
       exited.abort();
     }
   }

@@ -79,7 +79,7 @@ describe('a program', () => {
       "eval './args.js y'": 'y',
       "bash -c 'node args.js z'": 'z',
       'x=./args.js; echo "<$($x w)>"': '<w>',
-      'echo é | node -e "process.stdin.pipe(process.stdout)" | tr é e': 'e',
+      'echo é | node -e "process.stdin.pipe(process.stdout)" | sed s/é/e/': 'e',
       'nope 2>&1; echo $?': 'nope: command not found\n127',
     };
     const { stdout, stderr } = await project.run(Object.keys(lines).join('\n'));
@@ -90,7 +90,8 @@ describe('a program', () => {
   test.each([
     ['node hangs.js', 'out\n', 'err\n'],
     ['node hangs.js 2>&1', 'out\nerr\n', ''],
-    ['node hangs.js | cat', '', 'err\n'],
+    ['node hangs.js 2>&1 | cat', 'out\nerr\n', ''],
+    ['node hangs.js 2>&1 | tee log | grep . | sed s/x/y/ | awk 1', 'out\nerr\n', ''],
     ['node hangs.js > /dev/null', '', 'err\n'],
     ['if true; then env A=1 bash -c "node hangs.js"; fi', 'out\n', 'err\n'],
   ])('streams while %s runs', async (line, stdout, stderr) => {
@@ -133,7 +134,7 @@ describe('a program', () => {
     const script =
       "fs.mkdirSync('node_modules/p', { recursive: true }); fs.writeFileSync('node_modules/p/i', 'x')";
     const result = await project.run(`node -e "${script}"; grep -r x .; rm -r node_modules; ls`);
-    expect(result).toMatchObject({ stdout: 'node_modules/p/i:x\n', stderr: '' });
+    expect(result).toMatchObject({ stdout: './node_modules/p/i:x\n', stderr: '' });
     expect(project.paths()).toEqual([]);
   });
 
@@ -142,10 +143,31 @@ describe('a program', () => {
     expect(result.stderr).toContain("Programs do not see the shell's /tmp");
   });
 
-  test('that floods a pipe is stopped at the limit', async () => {
-    const flood = "(function more() { process.stdout.write('x'.repeat(1e6), more) })()";
-    const result = await (await open()).run(`node -e "${flood}" | wc -c`);
-    expect(result.stderr).toContain('Stopped after printing 32 MB');
+  const flood = (megabytes: number) =>
+    `node -e "let n = ${megabytes}; (function more() { if (n--) process.stdout.write('x'.repeat(1e6), more) })()"`;
+
+  test('hands a pipe all that it prints', async () => {
+    const result = await (await open()).run(`${flood(40)} | wc -c`, { timeoutMs: 90_000 });
+    expect(result).toMatchObject({ exitCode: 0, stdout: '40000000\n', stderr: '' });
+  }, 100_000);
+
+  test('is ended when its reader leaves', async () => {
+    const result = await (await open()).run(`${flood(-1)} | head -c 3; echo " \${PIPESTATUS[0]}"`);
+    expect(result).toMatchObject({ stdout: 'xxx 141\n', stderr: '' });
+  });
+
+  test('reads a pipe as it is written, and need not read it to its end', async () => {
+    const first = `node -e "process.stdin.once('data', (it) => { console.log(it[0]); process.exit() })"`;
+    expect(await (await open()).run(`yes | ${first}`)).toMatchObject({
+      exitCode: 0,
+      stdout: '121\n',
+    });
+  });
+
+  test('leaves the input of a loop to the loop', async () => {
+    const loop = 'while read x; do node -p "$x * 2"; done';
+    const result = await (await open({ f: '3\n4\n' })).run(`seq 2 | ${loop}; ${loop} < f`);
+    expect(result.stdout).toBe('2\n4\n6\n8\n');
   });
 
   test('is ended by the timeout command', async () => {
@@ -227,7 +249,7 @@ describe('a job', () => {
     const result = await project.run(
       'cd sub; x=1; { echo "$x $PWD"; exit 3; } & wait $!; echo $? $!',
     );
-    expect(result.stdout).toMatch(/^3 101\n/);
+    expect(result.stdout).toBe('1 /project/sub\n3 101\n');
     expect(await project.sandbox.jobs.settled(101)).toEqual({
       exitCode: 3,
       log: '1 /project/sub\n',
@@ -372,4 +394,27 @@ describe('on WebContainer', () => {
     expect(notices).toEqual([expect.stringMatching(`^${RUNTIME_FAULT} WebContainer cannot load`)]);
     expect(project.statuses.at(-1).switchToBuiltin).toBeTypeOf('function');
   });
+});
+
+test("curl fails with curl's own exit codes", async () => {
+  const server = `require('http').createServer((request, response) => {
+    if (request.url === '/drop') request.socket.destroy();
+    else if (request.url !== '/slow') response.writeHead(request.url === '/' ? 200 : 404).end('x');
+  }).listen(0, 'localhost', function () { require('fs').writeFileSync('port', '' + this.address().port) })`;
+  const project = await open({ 'server.js': server });
+  const calls = [
+    '--nope $u',
+    '"http://[bad"',
+    '$u/gone -f',
+    '$u -o nope/f',
+    '-d @nope $u',
+    '-m 0.2 $u/slow',
+    '$u/drop',
+  ];
+  const { stdout } = await project.run(`node server.js &
+    until [ -s port ]; do sleep 0.1; done; u=localhost:$(cat port)
+    until curl -so /dev/null $u; do sleep 0.1; done
+    ${calls.map((call) => `curl -s ${call}; echo -n "$? "`).join('\n')}
+    kill $!; curl -s -w '%{http_code} ' $u; echo $?`);
+  expect(stdout).toContain('2 3 22 23 26 28 52 000 7\n');
 });

@@ -119,8 +119,14 @@ export class Programs implements OwnedFiles {
     await this.syncFor(newest).catch((error: unknown) => newest.onFailure(error));
   }
 
+  /** Gives `null` if nothing listens on the port, and rejects if what does gives no answer. */
   async request(request: ServerRequest): Promise<ServerResponse | null> {
-    return (await this.link?.runtime.request?.(request)) ?? null;
+    const response = await this.link?.runtime.request?.(request);
+    // The news that a port has closed can come later than its program's exit.
+    const holder = this.portOwners.get(request.port);
+    const isHeld = [...this.running].some(({ owner }) => owner === holder);
+    if (response === null && isHeld) throw new Error('It closed the connection.');
+    return response ?? null;
   }
 
   async readOwned(path: string): Promise<OwnedEntry | null> {

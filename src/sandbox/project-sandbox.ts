@@ -6,6 +6,7 @@ import { GitCommand } from './git-command';
 import { becomesJob } from './job-detection';
 import { JobTable } from './jobs';
 import { BASE_ENV, RunningLine, type LineOptions, type Surroundings } from './line';
+import type { TextIndex } from './mounts/line-files';
 import { absolutePathOf } from './mounts/project';
 import { TempVolume } from './mounts/temp';
 import { BoundedText, decoding, TextBatcher } from './output';
@@ -32,10 +33,10 @@ export class ProjectSandbox implements Sandbox {
   private readonly closing = new AbortController();
   private disposal: Promise<void> | undefined;
 
-  constructor(pool: ShellPool, runtimes: RuntimeSource, git = new GitCommand()) {
+  constructor(pool: ShellPool, runtimes: RuntimeSource, git = new GitCommand(), index?: TextIndex) {
     const temp = new TempVolume();
     this.jobs = new JobTable(temp);
-    this.around = { pool, temp, git, jobs: this.jobs, programs: new Programs(runtimes) };
+    this.around = { pool, temp, git, index, jobs: this.jobs, programs: new Programs(runtimes) };
   }
 
   get isRunningPrograms(): boolean {

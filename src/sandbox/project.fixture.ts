@@ -1,3 +1,4 @@
+import { toLatin1 } from '../fs/bytes';
 import { Draft } from '../fs/draft';
 import { lookup, walk } from '../fs/tree';
 import { ScratchWorkspace, type Workspace } from '../fs/workspace';
@@ -45,6 +46,16 @@ export async function projectOn(sandbox: Sandbox, files: FileMap) {
     bytes,
     text: async (path: string) =>
       bytes(path).then((found) => found && new TextDecoder().decode(found)),
+    /** By path: a file's mode and bytes, a link's target, or `folder`. */
+    async contents() {
+      const found: Record<string, string> = {};
+      for (const [path, node] of walk(workspace.tree)) {
+        if (node.kind !== 'file')
+          found[path] = node.kind === 'symlink' ? `-> ${node.target}` : 'folder';
+        else found[path] = `${node.mode.toString(8)} ${toLatin1(await workspace.read(node.hash))}`;
+      }
+      return found;
+    },
     paths: () => [...walk(workspace.tree)].map(([path]) => path),
     run: (line: string, settings: LineSettings = {}, onOutput = (text: string): unknown => text) =>
       sandbox.run(lineOf(line, settings), workspace, (_, text) => onOutput(text)),

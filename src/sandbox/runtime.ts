@@ -31,7 +31,7 @@ export interface SpawnRequest {
   readonly env: Readonly<Record<string, string>>;
   /** All of the standard input, which then ends unless `interactive` is set. */
   readonly stdin: Bytes;
-  /** Someone is at a terminal: the standard input stays open for `RunningProcess.input`. */
+  /** The standard input stays open for `RunningProcess.input`: it is a terminal, or a pipe. */
   readonly interactive?: boolean;
 }
 

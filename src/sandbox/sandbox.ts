@@ -21,8 +21,10 @@ export interface LineGuard {
   /**
    * Asked before each command but a builtin, with its expanded words and its folder: a normal path,
    * or `..` outside the project. A refusal ends the line. The timeout waits for the answer.
+   *
+   * @param isInRecipe It runs for a Makefile, within the approval of `make`.
    */
-  readonly allow: (argv: readonly string[], cwd: string) => Promise<Refusal>;
+  readonly allow: (argv: readonly string[], cwd: string, isInRecipe?: boolean) => Promise<Refusal>;
   /** Whether the shell's own commands and redirects are kept from changing the project. */
   readonly readOnly: boolean;
   /** Globs (see `fs/glob`) for the paths that `allowPath` must be asked about. */

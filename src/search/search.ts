@@ -55,6 +55,7 @@ export function searchInWorker(): Search {
     suggestFiles: text.operation((it) => it.suggestFiles),
     matchPaths: text.operation((it) => it.matchPaths),
     grep: text.operation((it) => it.grep),
+    candidates: text.operation((it) => it.candidates),
     rank: text.operation((it) => it.rank),
     symbols: text.operation((it) => it.symbols),
     suggestSymbols: text.operation((it) => it.suggestSymbols),

@@ -2,6 +2,7 @@ import fuzzysort from 'fuzzysort';
 import { nameOf } from '../fs/paths';
 import type { Snapshot } from '../fs/workspace';
 import { FileIndex, type FileQuery, type FoundFiles, type Guarded, type Selection } from './files';
+import { candidates, type CandidateQuery } from './grep/candidates';
 import { grep, type GrepQuery, type GrepResult } from './grep/grep';
 import { compile } from './grep/pattern';
 import { firstSyntaxError, type SyntaxProblem } from './outline/syntax-errors';
@@ -48,6 +49,10 @@ export class TextService {
   async grep(snapshot: Snapshot, query: GrepQuery): Promise<GrepResult> {
     const pattern = await compile(query);
     return grep(await this.index.read(snapshot, query), pattern, query);
+  }
+
+  candidates(snapshot: Snapshot, query: CandidateQuery): Promise<string[]> {
+    return candidates(this.index, snapshot, query);
   }
 
   async rank(snapshot: Snapshot, query: RankQuery): Promise<RankedFiles> {

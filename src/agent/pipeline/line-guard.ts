@@ -36,9 +36,11 @@ export function guardFor(
     guardedPaths: guardedPaths(line.tool, settings(), true),
     web: webForCurl(settings, { line, gate }),
 
-    async allow(argv, cwd) {
+    async allow(argv, cwd, isInRecipe) {
       const { tier, reason } = classifyArgv(argv, cwd);
-      if (tierSchema.options.indexOf(tier) > tierSchema.options.indexOf(limits.tier)) {
+      // A recipe runs within the approval of `make`, as an npm script does. But git reaches remotes.
+      const isRated = !isInRecipe || argv[0] === 'git';
+      if (isRated && tierSchema.options.indexOf(tier) > tierSchema.options.indexOf(limits.tier)) {
         return `this line was allowed as ${limits.tier}, but after expansion it runs a ${tier} command. ${reason} Write that command out, so that it can be reviewed.`;
       }
       return enforce(about(`$ ${argv.join(' ')}`, { commands: [argv], ...describeArgv(argv) }));

@@ -191,10 +191,10 @@ describe('bad calls', () => {
 });
 
 test.each([
-  ['grep -rl KEY .', '.env .github/.hidden/x.yml .github/w.yml a.txt src/.rc'],
+  ['grep -rl KEY .', './.env ./.github/.hidden/x.yml ./.github/w.yml ./a.txt ./src/.rc'],
   ['grep -R -l -e KEY -m 1 src', 'src/.rc'],
   ['grep -rl KEY', '.env .github/.hidden/x.yml .github/w.yml a.txt src/.rc'],
-  [`grep -rl --include='*.yml' --exclude-dir=.hidden KEY .`, '.github/w.yml'],
+  [`grep -rl --include='*.yml' --exclude-dir=.hidden KEY .`, './.github/w.yml'],
 ])('%s also searches dotfiles', async (line, found) => {
   const paths = ['.env', '.github/w.yml', '.github/.hidden/x.yml', 'a.txt', 'src/.rc'];
   const { run } = await pipelineOver(Object.fromEntries(paths.map((path) => [path, 'KEY'])));

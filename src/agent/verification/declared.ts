@@ -25,7 +25,7 @@ const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 const PYTEST: Check = { command: 'pytest', lacks: 'Python' };
-const MAKE: Check = { command: 'make test', lacks: 'make' };
+const MAKE: Check = { command: 'make test' };
 const MAKE_TARGET = /^(?:[\w.-]+[ \t]+)*test(?:[ \t]+[\w.-]+)*[ \t]*:(?!=)/m;
 
 /** A file, what it must hold, and the check that it then declares. */

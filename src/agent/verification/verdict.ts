@@ -118,7 +118,10 @@ function obstacleIn(
   exitCode: number,
   missing: readonly Dependency[],
 ): string | null {
-  const program = exitCode === NOT_FOUND_EXIT_CODE ? NO_PROGRAM.exec(output)?.[1] : undefined;
+  // make has an exit code of its own, and prints that of the recipe.
+  const isNotFound =
+    exitCode === NOT_FOUND_EXIT_CODE || /^make\S*: \*{3} .* Error 127$/m.test(output);
+  const program = isNotFound ? NO_PROGRAM.exec(output)?.[1] : undefined;
   const imported = [...output.matchAll(NO_MODULE)].map(([, name = '']) => name);
   const names = new Set(missing.map(({ name }) => name));
   // A program's name need not be its package's, so any of the root's may be the one that brings it.

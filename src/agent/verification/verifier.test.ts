@@ -43,6 +43,13 @@ test('a repair is checked again, through the gate and in the audit', async () =>
   ]);
 });
 
+test("a Makefile's test target is the check, and its recipe is not rated again", async () => {
+  const Makefile = 'test:\n\trm -rf out\n\tgrep -q good a\n';
+  const chat = await conversationOver({ a: 'good', Makefile }, { mode: 'manual' });
+  await chat.send('Go', write('broken'), say('Done'), write('good again'), say('Repaired'));
+  expect(chat.events('verification').map(({ status }) => status)).toEqual(['failing', 'verified']);
+});
+
 test('a check that has just passed is not repeated, unless the tree has moved', async () => {
   const chat = await checked();
   await chat.send('Go', write('good 1'), run(CHECK), say('Done'));
@@ -146,6 +153,7 @@ test.each([
   [1, "Cannot find module '@scope/wanted/deep'", 'unverified'],
   [1, 'Error: Cannot find native binding. npm has a bug', 'unverified'],
   [127, 'bash: jest: command not found', 'unverified'],
+  [2, 'cc: command not found\nmake: *** [Makefile:2: a] Error 127', 'unverified'],
   [1, "Error: tls.connect is not available in Sandlark's built-in runtime.", 'unverified'],
   [1, `npm error ${unsupported('npm audit').message}`, 'unverified'],
 ])('exit %i with %j is %s', (exitCode, output, status) => {

@@ -44,7 +44,7 @@ export async function send(url: URL, init: Init, limits: Limits): Promise<Reply>
     if (!deadline.aborted) throw new NoAnswer(`${url.host} gave no answer.`, { cause });
     const doubt = init.body ? ' It may have acted on the request.' : '';
     const message = `${url.host} did not finish answering in ${limits.seconds} s.${doubt}`;
-    throw new Error(message, { cause });
+    throw Object.assign(new Error(message, { cause }), { name: 'TimeoutError' });
   }
 }
 

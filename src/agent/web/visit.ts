@@ -37,7 +37,8 @@ export async function visit(request: Visit, visitor: Visitor): Promise<Visited> 
   if (typeof answer !== 'string') return answer;
   if (isPlain && visitor.web.readerUrl) return throughReader(request, visitor);
   const advice = ' The user can set a reader service in Settings, or paste the text.';
-  throw new Error(answer + (isPlain ? advice : ''));
+  // The name passes to the shell's worker, where it gives `curl` its exit code.
+  throw Object.assign(new Error(answer + (isPlain ? advice : '')), { name: 'NetworkError' });
 }
 
 /** The host's own answer, or why there is none. */

@@ -46,6 +46,12 @@ export class ProjectVolume implements Volume {
     this.draft = new Draft(workspace);
   }
 
+  /** The tree with the line's changes so far. */
+  get snapshot(): Snapshot {
+    const { draft } = this;
+    return { tree: draft.tree, read: (hash) => draft.read(hash) };
+  }
+
   /** Commits the draft and starts the next from the tree as it is now. Returns the conflicts. */
   async land(): Promise<string[]> {
     const conflicts = await land(this.workspace, this.draft.changeSet());

@@ -27,7 +27,7 @@ interface Found extends Place {
  * File operations across the mounts. Access is checked on resolved paths, and for all that a folder
  * holds before any of it changes.
  */
-export class MountTable implements Files {
+export class MountTable implements Omit<Files, 'candidates'> {
   constructor(
     private readonly project: Volume,
     private readonly temp: Volume,
@@ -37,8 +37,10 @@ export class MountTable implements Files {
   async status(written: string, last: 'follow' | 'keep'): Promise<FileStatus | null> {
     const { path, standing } = await this.resolve(written, last);
     if (!standing) return null;
-    const { size, mode } = standing.kind === 'file' ? standing : { size: 0, mode: FOLDER_MODE };
-    return { path, kind: standing.kind, size, mode };
+    const { kind } = standing;
+    if (kind === 'file') return { path, kind, size: standing.size, mode: standing.mode };
+    const size = kind === 'symlink' ? new TextEncoder().encode(standing.target).length : 0;
+    return { path, kind, size, mode: FOLDER_MODE };
   }
 
   async list(written: string): Promise<Listed[]> {
@@ -62,16 +64,19 @@ export class MountTable implements Files {
     return standing.target;
   }
 
-  async realPath(path: string): Promise<string> {
-    return (await this.find(path, 'follow')).path || '/';
+  async assertReadable(written: string): Promise<void> {
+    const found = await this.find(written, 'follow');
+    for (const { path } of await this.allIn(found)) await this.check(path, 'read');
   }
 
   async write(written: string, bytes: Bytes, how: 'replace' | 'append'): Promise<void> {
     const { path, standing } = await this.resolve(written, 'follow');
     if (standing && standing.kind !== 'file') throw isFolder(written);
     for (const name of new Set([written, path])) await this.check(name, 'write');
-    if (standing && how === 'append')
+    if (standing && how === 'append') {
+      if (bytes.length === 0) return;
       bytes = concatBytes([await this.volumeOf(path).read(path), bytes]);
+    }
     await this.put(path, { kind: 'file', bytes, mode: standing?.mode ?? DEFAULT_MODE });
   }
 
@@ -108,24 +113,20 @@ export class MountTable implements Files {
     await this.volumeOf(found.path).remove(found.path);
   }
 
-  async copy(from: string, to: string): Promise<void> {
-    await this.transfer(await this.find(from, 'keep'), await this.resolve(to, 'follow'), 'copy');
-  }
-
   async move(from: string, to: string): Promise<void> {
     const [source, target] = [await this.find(from, 'keep'), await this.resolve(to, 'keep')];
     if (source.path === target.path) return;
     await this.assertEmpty(target);
-    await this.transfer(source, target, 'move');
+    await this.transfer(source, target);
     await this.volumeOf(source.path).remove(source.path);
   }
 
-  private async transfer(source: Found, target: Place, how: 'copy' | 'move'): Promise<void> {
+  private async transfer(source: Found, target: Place): Promise<void> {
     if (isWithin(target.path, source.path)) {
-      throw failure('EINVAL', `cannot ${how} '${source.path}' into itself`);
+      throw failure('EINVAL', `cannot move '${source.path}' into itself`);
     }
     if (source.standing.kind === 'directory' && ownerOf(source.path) === 'runtime') {
-      throw failure('EACCES', 'Folders in node_modules cannot be copied or moved. Use npm.');
+      throw failure('EACCES', 'Folders in node_modules cannot be moved. Use npm.');
     }
     const steps: [Found, Place][] = [];
     for (const found of await this.allIn(source)) {
@@ -136,7 +137,7 @@ export class MountTable implements Files {
       }
       // A move reads too: under a new name, a file would be past its rule.
       await this.check(found.path, 'read');
-      if (how === 'move') await this.check(found.path, 'write');
+      await this.check(found.path, 'write');
       await this.check(place.path, 'write');
       steps.push([found, place]);
     }
@@ -189,6 +190,7 @@ export class MountTable implements Files {
     let symlinks = 0;
     for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
       if (name === '.') continue;
+      if (name === '..' && (await this.at(path))?.kind !== 'directory') throw missing(written);
       const next = name === '..' ? parentOf(path) : `${path}/${name}`;
       const standing = await this.at(next);
       if (standing?.kind !== 'symlink' || (last === 'keep' && pending.length === 0)) {

@@ -20,7 +20,7 @@ export interface Volume {
   remove(path: string): Promise<void>;
 }
 
-/** just-bash tells failures apart by the code at the start of their message. */
+/** The shell tells failures apart by the code at the start of their message. */
 export function failure(code: string, message: string): Error {
   return new Error(`${code}: ${message}`);
 }

@@ -1,102 +1,79 @@
 import { wrap, type ProxyMarked } from 'comlink';
-import {
-  Bash,
-  defineCommand,
-  getCommandNames,
-  getNetworkCommandNames,
-  type Command,
-} from 'just-bash/browser';
-import { toLatin1 } from '../../fs/bytes';
-import { messageOf } from '../../fs/errors';
-import { Commands, IDLE_WRAPPERS, lastingVariables } from './commands';
-import { sandboxFetch } from './curl';
-import { DispatchingFileSystem } from './dispatch';
-import {
-  LINE_STDERR,
-  LINE_STDOUT,
-  type Files,
-  type Script,
-  type ScriptResult,
-  type ShellHost,
-  type ShellWorker,
-} from './protocol';
-import { Rewriter } from './rewrite';
-import { addRoutes } from './routes';
+import type { StreamName } from '../runtime';
+import { COMMAND_NAMES } from './commands';
+import { CLOSED, Pipe, pipeOf, type Descriptor } from './kernel/descriptors';
+import type { Kernel } from './kernel/process';
+import { freshState, Shell } from './language/shell';
+import type { Files, Script, ScriptResult, ShellHost, ShellWorker } from './protocol';
+import { spawn } from './spawn';
+import { Wasm, type Platform } from './wasi/run';
 
-/** What `/usr/bin` lists, so `which` finds it. Any other name is tried on the runtime all the same. */
-const COMMAND_NAMES = [
-  ...getCommandNames(),
-  ...getNetworkCommandNames(),
-  ...IDLE_WRAPPERS,
-  ...['node', 'npm', 'npx', 'git', 'ps', 'kill', 'pkill', 'lsof'],
-];
+/** Variables that describe one run of the shell, and must not be set at the start of the next. */
+const OWN_VARIABLE = /^(\W|\d|_$|(SHELLOPTS|BASHOPTS|IFS|OPTIND|PIPESTATUS)$)/;
 
-const LIMITS = {
-  // The host keeps the time, and a job has no end.
-  maxExecutionTimeMs: Infinity,
-  // This worker shares the tab's memory, so running out of it would take the page along.
-  maxOutputSize: 64 * 2 ** 20,
-  maxLiveBytes: 256 * 2 ** 20,
-};
+/** How long a line's commands may keep its timers and messages waiting. */
+const BREATH_MS = 50;
 
-export const shellWorker: ShellWorker = {
-  ready: () => Promise.resolve(),
-  run: (script, port) =>
-    interpret(script, wrap<Omit<ShellHost, 'files'> & { files: Files & ProxyMarked }>(port)),
-};
+export function shellWorker(platform: Platform): ShellWorker {
+  const wasm = new Wasm(platform);
+  return {
+    ready: () => Promise.resolve(),
+    run(script, port) {
+      const host = wrap<Omit<ShellHost, 'files'> & { files: Files & ProxyMarked }>(port);
+      return interpret(script, kernelFor(script, host, wasm));
+    },
+  };
+}
 
-async function interpret(script: Script, host: ShellHost): Promise<ScriptResult> {
-  const fs = new DispatchingFileSystem(host.files);
-  const rewriter = new Rewriter();
-  const commands = new Commands(host, fs, rewriter.jobs);
-  const commandOf = (name: string): Command =>
-    defineCommand(name, (args, context) => commands.run(name, args, context));
+function kernelFor(script: Script, host: ShellHost, wasm: Wasm): Kernel {
+  const output = (stream: StreamName): Descriptor => ({
+    ...CLOSED,
+    kind: 'pipe',
+    write: (bytes) => host.print(stream, bytes),
+  });
+  let lastBreath = Date.now();
+  const kernel: Kernel = {
+    host,
+    wasm,
+    mounts: { files: host.files, commandNames: COMMAND_NAMES, openFiles: new Set() },
+    streams: { stdin: pipeOf(script.stdin), stdout: output('stdout'), stderr: output('stderr') },
+    spawn: (argv, inherited) => spawn(kernel, argv, inherited),
+    breathe() {
+      if (Date.now() - lastBreath < BREATH_MS) return undefined;
+      return new Promise<void>((resolve) => setTimeout(resolve)).then(() => {
+        lastBreath = Date.now();
+      });
+    },
+  };
+  return kernel;
+}
 
-  for (const device of ['/dev/null', '/dev/stdin', '/dev/stderr', LINE_STDOUT, LINE_STDERR]) {
-    fs.system.writeFileSync(device, '');
-  }
-  for (const name of COMMAND_NAMES) {
-    for (const folder of ['/bin', '/usr/bin']) {
-      fs.system.writeFileSync(`${folder}/${name}`, '', undefined, { mode: 0o755 });
+function pipedInput({ stdin }: Script, host: ShellHost): Descriptor {
+  const { reader, writer } = new Pipe();
+  reader.unread(stdin);
+  async function pump(): Promise<void> {
+    for (let more = await host.takeInput(); more.length > 0; more = await host.takeInput()) {
+      for (const [, bytes] of more) await writer.write(bytes);
     }
   }
+  void pump().finally(() => writer.close());
+  return reader;
+}
 
-  const bash = new Bash({
-    fs,
-    cwd: script.cwd,
-    env: { ...script.env, PWD: script.cwd },
-    fetch: sandboxFetch(host),
-    customCommands: COMMAND_NAMES.map(commandOf),
-    executionLimits: LIMITS,
-    // It guards a Node process's globals. A worker that holds nothing has none to guard.
-    defenseInDepth: false,
+async function interpret(script: Script, kernel: Kernel): Promise<ScriptResult> {
+  const { fork } = script;
+  const { stdin, stdout, stderr } = kernel.streams;
+  const state = fork ? { ...fork.state, loopDepth: 0 } : freshState(script);
+  const shell = new Shell(kernel, state, {
+    descriptors: new Map(
+      [script.isPiped ? pipedInput(script, kernel.host) : stdin, stdout, stderr].entries(),
+    ),
+    signal: new AbortController().signal,
+    isInRecipe: false,
   });
-  fs.attach(bash, commandOf);
-  let parsed = script.statements;
-  bash.registerTransformPlugin({
-    name: 'sandlark',
-    transform({ ast }) {
-      if (parsed) ast.statements = [...parsed];
-      parsed = undefined;
-      rewriter.rewrite(ast.statements);
-      addRoutes(ast.statements, commands.inherited.route);
-      return { ast };
-    },
-  });
-
-  const { stdout, stderr, exitCode, env } = await bash
-    .exec(parsed ? ':' : script.line, {
-      rawScript: true,
-      // `cd -` looks for it only here.
-      env: { OLDPWD: script.env.OLDPWD ?? script.cwd },
-      stdin: toLatin1(script.stdin),
-      stdinKind: 'bytes',
-    })
-    .catch((error: unknown) => {
-      return { stdout: '', stderr: `bash: ${messageOf(error)}\n`, exitCode: 1, env: script.env };
-    });
-  await fs.appendFile(LINE_STDOUT, stdout);
-  const unsaid = fs.takeDenials().filter((denial) => !stderr.includes(denial));
-  await fs.appendFile(LINE_STDERR, stderr + unsaid.map((denial) => `bash: ${denial}\n`).join(''));
-  return { exitCode, cwd: env.PWD ?? script.cwd, env: lastingVariables(Object.entries(env)) };
+  const exitCode = await (fork
+    ? shell.runStatements([fork.statement])
+    : shell.runSource(script.line));
+  const lasting = [...state.env].filter(([name]) => !OWN_VARIABLE.test(name));
+  return { exitCode, cwd: state.cwd, env: Object.fromEntries(lasting) };
 }

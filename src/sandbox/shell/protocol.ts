@@ -1,22 +1,13 @@
 // What passes between a shell worker and the line that it runs. Paths here are absolute.
 import type { Bytes } from '../../fs/hash';
-import type { ServerRequest, ServerResponse } from '../runtime';
-import type { Statement } from './syntax';
+import type { ServerRequest, ServerResponse, StreamName } from '../runtime';
+import type { ShellState, Statement } from './language/syntax';
 
-/** Writing to these prints to the line's output. */
-export const LINE_STDOUT = '/dev/line/stdout';
-export const LINE_STDERR = '/dev/line/stderr';
-
-/** Where a command's two streams go as they are printed. `null` hands a stream back to the shell. */
-export interface Route {
-  readonly stdout: string | null;
-  readonly stderr: string | null;
-  /** Both streams go to one place, as after `2>&1`, so their order matters. */
-  readonly merged: boolean;
-}
+/** The line's stream to which each of a program's goes. `null` hands it back to the shell. */
+export type Route = Readonly<Record<StreamName, StreamName | null>>;
 
 export interface FileStatus {
-  /** With symlinks resolved, which is how `cp` and `mv` tell that two paths are one file. */
+  /** With symlinks resolved, which is how a program tells that two paths are one file. */
   readonly path: string;
   readonly kind: 'file' | 'directory' | 'symlink';
   readonly size: number;
@@ -28,30 +19,40 @@ export interface Listed {
   readonly kind: FileStatus['kind'];
 }
 
+/** Every match of a search holds one of these texts. They are printable ASCII. */
+export interface Sought {
+  readonly texts: readonly string[];
+  readonly ignoresCase: boolean;
+}
+
 /** `/project` and `/tmp`. A failure's message starts with its code, as in `ENOENT: …`. */
 export interface Files {
   status(path: string, last: 'follow' | 'keep'): Promise<FileStatus | null>;
   list(path: string): Promise<Listed[]>;
   read(path: string): Promise<Bytes>;
   readLink(path: string): Promise<string>;
-  realPath(path: string): Promise<string>;
+  /** Rejects if a rule keeps anything at or below the path from being read. */
+  assertReadable(path: string): Promise<void>;
+  /** The paths below a folder that a search must still look at, or `null` if that is all of them. */
+  candidates(folder: string, sought: Sought): Promise<string[] | null>;
   write(path: string, bytes: Bytes, how: 'replace' | 'append'): Promise<void>;
   makeDirectory(path: string, recursive: boolean): Promise<void>;
   makeLink(path: string, target: string): Promise<void>;
   setMode(path: string, mode: number): Promise<void>;
   remove(path: string, recursive: boolean): Promise<void>;
-  copy(from: string, to: string): Promise<void>;
   move(from: string, to: string): Promise<void>;
 }
 
 /** A line with the folder and the variables that it starts in. */
 export interface Script {
   readonly line: string;
-  /** Run in place of `line`, if another shell has parsed it already. */
-  readonly statements?: readonly Statement[];
+  /** Run in place of `line`: what another shell sent to the background, and all that it knew. */
+  readonly fork?: { readonly statement: Statement; readonly state: ShellState };
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: Bytes;
+  /** `stdin` is only the start of a pipe, and `takeInput` gives the rest. */
+  readonly isPiped?: boolean;
 }
 
 export interface ScriptResult extends Pick<Script, 'cwd' | 'env'> {
@@ -60,18 +61,15 @@ export interface ScriptResult extends Pick<Script, 'cwd' | 'env'> {
 
 /** A command that the shell does not hold. */
 export interface ProgramCall extends Pick<Script, 'cwd' | 'env' | 'stdin'> {
-  /** Names this call for `cancel`. */
+  /** Names this call for `feed`, `takeOutput` and `cancel`. */
   readonly id: number;
   readonly argv: readonly string[];
   readonly route: Route;
+  /** What follows `stdin`: nothing, what the shell feeds it, or what the line is given. */
+  readonly moreInput: 'none' | 'fed' | 'line';
 }
 
-export interface ProgramResult {
-  readonly exitCode: number;
-  /** Only what its route handed back. */
-  readonly stdout: Bytes;
-  readonly stderr: Bytes;
-}
+export type Printed = readonly [stream: StreamName, bytes: Bytes];
 
 export interface WebRequest extends Omit<ServerRequest, 'port' | 'path'> {
   readonly url: string;
@@ -85,9 +83,17 @@ export interface WebResponse extends ServerResponse {
 /** All that a shell worker can do beyond computing. */
 export interface ShellHost {
   readonly files: Files;
-  /** A refused command gets no answer: its worker is ended. */
-  allow(argv: readonly string[], cwd: string): Promise<void>;
-  runProgram(call: ProgramCall): Promise<ProgramResult>;
+  /** A refused command gets no answer: its worker is ended. See `LineGuard.allow`. */
+  allow(argv: readonly string[], cwd: string, isInRecipe: boolean): Promise<void>;
+  print(stream: StreamName, bytes: Bytes): Promise<void>;
+  /** Waits for more of a piped line's input. Nothing means that it has ended. */
+  takeInput(): Promise<readonly Printed[]>;
+  /** Resolves with the exit code, once all that its route hands back has been taken. */
+  runProgram(call: ProgramCall): Promise<number>;
+  /** `null` ends the program's input. */
+  feed(id: number, bytes: Bytes | null): Promise<void>;
+  /** Waits for what a program hands back. Nothing means that it has ended. */
+  takeOutput(id: number): Promise<readonly Printed[]>;
   cancel(id: number): Promise<void>;
   /** Resolves with the job's process id. */
   startJob(script: Script): Promise<number>;

@@ -75,6 +75,7 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   perl: interpreters.perl,
   ruby: interpreters.ruby,
   php: interpreters.php,
+  make: interpreters.make,
   'source .': source,
   eval: evaluate,
   trap,

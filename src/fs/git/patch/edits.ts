@@ -17,10 +17,17 @@ interface Side {
   readonly changed: boolean[];
 }
 
-export function editsBetween(before: readonly string[], after: readonly string[]): Edit[] {
+/** Where a run of changes goes that could stand in several places: as git has it, or as diff does. */
+type Placing = 'readable' | 'last';
+
+export function editsBetween(
+  before: readonly string[],
+  after: readonly string[],
+  placing: Placing = 'readable',
+): Edit[] {
   const [old, fresh] = compare(before, after);
-  slide(old, fresh);
-  slide(fresh, old);
+  slide(old, fresh, placing);
+  slide(fresh, old, placing);
 
   const edits: Edit[] = [];
   for (let from = 0, newFrom = 0; from <= before.length;) {
@@ -68,7 +75,7 @@ function endOfRun({ changed }: Side, start: number): number {
  * A run of changed lines can move where lines repeat around it. As in git it goes opposite a change
  * in the other text if it can, and otherwise where it reads best.
  */
-function slide(side: Side, other: Side): void {
+function slide(side: Side, other: Side, placing: Placing): void {
   const { lines, changed } = side;
   // For each number of kept lines, whether the other text has a change after that many.
   const isOpposed = [false];
@@ -103,7 +110,7 @@ function slide(side: Side, other: Side): void {
     }
     const steps = Array.from({ length: end - highestEnd + 1 }, (_, step) => step);
     const cost = (step: number): number =>
-      cutCost(lines, start - step) + cutCost(lines, end - step);
+      placing === 'last' ? step : cutCost(lines, start - step) + cutCost(lines, end - step);
     const best =
       steps.find((step) => isOpposed[kept - step]) ??
       steps.reduce((chosen, step) => (cost(step) < cost(chosen) ? step : chosen));

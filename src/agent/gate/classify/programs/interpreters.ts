@@ -38,6 +38,17 @@ function interpreter({ code, values = '', attached = '', standalone = '' }: Inte
   };
 }
 
+/** A variable on its command line is code as soon as it calls a function or the shell. */
+export const make: Program = (args, name) => {
+  const { operands, valuesOf } = readArguments(args, {
+    values: '-f -C -E --file --makefile --directory --eval',
+  });
+  if (valuesOf('-E --eval').length > 0 || operands.some((it) => /!=|=.*[$;&|`\n]|SHELL/s.test(it)))
+    return [inline(name)];
+  const files = valuesOf('-f --file --makefile');
+  return (files.length > 0 ? files : ['its Makefile']).map((file) => scriptFile(file, name));
+};
+
 export const node = interpreter({
   code: '-e -p --eval --print',
   values: `-r -C --require --import --loader --experimental-loader --conditions --input-type

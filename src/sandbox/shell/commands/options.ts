@@ -1,0 +1,103 @@
+import { CommandError, unsupported } from '../kernel/errors';
+
+/** Ends a command that was asked about itself. The message is the answer. */
+export class Help extends Error {}
+
+type Entry = readonly [name: string, value: string];
+
+export class Options {
+  /** Each option under the first of its names, in the order given. A flag's value is empty. */
+  readonly entries: readonly Entry[];
+  readonly operands: readonly string[];
+
+  /** @param everything With the operands in their places, under an empty name. */
+  constructor(readonly everything: readonly Entry[]) {
+    this.entries = everything.filter(([name]) => name !== '');
+    this.operands = everything.flatMap(([name, value]) => (name === '' ? [value] : []));
+  }
+
+  has(...names: string[]): boolean {
+    return this.entries.some(([name]) => names.includes(name));
+  }
+
+  all(wanted: string): string[] {
+    return this.entries.flatMap(([name, value]) => (name === wanted ? [value] : []));
+  }
+
+  get(name: string): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  /** Which of several options, each of which undoes the others, came last. */
+  last(...names: string[]): string | undefined {
+    return this.entries.findLast(([name]) => names.includes(name))?.[0];
+  }
+
+  number(name: string): number | undefined {
+    const value = this.get(name);
+    if (value !== undefined && !/^\d+$/.test(value)) {
+      throw new CommandError(`invalid number for ${dashed(name)}: '${value}'`, 2);
+    }
+    return value === undefined ? undefined : Number(value);
+  }
+}
+
+const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
+
+/**
+ * Reads arguments as GNU's `getopt` does. Any option that `spec` does not name is an error.
+ *
+ * @param spec Options between spaces, each with its names between bars. A final `=` marks one that
+ *   takes a value, and `?` one that may have a value joined to it: `n|quiet e= i|in-place?`.
+ * @param inOrder Options end at the first operand, as for a command that runs another.
+ */
+export function parseOptions(
+  { name: command, args }: { readonly name: string; readonly args: readonly string[] },
+  spec: string,
+  { inOrder = false } = {},
+): Options {
+  const known = (spec.match(/\S+/g) ?? []).map((text) => ({
+    names: text.replace(/[=?]$/, '').split('|'),
+    needsValue: text.endsWith('='),
+    takesValue: /[=?]$/.test(text),
+  }));
+  const entries: Entry[] = [];
+  const rest = [...args].reverse();
+
+  /** Says whether it took what was joined to its name. */
+  function add(name: string, written: string, joined: string | undefined): boolean {
+    const option = known.find(({ names }) => names.includes(name) && dashed(name) === written);
+    if (!option && written === '--version') throw new Help(`${command} (Sandlark's shell)\n`);
+    if (!option && written === '--help') {
+      const lines = known.map(
+        (it) => it.names.map(dashed).join(', ') + (it.needsValue ? ' VALUE' : ''),
+      );
+      throw new Help(
+        `${command} takes these options here:\n${lines.map((it) => `  ${it}\n`).join('')}`,
+      );
+    }
+    if (!option) throw unsupported(`The option ${written}`);
+    const value = option.takesValue ? (joined ?? (option.needsValue ? rest.pop() : '')) : '';
+    if (value === undefined) throw new CommandError(`option ${written} requires an argument`, 2);
+    entries.push([option.names[0] ?? name, value]);
+    return option.takesValue;
+  }
+
+  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
+    if (arg === '--') break;
+    const [, long, value] = /^--([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
+    if (long !== undefined) {
+      if (!add(long, `--${long}`, value) && value !== undefined) {
+        throw new CommandError(`option --${long} doesn't allow an argument`, 2);
+      }
+    } else if (arg.startsWith('-') && arg !== '-') {
+      for (let at = 1; at < arg.length; at++) {
+        if (add(arg.charAt(at), `-${arg.charAt(at)}`, arg.slice(at + 1) || undefined)) break;
+      }
+    } else {
+      entries.push(['', arg]);
+      if (inOrder) break;
+    }
+  }
+  return new Options([...entries, ...rest.reverse().map((arg) => ['', arg] as const)]);
+}
