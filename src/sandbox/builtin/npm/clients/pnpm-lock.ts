@@ -33,6 +33,7 @@ const packageSchema = dependentSchema.extend({
   os: z.array(z.string()).optional(),
   cpu: z.array(z.string()).optional(),
   deprecated: z.string().optional(),
+  bundledDependencies: z.unknown().optional(),
 });
 
 /** Before version 9 a project without workspaces has its own dependencies at the top. */
@@ -114,6 +115,7 @@ function entryOf(own: z.infer<typeof packageSchema>, snapshot: Dependent): Entry
     os,
     cpu,
     deprecated,
+    bundleDependencies: own.bundledDependencies !== undefined,
     dependencies: specs(snapshot.dependencies),
     optionalDependencies: specs(snapshot.optionalDependencies),
     peerDependencies: specs({ ...snapshot.dependencies, ...snapshot.optionalDependencies }, true),

@@ -15,6 +15,8 @@ const PACKAGES = [
     peerDependenciesMeta: { extra: { optional: true } },
   }),
   release('preset@1.0.0', { dependencies: { leaf: '1.0.0', plugin: '*' } }),
+  release('another@1.0.0', { dependencies: { '@scope/new': '*' } }),
+  release('pinned@1.0.0', { dependencies: { leaf: '1.0.0' } }),
   release('mac-only@1.0.0', { os: ['darwin'], dependencies: { old: '*' } }),
   release('addon@1.0.0', { files: { 'binding.gyp': '{}' } }),
   release('watcher@1.0.0', { optionalDependencies: { 'mac-only': '*' } }),
@@ -41,6 +43,8 @@ describe('writes the very lock file that real npm writes', () => {
     ['aliases and tags', { dependencies: { first: 'npm:leaf@1.0.0', leaf: 'next' } }],
     ['a peer that is installed for its dependent', { devDependencies: { plugin: '*' } }],
     ['a peer that is shared below the root', { dependencies: { leaf: '2', preset: '*' } }],
+    ['a newer version that would do without a second', { dependencies: { old: '*', pinned: '*' } }],
+    ['the first by name of two versions', { dependencies: { another: '*', old: '*' } }],
     ['optional packages', { dependencies: { watcher: '*' }, devDependencies: { old: '*' } }],
     ['bins and scripts', { dependencies: { greeter: '*', noisy: '*' } }],
     ['overrides', { dependencies: { old: '*' }, overrides: { leaf: '2.0.0' } }],
@@ -83,6 +87,27 @@ test('links workspaces and folders, in a lock file that real `npm ci` accepts', 
   expect(chains.map((chain) => project.found(chain))).toEqual(expected);
   expect(await project.real('npm ci')).toMatchObject({ code: 0 });
   expect(chains.map((chain) => project.found(chain))).toEqual(expected);
+});
+
+test('what is nested beside a bundle is not given the bundle’s versions', async () => {
+  const bundled = (id) => JSON.stringify(release(id));
+  const project = await setUp({}, [
+    ...PACKAGES,
+    release('old@2.0.0'),
+    release('kit@1.0.0', {
+      dependencies: { private: '1.0.0', old: '1' },
+      bundleDependencies: ['private'],
+      files: {
+        'node_modules/private/package.json': bundled('private@1.0.0'),
+        'node_modules/leaf/package.json': bundled('leaf@9.0.0'),
+      },
+    }),
+  ]);
+  const versions = () => ['kit>old>leaf', 'kit>private>leaf'].map((at) => project.found(at));
+  await project.run('npm install kit old@2');
+  expect(versions()).toEqual(['leaf@1.2.0', 'leaf@9.0.0']);
+  await project.run('npm ci');
+  expect(versions()).toEqual(['leaf@1.2.0', 'leaf@9.0.0']);
 });
 
 test('a nested override holds at any depth below its package, and nowhere else', async () => {

@@ -59,12 +59,13 @@ export function entryOfManifest(manifest: Manifest): Entry {
 export function entryOfRelease(name: string, release: Release): Entry {
   const entry = entryOfManifest(release);
   const { bundleDependencies: bundled = release.bundledDependencies, dependencies = {} } = release;
+  const names = bundled === true ? Object.keys(dependencies) : bundled || [];
   return {
     ...entry,
     name: release.name === name ? undefined : release.name,
     integrity: integrityOf(release),
     deprecated: release.deprecated,
     hasInstallScript: release.hasInstallScript ?? entry.hasInstallScript,
-    bundleDependencies: bundled === true ? Object.keys(dependencies) : bundled || undefined,
+    bundleDependencies: names.length > 0 ? names : undefined,
   };
 }

@@ -126,8 +126,8 @@ export class Graph {
   /** The dependencies that an entry would have at a location. */
   edgesOf(entry: Entry, from: string): Map<string, Edge> {
     const edges = new Map<string, Edge>();
-    // A linked folder outside the project looks after its own dependencies.
-    if (from.startsWith('..')) return edges;
+    // A linked folder outside the project looks after its own dependencies, and so does a bundle.
+    if (from.startsWith('..') || isBundled(this.entries, from)) return edges;
 
     const { manager, ignoresPeers } = this.policy;
     const bundled = Array.isArray(entry.bundleDependencies) ? entry.bundleDependencies : [];
@@ -284,4 +284,10 @@ export class Graph {
 
 function identify({ name, version = '*' }: Entry, location: string): Dependent {
   return { name: name ?? nameAt(location), version };
+}
+
+/** Whether a package comes inside another's tarball. The root's bundle is only what it will publish. */
+export function isBundled(entries: ReadonlyMap<string, Entry>, location: string): boolean {
+  const { inBundle = false, integrity } = entries.get(location) ?? {};
+  return inBundle && integrity === undefined;
 }

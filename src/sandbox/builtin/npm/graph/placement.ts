@@ -1,4 +1,5 @@
 // Where a new package goes: as near to the root as it can be without breaking another.
+import semver from 'semver';
 import type { Entry } from './entry';
 import { childOf, isBelow, isInstalled, isPeer, parentOf, type Edge, type Graph } from './graph';
 
@@ -27,6 +28,9 @@ export function bestHolder(graph: Graph, edge: Edge, entry: Entry): string | und
   for (let at: string | undefined = deepest; at !== undefined; at = parentOf(at)) {
     if (isInstalled(at) && hasPeer(graph, at, edge.name)) continue;
     const occupant = graph.entries.get(childOf(at, edge.name));
+    if (occupant?.inBundle) break;
+    // As in npm, only a peer or a package's own dependency makes others go back to an older version.
+    if (at !== deepest && !isPeer(edge) && occupant && isNewer(occupant, entry)) break;
     const harmless = edgesServedBy(graph, at, edge.name).every((other) =>
       graph.accepts(other, entry),
     );
@@ -36,6 +40,11 @@ export function bestHolder(graph: Graph, edge: Edge, entry: Entry): string | und
     if (occupant) break;
   }
   return best;
+}
+
+function isNewer(one: Entry, other: Entry): boolean {
+  const [a, b] = [one, other].map(({ version }) => semver.parse(version, true));
+  return a && b ? a.compare(b) > 0 : false;
 }
 
 function hasPeer(graph: Graph, location: string, name: string): boolean {

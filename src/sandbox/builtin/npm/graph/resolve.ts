@@ -1,11 +1,12 @@
 // Completes a graph: whatever is locked and still fits stays, and the rest comes from the registry.
-import { join } from 'pathe';
+import { dirname, join } from 'pathe';
 import { NpmError, unsupported } from '../errors';
 import type { FileSystem } from '../host';
-import { manifestPath, readManifest } from '../manifest';
+import { filesOf } from '../install/unpack';
+import { manifestPath, manifestSchema, readManifest } from '../manifest';
 import { isAbsence, type Catalogue } from '../registry/catalogue';
 import { entryOfManifest, entryOfRelease, type Entry } from './entry';
-import { childOf, isInstalled, isOptional, isPeer, type Edge, type Graph } from './graph';
+import { childOf, isInstalled, isOptional, isPeer, nameAt, type Edge, type Graph } from './graph';
 import type { Pin } from './pins';
 import { bestHolder, deepestHolder, edgesServedBy } from './placement';
 
@@ -14,6 +15,8 @@ const MAX_NESTING = 32;
 
 /** A dependency that peers displace is met again. A bound on that is what makes resolving end. */
 const MAX_TRIES = 4;
+
+const BUNDLED_MANIFEST = /^(node_modules\/(@[^/]+\/)?[^/@.][^/]*\/)+package\.json$/;
 
 export interface Resolution {
   readonly fs: FileSystem;
@@ -84,12 +87,25 @@ class Resolver {
       const location = entry && this.place(edge, entry);
       this.tries.set(edge, location === undefined ? MAX_TRIES : tries + 1);
       if (location === undefined) continue;
+      if (entry?.bundleDependencies) await this.addBundle(location, entry);
       graph.inheritOverrides(edge);
       const next = [...graph.edgesFrom(location).values()];
       this.prefetch(next);
       peers.push(...next.filter(isPeer));
     }
     if (peers.length > 0) await this.meet(peers);
+  }
+
+  /** What a package brings in its own `node_modules` hides what is above from all that is put there. */
+  private async addBundle(location: string, entry: Entry): Promise<void> {
+    const { name = nameAt(location), version = '', integrity = '' } = entry;
+    const tarball = await this.resolution.catalogue.tarball(name, version, integrity);
+    for (const { path, data } of await filesOf(`${name}@${version}`, tarball)) {
+      if (!BUNDLED_MANIFEST.test(path)) continue;
+      const manifest = manifestSchema.parse(JSON.parse(new TextDecoder().decode(data)));
+      const bundled = { ...entryOfManifest(manifest), devDependencies: undefined, inBundle: true };
+      this.graph.entries.set(join(location, dirname(path)), bundled);
+    }
   }
 
   private prefetch(edges: readonly Edge[]): void {

@@ -6,6 +6,7 @@ import type { Entry } from '../graph/entry';
 import {
   childOf,
   isBelow,
+  isBundled,
   isInstalled,
   isOptional,
   nameAt,
@@ -33,7 +34,9 @@ export function planOf(graph: Graph, omit: readonly string[], unusable: Readonly
     (edge.source.kind !== 'elsewhere' || edge.pin !== undefined) &&
     !omit.includes(edge.kind) &&
     !dropped.has(graph.follow(to));
-  const locations = [...graph.reachable(follows)].filter(isInstalled).sort();
+  const locations = [...graph.reachable(follows)]
+    .filter((location) => isInstalled(location) && !isBundled(graph.entries, location))
+    .sort();
   return new Map(locations.map((location) => [location, graph.entries.get(location) ?? {}]));
 }
 
