@@ -109,13 +109,13 @@ export function settle(graph: Graph): void {
   }
 }
 
-/** Leaves the file alone unless a package changed: npm's versions differ in the details. */
+/** Leaves the file alone unless a package is new or changed: npm versions differ in the details. */
 export function writeLock(fs: FileSystem, lock: Lock, { project, entries }: Graph): void {
   const isSame = ([location, entry]: [string, Entry]): boolean => {
     const locked = lock.entries.get(location);
     return locked !== undefined && essence(locked) === essence(entry);
   };
-  if (entries.size === lock.entries.size && [...entries].every(isSame)) return;
+  if ([...entries].every(isSame)) return;
 
   const packages = [...entries].map(([location, entry]): [string, object] => [
     location,
