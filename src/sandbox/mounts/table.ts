@@ -35,19 +35,20 @@ export class MountTable implements Omit<Files, 'candidates'> {
   ) {}
 
   async status(written: string, last: 'follow' | 'keep'): Promise<FileStatus | null> {
-    const { path, standing } = await this.resolve(written, last);
-    if (!standing) return null;
-    const { kind } = standing;
-    if (kind === 'file') return { path, kind, size: standing.size, mode: standing.mode };
-    const size = kind === 'symlink' ? new TextEncoder().encode(standing.target).length : 0;
-    return { path, kind, size, mode: FOLDER_MODE };
+    return statusOf(await this.resolve(written, last));
   }
 
   async list(written: string): Promise<Listed[]> {
     const { path, standing } = await this.find(written, 'follow');
     if (standing.kind !== 'directory') throw failure('ENOTDIR', `not a directory, '${written}'`);
     if (path === '') return ROOT_FOLDERS.map((name) => ({ name, kind: 'directory' }));
-    const children = await this.volumeOf(path).list(path);
+    const volume = this.volumeOf(path);
+    const children: Listed[] = [];
+    for (const child of await volume.list(path)) {
+      const inner = `${path}/${child.name}`;
+      const standing = ownerOf(inner) === 'runtime' ? null : await volume.at(inner);
+      children.push({ ...child, status: statusOf({ path: inner, standing }) });
+    }
     return children.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
@@ -219,6 +220,14 @@ export class MountTable implements Omit<Files, 'candidates'> {
     if (volume) return volume;
     throw failure('EACCES', `${path || '/'} is outside the project. Use a path in it, or in /tmp.`);
   }
+}
+
+function statusOf({ path, standing }: Place): FileStatus | null {
+  if (!standing) return null;
+  const { kind } = standing;
+  if (kind === 'file') return { path, kind, size: standing.size, mode: standing.mode };
+  const size = kind === 'symlink' ? new TextEncoder().encode(standing.target).length : 0;
+  return { path, kind, size, mode: FOLDER_MODE };
 }
 
 function missing(path: string): Error {

@@ -17,6 +17,8 @@ export interface FileStatus {
 export interface Listed {
   readonly name: string;
   readonly kind: FileStatus['kind'];
+  /** Given where it costs nothing, as a program that lists a folder mostly asks for it next. */
+  readonly status?: FileStatus | null;
 }
 
 /** Every match of a search holds one of these texts. They are printable ASCII. */

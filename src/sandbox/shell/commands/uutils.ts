@@ -151,7 +151,7 @@ const find: Command = (process) => {
     if (/^-([acm](time|min)|[ac]?newer\w*|used)$/.test(arg)) {
       throw needsTimes(arg, 1);
     }
-    if (/^-(executable|perm|f?ls)$/.test(arg)) throw unsupported(arg, 1);
+    if (/^-(executable|perm|f?ls|L|follow)$/.test(arg)) throw unsupported(arg, 1);
     const directive =
       arg === '-printf' && /%[-\d.]*[mMAaCcTt]/.exec(args[at + 1]?.replaceAll('%%', '') ?? '');
     if (directive) throw unsupported(`-printf ${directive[0]}`, 1);

@@ -103,8 +103,13 @@ export class FileSystem {
   async list(written: string): Promise<Listed[]> {
     const path = this.absolute(written);
     if (SYSTEM_PATH.test(path)) return this.systemListing((await this.status(path)).path);
-    if (this.narrowed.size === 0) return this.files.list(path);
     const [all, folder] = await Promise.all([this.files.list(path), this.status(path)]);
+    for (const { name, status } of all) {
+      if (!status || status.kind === 'symlink') continue;
+      const child = this.absolute(`${path}/${name}`);
+      for (const last of ['follow', 'keep'])
+        this.known.set(`${last} ${child}`, Promise.resolve(status));
+    }
     const [, kept] = [...this.narrowed].find(([root]) => isWithin(folder.path, root)) ?? [];
     const listed = all.filter(({ name }) => {
       const child = `${folder.path}/${name}`;

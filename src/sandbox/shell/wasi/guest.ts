@@ -23,7 +23,7 @@ const WIDE_RESULTS = ['fd_size', 'path_size', 'path_rdev'];
 type Raw = readonly (number | bigint)[];
 
 export class Guest {
-  private memory = new WebAssembly.Memory({ initial: 0 });
+  private memory: Pick<WebAssembly.Memory, 'buffer'> = { buffer: new ArrayBuffer(0) };
 
   constructor(
     private readonly module: WebAssembly.Module,

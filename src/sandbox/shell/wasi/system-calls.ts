@@ -98,6 +98,7 @@ export class SystemCalls {
   /** The tree keeps no times, so every file has this one. */
   private readonly time = nanoseconds(Date.now());
   private creationMode = 0o666;
+  private lastCalls: [current?: string, previous?: string] = [];
   private writes: [number, Uint8Array][] = [];
 
   constructor(
@@ -122,6 +123,7 @@ export class SystemCalls {
   async answer({ name, args }: Call): Promise<Answer> {
     this.process.signal.throwIfAborted();
     this.writes = [];
+    this.lastCalls = [name, this.lastCalls[0]];
     const method: unknown = Reflect.get(this, name);
     if (typeof method !== 'function') return { result: NOT_IMPLEMENTED, writes: [] };
     try {
@@ -512,7 +514,11 @@ export class SystemCalls {
   }
 
   private writtenPathOf(fd: number, name: Bytes): string {
-    return fd === WORKING_FOLDER ? toText(name) : this.pathOf(fd, name);
+    // A `stat` of the C library ends with `path_size`. Rust's library then asks for the mode once
+    // more, by the path as it was written but with the number of the root.
+    const isRepeat = this.lastCalls[1] === 'path_size' && fd === (WORKING_FOLDER | PREOPEN_TAG);
+    const isWritten = fd === WORKING_FOLDER || (isRepeat && this.lastCalls[0] === 'path_mode');
+    return isWritten ? toText(name) : this.pathOf(fd, name);
   }
 
   private async statusAt(path: string, lookup: number): Promise<Status> {
