@@ -182,7 +182,7 @@ test('the shell beside bash and ripgrep', async ({ browser, page }) => {
   for (const [name, [pattern, ignoreCase]] of Object.entries(PATTERNS)) {
     const rest = `${ignoreCase ? '-i' : ''} -l '${pattern}' .`;
     rows[`rg, ${name}`] = await beside(3, `rg -uu ${rest}`);
-    rows[`grep -r, ${name}`] = await beside(3, `grep -rE ${rest}`, `rg -uu ${rest}`);
+    rows[`grep -r, ${name}`] = await beside(3, `grep -rIE ${rest}`, `rg -uu ${rest}`);
   }
   report(browser, `The shell on ${paths.length} files, both sides warm`, rows);
 });

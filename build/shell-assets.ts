@@ -57,6 +57,8 @@ const PATCHES: Readonly<Record<string, Patch>> = {
         'async function Jl(e,t){',
         'async function Jl(e,t){return Be(e,or(`: "\\${${t}}"`).statements[0].pipelines[0].commands[0].args[0]);',
       ],
+      // In a here-document `$'` is plain text.
+      [`m==="$"&&t[d+1]==="'"`, `m==="$"&&t[d+1]==="'"&&!i`],
       ['case"~":return~e;', 'case"~":return-e-1;'],
     ],
     exports: `ia as Interpreter, kl as ExecutionScope, mt as ControlFlowError, ge as ExitError,

@@ -2,7 +2,7 @@ import fuzzysort from 'fuzzysort';
 import { nameOf } from '../fs/paths';
 import type { Snapshot } from '../fs/workspace';
 import { FileIndex, type FileQuery, type FoundFiles, type Guarded, type Selection } from './files';
-import { candidates, type CandidateQuery } from './grep/candidates';
+import { candidates, type CandidateQuery, type Candidates } from './grep/candidates';
 import { grep, type GrepQuery, type GrepResult } from './grep/grep';
 import { compile } from './grep/pattern';
 import { firstSyntaxError, type SyntaxProblem } from './outline/syntax-errors';
@@ -51,7 +51,7 @@ export class TextService {
     return grep(await this.index.read(snapshot, query), pattern, query);
   }
 
-  candidates(snapshot: Snapshot, query: CandidateQuery): Promise<string[]> {
+  candidates(snapshot: Snapshot, query: CandidateQuery): Promise<Candidates> {
     return candidates(this.index, snapshot, query);
   }
 

@@ -1,18 +1,27 @@
-import { ownerOf } from '../../fs/paths';
+import type { Bytes } from '../../fs/hash';
+import { isWithin, ownerOf, parentOf } from '../../fs/paths';
 import { Queue } from '../../fs/queue';
 import type { Snapshot } from '../../fs/workspace';
 import type { Surroundings } from '../line';
 import type { Owner } from '../programs';
-import type { Files, Sought } from '../shell/protocol';
+import type { Files, Listed, Narrowed, Sought } from '../shell/protocol';
 import type { AccessCheck } from './access';
 import { absolutePathOf, projectPathOf, ProjectVolume } from './project';
 import { MountTable } from './table';
 
-/** Gives the paths at or below `path` but for the files that it knows to hold none of the texts. */
+/** The files and links below a folder, less those that are known to hold none of some texts. */
+interface Candidates {
+  readonly likely: readonly string[];
+  readonly unknown: readonly string[];
+}
+
+/** How much of the likely files is sent ahead. The rest is read one by one. */
+const MAX_SENT_BYTES = 32 * 2 ** 20;
+
 export type TextIndex = (
   snapshot: Snapshot,
   query: Sought & { readonly path: string; readonly guarded: readonly string[] },
-) => Promise<string[]>;
+) => Promise<Candidates>;
 
 /** The mounts of one line. Its changes to the tree wait in a draft until `land`. */
 export interface LineFiles {
@@ -41,14 +50,14 @@ export function lineFiles(
       read: (...args) => table.read(...args),
       readLink: (...args) => table.readLink(...args),
       assertReadable: (...args) => table.assertReadable(...args),
-      async candidates(folder, sought) {
+      async narrow(folder, sought) {
         const path = projectPathOf(folder);
         if (path === null || ownerOf(path) !== 'tree') return null;
         // A search is only slower without the index.
         const found = await index?.(project.snapshot, { ...sought, path, guarded }).catch(
           () => null,
         );
-        return found?.map(absolutePathOf) ?? null;
+        return found ? narrowedTo(found, folder, table) : null;
       },
       write: (...args) => queue.run(() => table.write(...args)),
       makeDirectory: (...args) => queue.run(() => table.makeDirectory(...args)),
@@ -58,4 +67,23 @@ export function lineFiles(
       move: (...args) => queue.run(() => table.move(...args)),
     },
   };
+}
+
+async function narrowedTo(found: Candidates, folder: string, table: MountTable): Promise<Narrowed> {
+  const kept = new Set([...found.likely, ...found.unknown].map(absolutePathOf));
+  const listings = new Map<string, Listed[]>();
+  for (const path of kept) {
+    const parent = parentOf(path);
+    if (listings.has(parent) || !isWithin(parent, folder)) continue;
+    listings.set(parent, await table.list(parent));
+    kept.add(parent);
+  }
+  const contents = new Map<string, Bytes>();
+  let sent = 0;
+  for (const path of found.likely.map(absolutePathOf)) {
+    const bytes = await table.read(path);
+    if ((sent += bytes.length) > MAX_SENT_BYTES) break;
+    contents.set(path, bytes);
+  }
+  return { kept, listings, contents };
 }

@@ -27,7 +27,7 @@ interface Found extends Place {
  * File operations across the mounts. Access is checked on resolved paths, and for all that a folder
  * holds before any of it changes.
  */
-export class MountTable implements Omit<Files, 'candidates'> {
+export class MountTable implements Omit<Files, 'narrow'> {
   constructor(
     private readonly project: Volume,
     private readonly temp: Volume,

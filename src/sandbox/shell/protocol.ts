@@ -27,6 +27,16 @@ export interface Sought {
   readonly ignoresCase: boolean;
 }
 
+/** What a search below one folder needs, in one answer. */
+export interface Narrowed {
+  /** The files and links that may hold a match, and the folders above them. */
+  readonly kept: ReadonlySet<string>;
+  /** Of those folders, whole. */
+  readonly listings: ReadonlyMap<string, Listed[]>;
+  /** Of some of those files. */
+  readonly contents: ReadonlyMap<string, Bytes>;
+}
+
 /** `/project` and `/tmp`. A failure's message starts with its code, as in `ENOENT: …`. */
 export interface Files {
   status(path: string, last: 'follow' | 'keep'): Promise<FileStatus | null>;
@@ -35,8 +45,8 @@ export interface Files {
   readLink(path: string): Promise<string>;
   /** Rejects if a rule keeps anything at or below the path from being read. */
   assertReadable(path: string): Promise<void>;
-  /** The paths below a folder that a search must still look at, or `null` if that is all of them. */
-  candidates(folder: string, sought: Sought): Promise<string[] | null>;
+  /** `null` if the index knows nothing of the folder. */
+  narrow(folder: string, sought: Sought): Promise<Narrowed | null>;
   write(path: string, bytes: Bytes, how: 'replace' | 'append'): Promise<void>;
   makeDirectory(path: string, recursive: boolean): Promise<void>;
   makeLink(path: string, target: string): Promise<void>;

@@ -10,28 +10,32 @@ export interface CandidateQuery extends FileQuery {
   readonly ignoresCase: boolean;
 }
 
-/**
- * The files and links below a folder, less the files known to hold none of the texts. Of a file that
- * is binary, ignored or guarded nothing is known. A `package.json` stays, as packages may be beside it.
- */
+export interface Candidates {
+  /** The files that hold one of the texts. */
+  readonly likely: string[];
+  /** Links, files that are binary, ignored or guarded, and each `package.json`: packages may be beside it. */
+  readonly unknown: string[];
+}
+
 export async function candidates(
   index: FileIndex,
   snapshot: Snapshot,
   query: CandidateQuery,
-): Promise<string[]> {
+): Promise<Candidates> {
   const escaped = query.texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   // The Kelvin sign and the long s are the only letters beyond ASCII that fold into it.
   const folded = escaped.join('|').replace(/k/gi, '[k\u212a]').replace(/s/gi, '[s\u017f]');
   const pattern = query.ignoresCase ? new RegExp(folded, 'i') : new RegExp(escaped.join('|'));
-  const ruledOut = new Set<string>();
+  const holds = new Map<string, boolean>();
   for (const { path, text } of (await index.read(snapshot, query)).sources) {
-    if (typeof text === 'string' && !pattern.test(text)) ruledOut.add(path);
+    if (typeof text === 'string') holds.set(path, pattern.test(text));
   }
   const folder = lookup(snapshot.tree, query.path);
-  const found: string[] = [];
+  const found: Candidates = { likely: [], unknown: [] };
   for (const [path, { kind }] of folder?.kind === 'directory' ? walk(folder, query.path) : []) {
-    if (kind !== 'directory' && (!ruledOut.has(path) || nameOf(path) === 'package.json'))
-      found.push(path);
+    if (holds.get(path)) found.likely.push(path);
+    else if (kind !== 'directory' && (!holds.has(path) || nameOf(path) === 'package.json'))
+      found.unknown.push(path);
   }
   return found;
 }

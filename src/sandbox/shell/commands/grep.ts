@@ -1,4 +1,5 @@
 // GNU grep. ripgrep's build has no back-references and no `-P`, so this is not translated onto it.
+import type { Bytes } from '../../../fs/hash';
 import { nameOf } from '../../../fs/paths';
 import { toBytes, toText } from '../bytes';
 import { OpenFile, type Descriptor } from '../kernel/descriptors';
@@ -232,6 +233,11 @@ class Search {
         : options.get('binary-files');
     const hint = before > 0 || showsOffsets ? null : this.hint;
 
+    // Nothing of a binary file is printed, so its bytes need not survive, which would be slow.
+    const mayBeBinary = binaryFiles !== 'text' && ending === '\n';
+    const decode = (bytes: Bytes): string =>
+      mayBeBinary && bytes.includes(0) ? new TextDecoder().decode(bytes) : toText(bytes);
+
     const held: Line[] = [];
     let [count, number, offset, owed, lastPrinted] = [0, 0, 0, 0, -1];
     let [isBinary, hasHidden] = [false, false];
@@ -257,8 +263,8 @@ class Search {
       return text;
     };
 
-    for await (const piece of limit === 0 ? [] : this.process.pieces(input, ending)) {
-      isBinary ||= binaryFiles !== 'text' && ending === '\n' && piece.includes('\0');
+    for await (const piece of limit === 0 ? [] : this.process.pieces(input, ending, decode)) {
+      isBinary ||= mayBeBinary && piece.includes('\0');
       if (isBinary && binaryFiles === 'without-match') return 0;
       let printed = '';
       for (let at = 0; at < piece.length && (count < limit || owed > 0);) {

@@ -207,6 +207,7 @@ export interface Match {
 
 export class Regex {
   private readonly regex: RegExp;
+  private readonly tester: RegExp;
   private readonly mayMatchLonger: boolean;
   private readonly longer = new Map<number, RegExp>();
 
@@ -223,6 +224,12 @@ export class Regex {
       const why = String(error).split(': ').at(-1);
       throw invalid(`The pattern is invalid, or not supported in this shell: ${why}`);
     }
+    // Whether there is a match does not depend on a repetition at its start, which is costly to try.
+    const shortened = source.replace(
+      /^\(\?:(\.|\[(?:\\.|[^\]\\])*\])\)([+*])(?![?+*{])/,
+      (_, atom: string, how) => (how === '+' ? atom : ''),
+    );
+    this.tester = new RegExp(shortened, `su${flags}`);
     const shape = source.replaceAll(GNU_ESCAPES.b ?? '', '').replace(/\\./g, '');
     this.mayMatchLonger = prefersLongest && /\||\)\)[*?{]/.test(shape);
   }
@@ -232,8 +239,7 @@ export class Regex {
   }
 
   test(text: string): boolean {
-    this.regex.lastIndex = 0;
-    return this.regex.test(text);
+    return this.tester.test(text);
   }
 
   find(text: string, from = 0): Match | null {

@@ -232,6 +232,12 @@ export const UUTILS: Readonly<Record<string, Command>> = {
   ls: timeless(/^(-[a-zA-HJ-Z1]*t|--sort=time)/),
   mv: timeless(/^(-[a-zA-Z]*u|--update$|--update=older)/),
   rm,
+  // Merging needs a thread, and sorting files that are sorted gives the same.
+  sort: (process) =>
+    run(
+      process,
+      process.args.filter((arg) => arg !== '-m' && arg !== '--merge'),
+    ),
   tac,
   tail,
   touch: timeless(/^(-[acm]*[dtr]|--date|--reference)/),

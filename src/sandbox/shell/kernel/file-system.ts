@@ -1,7 +1,7 @@
 import type { Bytes } from '../../../fs/hash';
 import { isWithin, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../../fs/paths';
 import { DEFAULT_MODE } from '../../../fs/tree';
-import type { Files, FileStatus, Listed, Sought } from '../protocol';
+import type { Files, FileStatus, Listed, Narrowed, Sought } from '../protocol';
 import {
   borrowed,
   device,
@@ -58,8 +58,9 @@ export async function saveOpenFiles({ openFiles }: Mounts): Promise<void> {
 export class FileSystem {
   /** Whether a listing has left something out, after `narrow`. */
   hasRuledOut = false;
-  /** For each folder that was narrowed, the paths in it that are still listed. */
-  private readonly narrowed = new Map<string, ReadonlySet<string>>();
+  private readonly narrowed = new Map<string, Narrowed>();
+  /** The names in each folder that has been listed, by the path that it was listed by. */
+  private readonly listed = new Map<string, ReadonlySet<string>>();
   private readonly files: Files;
   /** A program asks about one path several times over, and each question crosses threads. */
   private readonly known = new Map<string, Promise<FileStatus | null>>();
@@ -82,6 +83,7 @@ export class FileSystem {
   /** Call it when something else may have changed the files. */
   forget(): void {
     this.known.clear();
+    this.listed.clear();
   }
 
   async find(written: string, last: 'follow' | 'keep' = 'follow'): Promise<Status | null> {
@@ -103,14 +105,16 @@ export class FileSystem {
   async list(written: string): Promise<Listed[]> {
     const path = this.absolute(written);
     if (SYSTEM_PATH.test(path)) return this.systemListing((await this.status(path)).path);
-    const [all, folder] = await Promise.all([this.files.list(path), this.status(path)]);
+    const folder = await this.status(path);
+    const { kept, listings } = this.narrowedAround(folder.path) ?? {};
+    const all = listings?.get(folder.path) ?? (await this.files.list(path));
+    this.listed.set(path.replace(/\/\.?$/, ''), new Set(all.map(({ name }) => name)));
     for (const { name, status } of all) {
       if (!status || status.kind === 'symlink') continue;
       const child = this.absolute(`${path}/${name}`);
       for (const last of ['follow', 'keep'])
         this.known.set(`${last} ${child}`, Promise.resolve(status));
     }
-    const [, kept] = [...this.narrowed].find(([root]) => isWithin(folder.path, root)) ?? [];
     const listed = all.filter(({ name }) => {
       const child = `${folder.path}/${name}`;
       return !kept || kept.has(child) || ownerOf(child.slice(PROJECT_ROOT.length + 1)) !== 'tree';
@@ -121,14 +125,9 @@ export class FileSystem {
 
   /** From now on, listings below a folder leave out what the index knows to hold none of the texts. */
   async narrow(folder: string, sought: Sought): Promise<void> {
-    const candidates = await this.files.candidates(folder, sought);
-    if (!candidates) return;
-    const kept = new Set<string>();
-    for (const candidate of candidates) {
-      for (let path = candidate; path !== '' && !kept.has(path); path = parentOf(path))
-        kept.add(path);
-    }
-    this.narrowed.set(folder, kept);
+    await saveOpenFiles(this.mounts);
+    const narrowed = await this.files.narrow(folder, sought);
+    if (narrowed) this.narrowed.set(folder, narrowed);
   }
 
   async open(written: string, how: Opening): Promise<Descriptor> {
@@ -141,7 +140,8 @@ export class FileSystem {
     if (status ? status.kind === 'directory' : path.endsWith('/')) throw systemError('EISDIR');
 
     const isKept = status !== null && !how.truncate && (how.read === true || !how.append);
-    const bytes = isKept ? await this.contents(path) : NO_BYTES;
+    const sent = status && this.narrowedAround(status.path)?.contents.get(status.path);
+    const bytes = isKept ? (sent ?? (await this.contents(path))) : NO_BYTES;
     if (how.write || !status) {
       await this.change(this.files.write(path, NO_BYTES, how.truncate ? 'replace' : 'append'));
     }
@@ -232,6 +232,10 @@ export class FileSystem {
     return status;
   }
 
+  private narrowedAround(path: string): Narrowed | undefined {
+    return [...this.narrowed].find(([folder]) => isWithin(path, folder))?.[1];
+  }
+
   private contents(path: string): Promise<Bytes> {
     return this.systemStatus(path)?.kind === 'file'
       ? Promise.resolve(NO_BYTES)
@@ -239,6 +243,9 @@ export class FileSystem {
   }
 
   private async hostStatus(path: string, last: 'follow' | 'keep'): Promise<FileStatus | null> {
+    // Packages can stand in a folder that does not list them.
+    const isName = !/^(\.{0,2}|node_modules)$/.test(nameOf(path));
+    if (isName && this.listed.get(parentOf(path))?.has(nameOf(path)) === false) return null;
     const key = `${last} ${path}`;
     const asked = this.known.get(key) ?? this.files.status(path, last);
     this.known.set(key, asked);
@@ -264,7 +271,12 @@ export class FileSystem {
     const stream = this.streamAt(path);
     // A file behind a descriptor is read from where that stands, so it cannot be sought.
     if (stream) {
-      return { path, kind: stream.kind === 'device' ? 'device' : 'pipe', size: 0, mode: 0o666 };
+      return {
+        path,
+        kind: stream.kind === 'device' ? 'device' : 'pipe',
+        size: 0,
+        mode: DEFAULT_MODE,
+      };
     }
     if (['/usr', '/dev', '/dev/fd', ...COMMAND_FOLDERS].includes(path)) {
       return { path, kind: 'directory', size: 0, mode: 0o755 };

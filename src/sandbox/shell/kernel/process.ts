@@ -117,14 +117,17 @@ export class Process implements Inheritance {
   }
 
   /** Text as it arrives, in pieces that end with `delimiter`, but for the last. */
-  async *pieces(descriptor: Descriptor, delimiter = '\n'): AsyncGenerator<string, void> {
-    const max = descriptor.kind === 'file' ? 16 * CHUNK_BYTES : CHUNK_BYTES;
+  async *pieces(
+    descriptor: Descriptor,
+    delimiter = '\n',
+    decode: (bytes: Bytes) => string = toText,
+  ): AsyncGenerator<string, void> {
     let held: Bytes[] = [];
     for (let length = 0; length <= MAX_HELD_BYTES;) {
-      const chunk = await this.wait(descriptor.read(max));
+      const chunk = await this.wait(descriptor.read(CHUNK_BYTES));
       const end = chunk.lastIndexOf(delimiter.charCodeAt(0)) + 1;
       if (end > 0 || chunk.length === 0) {
-        const text = toText(concatBytes([...held, chunk.subarray(0, end)]));
+        const text = decode(concatBytes([...held, chunk.subarray(0, end)]));
         if (text !== '') yield text;
         if (chunk.length === 0) return;
         [held, length] = [[], 0];

@@ -28,7 +28,7 @@ function statOf({ path, kind, size, mode }: Status): FsStat {
   return { ...kindsOf(kind), size, mode, mtime: new Date(), identity: path };
 }
 
-export function interpreterFiles(fs: () => FileSystem): object {
+export function interpreterFiles(fs: () => FileSystem, ignoresCase = () => false): object {
   return {
     /** A final slash stays, so that `[ -e file/ ]` fails. */
     resolvePath(base: string, path: string): string {
@@ -46,7 +46,7 @@ export function interpreterFiles(fs: () => FileSystem): object {
     readdir: async (path: string) => (await fs().list(path)).map(({ name }) => name),
     readdirWithFileTypes: async (path: string) =>
       (await fs().list(path)).map(({ name, kind }) => ({ name, ...kindsOf(kind) })),
-    glob: (pattern: string, globber: Globber) => glob(fs(), pattern, globber),
+    glob: (pattern: string, globber: Globber) => glob(fs(), pattern, globber, ignoresCase()),
   };
 }
 
@@ -74,7 +74,13 @@ function matches(name: string, pattern: string, globber: Globber): boolean {
 }
 
 /** The paths that match a pattern, sorted. In the pattern a backslash quotes the next character. */
-export async function glob(fs: FileSystem, pattern: string, globber: Globber): Promise<string[]> {
+export async function glob(
+  fs: FileSystem,
+  pattern: string,
+  globber: Globber,
+  ignoresCase = false,
+): Promise<string[]> {
+  const folded = (text: string): string => (ignoresCase ? text.toLowerCase() : text);
   const showsHidden = globber.dotglob || globber.hasGlobignore;
   const list = (folder: string): Promise<Listed[]> => fs.list(folder || '.').catch(() => []);
 
@@ -94,7 +100,7 @@ export async function glob(fs: FileSystem, pattern: string, globber: Globber): P
       if (isDeep && kind === 'directory') {
         const below = await expand(`${path}/`, segments);
         found.push(...below.map((it) => (rest.length === 0 && it === `${path}/` ? path : it)));
-      } else if (isDeep ? rest.length === 0 : matches(name, segment, globber)) {
+      } else if (isDeep ? rest.length === 0 : matches(folded(name), folded(segment), globber)) {
         if (rest.length === 0) found.push(path);
         else if (kind !== 'file') found.push(...(await expand(`${path}/`, rest)));
       }

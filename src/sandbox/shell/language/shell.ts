@@ -112,7 +112,10 @@ export class Shell extends Interpreter {
     const { limits } = TEMPLATE;
     super(
       {
-        fs: interpreterFiles(() => this.fs),
+        fs: interpreterFiles(
+          () => this.fs,
+          () => state.shoptOptions.nocaseglob,
+        ),
         commands: new Set(kernel.mounts.commandNames),
         limits,
         executionScope: new ExecutionScope(limits),
