@@ -1,5 +1,5 @@
-import { gunzipSync } from 'fflate';
 import { unpackTar } from 'modern-tar';
+import { ungzip } from 'pako';
 import { dirname, join } from 'pathe';
 import { messageOf } from '../../../../fs/errors';
 import type { Bytes } from '../../../../fs/hash';
@@ -48,7 +48,8 @@ export async function unpack(
 
 async function entriesOf(label: string, tarball: Bytes): ReturnType<typeof unpackTar> {
   try {
-    return await unpackTar(gunzipSync(tarball));
+    // Old tarballs are padded with zeros, which pako passes over and fflate takes for a size.
+    return await unpackTar(ungzip(tarball));
   } catch (error) {
     throw new NpmError(
       'TAR_BAD_ARCHIVE',
