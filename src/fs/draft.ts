@@ -34,9 +34,12 @@ export class Draft implements Snapshot {
 
   /** An existing file keeps its mode unless one is given. */
   writeFile(path: string, bytes: Bytes, mode?: number): void {
+    this.putFile(path, bytes, hashOf(bytes), mode);
+  }
+
+  protected putFile(path: string, bytes: Bytes, hash: Hash, mode?: number): void {
     const node = lookup(this.tree, path);
     if (node?.kind === 'directory') throw new FileError('EISDIR', `${path || '.'} is a folder.`);
-    const hash = hashOf(bytes);
     mode ??= node?.kind === 'file' ? node.mode : DEFAULT_MODE;
     this.put(path, { kind: 'file', hash, size: bytes.length, mode });
     this.contents.set(hash, bytes);

@@ -2,7 +2,7 @@
 import { stalePaths, type ChangeSet } from '../fs/change-set';
 import type { GitHost } from '../fs/git/host';
 import { ABSENT_USER, type GitUser } from '../fs/git/remote/user';
-import type { GitCache } from '../fs/git/repository';
+import type { GitCache } from '../fs/git/store/cache';
 import { Queue } from '../fs/queue';
 import { ScratchWorkspace, type Snapshot, type Workspace } from '../fs/workspace';
 import type { LineFiles } from './mounts/line-files';

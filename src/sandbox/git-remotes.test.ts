@@ -77,6 +77,16 @@ test("others' work is fetched, pulled and merged", async () => {
   expect(await output('git fetch -p -q; git status -sb')).toContain('[gone]');
 });
 
+test('a commit that brings a Git LFS file is not pushed without its content', async () => {
+  const { server, output } = await cloned();
+  const before = server.inside('git rev-parse main');
+  await output(
+    "echo '*.bin filter=lfs' > .gitattributes; seq 9 > a.bin; git add .; git commit -m A",
+  );
+  expect(await output('git push', 128)).toContain('a.bin is kept in Git LFS');
+  expect(server.inside('git rev-parse main')).toBe(before);
+});
+
 test('a new repository is pushed to an empty remote, and pulled from it', async () => {
   const { server, user } = await remoteAndUser();
   server.elsewhere('git init -q --bare ../owner/new.git');

@@ -1,10 +1,10 @@
-// The heavy part of reading and writing zips, a batch at a time, in a form that a worker can run.
+// The heavy part of reading and writing zips and git's packs, a batch at a time, in a form that a worker can run.
 import { transfer } from 'comlink';
 import { concatBytes } from '../bytes';
 import { messageOf } from '../errors';
 import type { Bytes } from '../hash';
 import { hashed, type Content } from './content';
-import { deflate, inflate, type Packed } from './deflate';
+import { deflate, inflate, zlib, type Packed } from './deflate';
 
 export const codec = {
   async inflateAll(batch: readonly (Packed & { readonly path: string })[]): Promise<Content[]> {
@@ -25,12 +25,18 @@ export const codec = {
   async deflateAll(batch: readonly { readonly data: Bytes }[]): Promise<Packed[]> {
     return movable(await Promise.all(batch.map(({ data }) => deflate(data))));
   },
+
+  async zlibAll(batch: readonly { readonly data: Bytes }[]): Promise<{ data: Bytes }[]> {
+    return movable(await Promise.all(batch.map(async ({ data }) => ({ data: await zlib(data) }))));
+  },
 };
 
 export type Codec = typeof codec;
 
 /** The items with all their data in one buffer, which a message moves instead of copying. */
-export function movable<Item extends { readonly data: Bytes }>(items: readonly Item[]): Item[] {
+export function movable<Item extends { readonly data: Uint8Array }>(
+  items: readonly Item[],
+): (Item & { readonly data: Bytes })[] {
   const all = concatBytes(items.map(({ data }) => data));
   let at = 0;
   const views = items.map((item) => ({

@@ -1,7 +1,7 @@
 // The browser's own Deflate and CRC are several times as fast as any in JavaScript, but each use
 // costs a stream, so only large files get them. They are reached by dressing the data as gzip.
 import CRC32 from 'crc-32';
-import { deflateSync, inflateSync } from 'fflate';
+import { deflateSync, inflateSync, zlibSync } from 'fflate';
 import { concatBytes } from '../bytes';
 import type { Bytes } from '../hash';
 
@@ -39,6 +39,14 @@ export async function deflate(bytes: Bytes): Promise<Packed> {
   const end = gzip.length - GZIP_TRAILER_LENGTH;
   const crc = new DataView(gzip.buffer).getUint32(end, true);
   return { method: DEFLATED, data: gzip.subarray(GZIP_HEADER.length, end), size, crc };
+}
+
+/** With the header and checksum that git wants, and as lightly as git compresses a new object. */
+export async function zlib(bytes: Bytes): Promise<Bytes> {
+  if (bytes.length < NATIVE_DEFLATE_FROM) return zlibSync(bytes, { level: 1 });
+  const chunks: Bytes[] = [];
+  await through(new CompressionStream('deflate'), [bytes], (chunk) => chunks.push(chunk));
+  return concatBytes(chunks);
 }
 
 /** Fills `bytes`, and takes no more room. Throws unless the data gives the stated size and checksum. */

@@ -1,5 +1,13 @@
 import type { Bytes, Hash } from '../hash';
-import { DEFAULT_MODE, DIRECTORY, EMPTY_TREE, withEntries, type Entry, type Tree } from '../tree';
+import {
+  DEFAULT_MODE,
+  DIRECTORY,
+  EMPTY_TREE,
+  lookup,
+  withEntries,
+  type Entry,
+  type Tree,
+} from '../tree';
 import { inBatches } from './batches';
 import { hashed, type Content } from './content';
 import type { Progress } from './pace';
@@ -61,7 +69,16 @@ export async function importListed<Item extends Listed>(
   });
 
   const whole = withEntries(EMPTY_TREE, entries);
-  const git = whole.children.get('.git');
-  const repository = git?.kind === 'directory' ? git : undefined;
-  return { wrapper, tree: withEntries(whole, [['.git', null]]), repository, contents, skipped };
+  const repository = whole.children.get('.git');
+  const tree = withEntries(whole, [['.git', null]]);
+  if (repository?.kind !== 'directory') return { wrapper, tree, contents, skipped };
+
+  const { adopt } = await import('../git/checkout/adopt');
+  const hasModes = files.some(({ mode }) => mode !== undefined);
+  const leftOut = skipped.map(({ path }) => path);
+  const { signal } = options;
+  const checkout = await adopt({ tree, repository }, { contents, hasModes, leftOut, signal });
+  // A tracked file is put back, even one of a kind that is otherwise left out.
+  const absent = skipped.filter(({ path }) => lookup(tree, path) ?? !lookup(checkout.tree, path));
+  return { wrapper, ...checkout, contents, skipped: absent };
 }

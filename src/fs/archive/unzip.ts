@@ -30,7 +30,8 @@ export async function importZip(file: File, options: ImportOptions = {}): Promis
       throw new Error(`${file.name} is encrypted. Zip the project again without a password.`);
     }
     const isOurs = comment === EXPORT_COMMENT;
-    const items = entries.map((entry) => itemOf(entry, isOurs));
+    const hasSlashes = entries.some(({ name }) => name.includes('/'));
+    const items = entries.map((entry) => itemOf(entry, isOurs, hasSlashes));
     return await importListed(items, readAll, { ...options, keepRoot: isOurs });
   } finally {
     pool.close();
@@ -48,10 +49,11 @@ async function directoryOf(file: File): Promise<ReturnType<typeof readDirectory>
   }
 }
 
-function itemOf(entry: ZipEntry, isOurs: boolean): Item {
+function itemOf(entry: ZipEntry, isOurs: boolean, hasSlashes: boolean): Item {
   const { name, unixMode, isDosFolder, method, data, size, crc } = entry;
-  const path = isOurs ? name : name.replaceAll('\\', '/');
   const type = unixMode & UNIX.typeMask;
+  // Some tools on Windows part folders by a backslash. On Unix it is a letter like any other.
+  const path = isOurs || (hasSlashes && type !== 0) ? name : name.replaceAll('\\', '/');
   const isFolder = path.endsWith('/') || (size === 0 && (type === UNIX.directory || isDosFolder));
   const kind = isFolder ? 'directory' : type === UNIX.symlink ? 'symlink' : 'file';
   const mode = unixMode & 0o777;

@@ -63,7 +63,7 @@ export async function clone(
 
   const files = await repository.headFiles();
   await stage.reset(files);
-  stage.flush();
+  await repository.flush();
   const { items, submodules } = await itemsIn(files, folder, signal);
   if (folder && items.length === 0)
     throw new RemoteError(`${address.url} has no folder ${folder}.`);
@@ -109,6 +109,13 @@ async function itemsIn(
     const path = folder ? whole.slice(folder.length + 1) : whole;
     if (mode === SUBMODULE) {
       submodules.push({ path, reason: 'Submodules are not cloned' });
+      // Without its folder, real git would take it for deleted.
+      items.push({
+        path,
+        kind: 'directory',
+        size: 0,
+        read: () => Promise.resolve(new Uint8Array()),
+      });
       continue;
     }
     signal.throwIfAborted();

@@ -5,6 +5,7 @@ import type { Bytes } from '../hash';
 import { PROJECT_ROOT } from '../paths';
 import type { Tree } from '../tree';
 import { fromRaw, toBytes } from './bytes';
+import { assertChangeable } from './checkout/support';
 import { now, parseDate } from './dates';
 import { fatal } from './errors';
 import type { GitHost } from './host';
@@ -75,10 +76,15 @@ export class Git extends Repository {
 
   async save(): Promise<void> {
     this.host.signal.throwIfAborted();
-    this.stage.flush();
+    await this.flush(this.host.signal);
     const changes = diffTrees(this.savedFolder, this.folder.tree);
     const { contents } = this.folder.changeSet();
-    await this.host.save(this.worktree.takeChanges(), { changes, contents });
+    const files = this.worktree.takeChanges();
+    // The config may always change, since that can lift a refusal.
+    if (files.changes.length > 0 || changes.some(({ path }) => path !== 'config')) {
+      assertChangeable(this);
+    }
+    await this.host.save(files, { changes, contents });
     this.savedFolder = this.folder.tree;
     for (const [stream, bytes] of this.unsaid.splice(0)) this.host.print(stream, bytes);
   }

@@ -1,19 +1,14 @@
-import type { Hash } from '../hash';
 import type { Snapshot } from '../workspace';
+import { assertReadable } from './checkout/support';
 import { fatal } from './errors';
+import type { GitCache } from './store/cache';
 import { Config, type Setting } from './store/config';
 import { GitFolder } from './store/folder';
 import { Objects } from './store/objects';
 import { BRANCHES, REMOTES, Refs } from './store/refs';
 import { Stage } from './store/stage';
-import type { Oid, Versions } from './version';
+import type { Versions } from './version';
 import { Worktree } from './worktree';
-
-/** What is worth keeping from one command to the next. All of it is known by its content's hash. */
-export interface GitCache {
-  readonly packs: object;
-  readonly oids: Map<Hash, Oid>;
-}
 
 export interface Sources {
   readonly files: Snapshot;
@@ -32,6 +27,7 @@ export interface Upstream {
 
 /** A repository and its working files, as drafts: nothing done to them reaches their sources. */
 export class Repository {
+  readonly cache: GitCache;
   readonly folder: GitFolder;
   readonly objects: Objects;
   readonly refs: Refs;
@@ -40,12 +36,13 @@ export class Repository {
   readonly worktree: Worktree;
 
   constructor({ files, repository, cache }: Sources, overrides: readonly Setting[] = []) {
+    this.cache = cache;
     this.folder = new GitFolder(repository);
-    this.objects = new Objects(this.folder, cache.packs);
+    this.objects = new Objects(this.folder, cache);
     this.refs = new Refs(this.folder);
     this.config = new Config(this.folder, overrides);
-    this.stage = new Stage(this.folder, this.objects);
-    this.worktree = new Worktree(files, this.stage, this.config, cache.oids);
+    this.stage = new Stage(this.folder, this.objects, this.config, cache);
+    this.worktree = new Worktree(files, this);
   }
 
   get exists(): boolean {
@@ -57,7 +54,15 @@ export class Repository {
   }
 
   async load(): Promise<void> {
-    for (const part of [this.refs, this.config, this.stage, this.worktree]) await part.load();
+    await this.config.load();
+    assertReadable(this.config);
+    for (const part of [this.refs, this.stage, this.worktree]) await part.load();
+  }
+
+  /** Brings the draft of `.git` up to date. */
+  async flush(signal?: AbortSignal): Promise<void> {
+    await this.objects.flush(signal);
+    await this.stage.flush();
   }
 
   create(branch: string): void {

@@ -4,6 +4,8 @@ import { messageOf } from '../errors';
 import { isWithin, PROJECT_ROOT } from '../paths';
 import { lookup } from '../tree';
 import { toBytes } from './bytes';
+import { foldersOf } from './carry';
+import { holdsRepository } from './checkout/nested';
 import { SUBCOMMANDS } from './commands';
 import { fatal, GitError, misuse } from './errors';
 import { Git } from './git';
@@ -64,6 +66,11 @@ async function run(words: string[], host: GitHost): Promise<number> {
   const git = new Git({ ...host, cwd }, overrides);
   if (lookup(host.files.tree, git.cwd)?.kind !== 'directory')
     throw fatal(`cannot change to '${cwd}': git does not see it`);
+  const nested = foldersOf(`${git.cwd}/`).find((at) =>
+    holdsRepository(lookup(host.files.tree, at)),
+  );
+  if (nested)
+    throw fatal(`${nested} is a repository of its own, and this git works only on the project's`);
   if (!subcommand.standsAlone) git.assertExists();
   await git.load();
   git.isQuiet = given.has('--quiet');

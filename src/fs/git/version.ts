@@ -1,4 +1,5 @@
-import { bytesToHex, concatBytes } from '@noble/hashes/utils.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { concatBytes } from '../bytes';
 import type { Hash } from '../hash';
 import type { FileEntry, SymlinkEntry } from '../tree';
 import { toBytes } from './bytes';
@@ -6,6 +7,7 @@ import { toBytes } from './bytes';
 /** The SHA-1 that names one of git's objects, in hex. */
 export type Oid = string;
 
+export const OID_BYTES = 20;
 export const NO_OID: Oid = '0'.repeat(40);
 export const EMPTY_BLOB: Oid = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
@@ -19,7 +21,17 @@ export interface Version {
   readonly mode: number;
   readonly oid: Oid;
   readonly read: () => Promise<Uint8Array>;
+  /** The start of the hash of a working file that is stored as this, which then need not be read. */
+  readonly stamp?: string;
+  /** In bytes, if that is known without reading. */
+  readonly size?: number;
+  readonly isStored?: true;
+  /** Stores what must go with it, or rejects if it may not be stored. */
+  readonly beforeKeeping?: () => Promise<unknown>;
 }
+
+/** An entry of the index has room for 128 bits. */
+export const stampFor = ({ hash }: FileEntry): string => hash.slice(0, 32);
 
 /** Files by their path from the root. Git knows of no folders. */
 export type Versions = ReadonlyMap<string, Version>;
@@ -30,8 +42,15 @@ export function isSameVersion(a: Version | undefined, b: Version | undefined): b
 
 /** The paths at which two sets of files differ, in order. */
 export function changedPaths(a: Versions, b: Versions): string[] {
-  const paths = [...new Set([...a.keys(), ...b.keys()])];
-  return paths.filter((path) => !isSameVersion(a.get(path), b.get(path))).sort();
+  const paths: string[] = [];
+  let shared = 0;
+  a.forEach((version, path) => {
+    const other = b.get(path);
+    if (other) shared++;
+    if (!isSameVersion(version, other)) paths.push(path);
+  });
+  if (shared < b.size) for (const path of b.keys()) if (!a.has(path)) paths.push(path);
+  return paths.sort();
 }
 
 export function isRegular({ mode }: Pick<Version, 'mode'>): boolean {
@@ -39,12 +58,17 @@ export function isRegular({ mode }: Pick<Version, 'mode'>): boolean {
 }
 
 export async function blobOid(bytes: Uint8Array): Promise<Oid> {
-  const blob = new Uint8Array(concatBytes(toBytes(`blob ${bytes.length}\0`), bytes));
+  const blob = concatBytes([toBytes(`blob ${bytes.length}\0`), bytes]);
   return bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-1', blob)));
 }
 
 export async function versionOf(mode: number, bytes: Uint8Array): Promise<Version> {
-  return { mode, oid: await blobOid(bytes), read: () => Promise.resolve(bytes) };
+  return {
+    mode,
+    oid: await blobOid(bytes),
+    size: bytes.length,
+    read: () => Promise.resolve(bytes),
+  };
 }
 
 export function modeOf(entry: FileEntry | SymlinkEntry): number {

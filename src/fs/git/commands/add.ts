@@ -1,11 +1,12 @@
-import { isWithin, ownerOf } from '../../paths';
+import { isWithin, ownerOf, parentOf } from '../../paths';
 import { fatal, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
-import { filesAmong, strangers, type Stranger } from '../untracked';
+import { filesAmong, isRepository, strangers, type Stranger } from '../untracked';
 import { EXECUTABLE, FILE, isRegular, isSameVersion } from '../version';
 
 export const add: Subcommand = {
-  options: '-A|--all -u|--update -f|--force -n|--dry-run -v|--verbose -N|--intent-to-add --chmod=',
+  options:
+    '-A|--all -u|--update -f|--force -n|--dry-run -v|--verbose -N|--intent-to-add --chmod= --sparse',
   async run(git, given) {
     const { stage, worktree } = git;
     const pathspec = git.pathspec(given.words);
@@ -20,15 +21,40 @@ export const add: Subcommand = {
     for (const { written, path, matches } of pathspec.includes) {
       if (ownerOf(path) === 'runtime')
         throw fatal(`'${written}' is in node_modules, which git does not see here`);
+      const submodule = worktree.submoduleOf(parentOf(path));
+      if (submodule) throw fatal(`Pathspec '${written}' is in submodule '${submodule}'`);
       if (!worktree.exists(path) && !known.some(matches))
         throw fatal(`pathspec '${written}' did not match any files`);
     }
 
     const isForced = given.has('--force');
-    const fresh = given.has('--update')
-      ? []
-      : others.filter(({ isIgnored }) => isForced || !isIgnored);
-    const paths = [...tracked, ...fresh.map(({ path }) => path)].filter(pathspec.matches);
+    const fresh = (given.has('--update') ? [] : others).filter(
+      ({ path, isIgnored }) => (isForced || !isIgnored) && pathspec.matches(path),
+    );
+    const nested = fresh.find(isRepository);
+    if (nested) {
+      throw fatal(
+        `${nested.path} is a repository of its own, which this git cannot add. Ignore it, or delete its .git.`,
+      );
+    }
+    const isAllowed = (path: string): boolean => given.has('--sparse') || !stage.isOutside(path);
+    const untracked = fresh.map(({ path }) => path);
+    const paths = [...tracked.filter(pathspec.matches), ...untracked].filter(isAllowed);
+    const outside = [
+      ...untracked.filter((path) => !isAllowed(path)),
+      ...pathspec.includes
+        .map(({ path }) => path)
+        .filter(
+          (path) =>
+            stage.has(path) && (!isAllowed(path) || (!stage.isSparse && stage.skipped.has(path))),
+        ),
+    ];
+    if (outside.length > 0) {
+      git.warn(
+        `The following paths are outside the sparse checkout, or marked skip-worktree, so they were not added:\n${outside.join('\n')}\nhint: Use --sparse, or 'git update-index --no-skip-worktree'.`,
+      );
+      git.exitCode = 1;
+    }
     if (given.has('--intent-to-add')) {
       if (!given.has('--dry-run')) for (const path of paths) stage.intend(path);
     } else {
@@ -72,11 +98,14 @@ export async function stageFiles(
   const changed = paths.filter(
     (path) => !stage.files.has(path) || !isSameVersion(stage.files.get(path), working.get(path)),
   );
-  for (const path of isDryRun ? [] : changed) {
+  if (isDryRun) return changed;
+  for (const path of changed) {
     await git.pause();
     if (working.has(path)) await git.host.beforeReading(path);
     await stage.set(path, working.get(path));
+    stage.mark(path, 'skipped', false);
   }
+  working.forEach((version, path) => version.isStored || stage.stamp(path, version.stamp));
   return changed;
 }
 

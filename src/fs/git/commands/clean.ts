@@ -1,7 +1,7 @@
 import { ignoreRules } from '../../ignore-rules';
 import { fatal } from '../errors';
 import type { Subcommand } from '../git';
-import { strangers, type Stranger } from '../untracked';
+import { isRepository, strangers, type Stranger } from '../untracked';
 
 export const clean: Subcommand = {
   options: '-f|--force -n|--dry-run -d -x -X -e|--exclude= -q|--quiet',
@@ -21,6 +21,13 @@ export const clean: Subcommand = {
     /** A folder goes whole only if all that it holds goes. */
     function doomed(stranger: Stranger): string[] {
       const { path, children } = stranger;
+      if (!children && isRepository(stranger)) {
+        if (entersFolders && path.slice(0, -1).includes('/') && isDoomed(stranger)) {
+          const verb = given.has('--dry-run') ? 'Would skip' : 'Skipping';
+          git.say(`${verb} repository ${git.shown(path.slice(0, -1))}`);
+        }
+        return [];
+      }
       if (!children || (entersFolders && children.length === 0))
         return isDoomed(stranger) ? [path] : [];
       const holdsCwd = `${git.cwd}/`.startsWith(path);

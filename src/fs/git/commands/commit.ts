@@ -1,4 +1,5 @@
 import { toText } from '../bytes';
+import { assertUnsigned } from '../checkout/support';
 import { formatDate, parseDate } from '../dates';
 import { pairsOf } from '../diff/pairs';
 import { digestOf } from '../diff/render';
@@ -44,11 +45,13 @@ export const commit: Subcommand = {
     const model = reused === undefined ? amended : await resolveCommit(git, reused);
     const kept = given.has('--reset-author') ? undefined : model?.author;
     const message = await commitMessage(git, given, model?.message ?? prepared);
+    if (!given.has('--no-gpg-sign')) assertUnsigned(git.config, 'commit');
     const committer = await git.person('committer');
     const author = authorFrom(given, kept ?? (await git.person('author')));
 
-    const tree = await objects.writeTree(files);
+    const tree = await objects.writeTree(files, parent[0]);
     const oid = await objects.writeCommit({ tree, parent, author, committer, message });
+    objects.remember(oid, files);
     const kind = amended
       ? ' (amend)'
       : merged
@@ -63,7 +66,12 @@ export const commit: Subcommand = {
     git.say(`[${place} ${abbreviate(oid)}] ${subjectOf(message)}`);
     if (addressOf(author) !== addressOf(committer)) git.say(` Author: ${addressOf(author)}`);
     if (given.has('--date') || kept) git.say(` Date: ${formatDate(author)}`);
-    if (!git.isQuiet && parent.length < 2) git.print(await digestOf(changes, shortstat));
+    if (git.isQuiet || parent.length > 1) return;
+    const counted = changes.map((pair) => ({
+      ...pair,
+      after: pair.after && git.worktree.quickToRead(pair.path, pair.after),
+    }));
+    git.print(await digestOf(counted, shortstat));
   },
 };
 

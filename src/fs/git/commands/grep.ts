@@ -42,9 +42,8 @@ export const grep: Subcommand = {
         await git.pause();
         if (!version || !isRegular(version) || !(await git.mayShow(path))) continue;
         const name = given.has('--full-name') ? git.quoted(path) : git.shown(path);
-        reports.push(
-          report(revision ? `${revision}:${name}` : name, await version.read(), pattern, given),
-        );
+        const bytes = await git.worktree.quickToRead(path, version).read();
+        reports.push(report(revision ? `${revision}:${name}` : name, bytes, pattern, given));
       }
     }
     const found = reports.filter(Boolean);

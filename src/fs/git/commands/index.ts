@@ -27,6 +27,7 @@ import { STASH_COMMANDS } from './stash';
 import { status } from './status';
 import { switchCommand } from './switch';
 import { tag } from './tag';
+import { updateIndex } from './update-index';
 
 /** By name, which is one word or two. */
 export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
@@ -61,5 +62,6 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     status,
     switch: switchCommand,
     tag,
+    'update-index': updateIndex,
   }),
 );

@@ -7,7 +7,7 @@ import { isSameVersion } from '../version';
 
 export const lsFiles: Subcommand = {
   options: `-c|--cached -o|--others -m|--modified -d|--deleted -s|--stage -u|--unmerged -i|--ignored
-    --exclude-standard --error-unmatch --full-name -z`,
+    --exclude-standard --error-unmatch --full-name -z -v`,
   async run(git, given) {
     const { stage, worktree } = git;
     const pathspec = git.pathspec(given.words);
@@ -19,6 +19,8 @@ export const lsFiles: Subcommand = {
         throw fatal('ls-files -i needs -o and --exclude-standard');
     }
 
+    if (given.has('-v')) given.only('-v', '-v', '--cached', '--stage', '--full-name', '-z');
+
     const rows: { path: string; prefix?: string }[] = [];
     const others = given.has('--others') ? filesAmong(await strangers(git)) : [];
     for (const { path, isIgnored } of others) {
@@ -29,9 +31,10 @@ export const lsFiles: Subcommand = {
       given.has('--cached', '--stage') || !given.has('--others', '--modified', '--deleted');
     for (const entry of stage.entries().filter(({ path }) => isChosen(path))) {
       const { path, mode, oid } = entry;
-      const prefix = given.has('--stage', '--unmerged')
-        ? `${mode.toString(8)} ${oid} ${entry.stage}\t`
-        : '';
+      const tag = entry.stage > 0 ? 'M ' : entry.isSkipped ? 'S ' : 'H ';
+      const prefix =
+        (given.has('-v') ? (entry.isAssumed ? tag.toLowerCase() : tag) : '') +
+        (given.has('--stage', '--unmerged') ? `${mode.toString(8)} ${oid} ${entry.stage}\t` : '');
       if (given.has('--unmerged') ? entry.stage > 0 : listsAll) rows.push({ path, prefix });
       if (!given.has('--modified', '--deleted')) continue;
       const working = await worktree.version(path);

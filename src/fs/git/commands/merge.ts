@@ -1,4 +1,5 @@
 import { carry, overwrite } from '../carry';
+import { assertUnsigned } from '../checkout/support';
 import { digestOf } from '../diff/render';
 import { stat } from '../diff/stat';
 import { fatal, GitError, refusal } from '../errors';
@@ -100,8 +101,9 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
   const sides = { base: await objects.files(base), ours, theirs };
   const isClean = await mergeFiles(git, sides, { ours: 'HEAD', theirs: incoming.label, favour });
   if (isClean && !isSquashed && !given.has('--no-commit')) {
+    assertUnsigned(git.config, 'commit');
     const people = { author: await git.person('author'), committer: await git.person('committer') };
-    const tree = await objects.writeTree(stage.files);
+    const tree = await objects.writeTree(stage.files, head);
     const oid = await objects.writeCommit({
       tree,
       parent: [head, incoming.oid],

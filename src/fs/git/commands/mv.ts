@@ -52,6 +52,10 @@ function faultOf(
   if (isWithin(to, from)) return 'can not move directory into itself';
   if (tracked.length === 0) return 'not under version control';
   if (tracked.some((path) => stage.conflicts.has(path))) return 'conflicted';
+  if (tracked.some((path) => worktree.submoduleOf(path)) || worktree.submoduleOf(to))
+    return 'this git cannot move a submodule, or a file into one';
+  if (tracked.some((path) => stage.skipped.has(path)))
+    return 'outside the sparse checkout, or marked skip-worktree';
   if (target && (!isForced || [source.kind, target.kind].includes('directory')))
     return 'destination exists';
   return lookup(worktree.tree, parentOf(to))?.kind === 'directory'

@@ -8,7 +8,9 @@ export const rm: Subcommand = {
   async run(git, given) {
     const pathspec = git.pathspec(given.words);
     if (pathspec.isEmpty) throw fatal('No pathspec was given. Which files should I remove?');
-    const paths = git.stage.paths().filter(pathspec.matches);
+    const paths = git.stage
+      .paths()
+      .filter((path) => pathspec.matches(path) && !git.stage.skipped.has(path));
     const unmatched = pathspec.unmatched(paths);
     if (unmatched && !given.has('--ignore-unmatch'))
       throw fatal(`pathspec '${unmatched}' did not match any files`);
@@ -17,6 +19,10 @@ export const rm: Subcommand = {
     );
     if (folder && !given.has('-r'))
       throw fatal(`not removing '${folder.written}' recursively without -r`);
+    const submodule = paths.find((path) => git.worktree.submoduleOf(path));
+    if (submodule && !given.has('--cached')) {
+      throw fatal(`${submodule} is a submodule, which this git removes only with --cached`);
+    }
     if (!given.has('--force')) await assertNothingIsLost(git, paths, given.has('--cached'));
 
     for (const path of paths) git.say(`rm '${path}'`);

@@ -7,7 +7,7 @@ import { mergeFiles } from '../merge/files';
 import type { Given } from '../options';
 import type { Commit, Person } from '../store/objects';
 import { readReflog, writeReflog } from '../store/reflog';
-import { untrackedFiles } from '../untracked';
+import { isRepository, untrackedFiles } from '../untracked';
 import { abbreviate, changedPaths, type Oid, type Versions } from '../version';
 import { subjectOf } from '../wording';
 import { statusReport } from './status';
@@ -99,7 +99,9 @@ async function save(
   const pathspec = git.pathspec(words);
   const head = await git.headFiles();
   const untracked = given.has('--include-untracked')
-    ? (await untrackedFiles(git)).filter(pathspec.matches)
+    ? (await untrackedFiles(git)).filter(
+        (path) => pathspec.matches(path) && !isRepository({ path }),
+      )
     : [];
   pathspec.assertKnown([...stage.paths(), ...head.keys(), ...untracked]);
 
@@ -121,7 +123,7 @@ async function save(
   const write = async (files: Versions, parent: Oid[], text: string): Promise<Oid> => {
     const people = { author: stasher(git, 'author'), committer: stasher(git, 'committer') };
     return objects.writeCommit({
-      tree: await objects.writeTree(files),
+      tree: await objects.writeTree(files, parent[0]),
       parent,
       message: text,
       ...people,
@@ -137,7 +139,10 @@ async function save(
   await git.record(STASH, oid, title);
 
   worktree.remove(untracked);
-  await overwrite(git, given.has('--keep-index') ? new Map(stage.files) : head, pathspec.matches);
+  // What was passed over is not in the stash, so it must stay.
+  const isStashed = (path: string): boolean =>
+    pathspec.matches(path) && (!worktree.isPassedOver(path) || changed.includes(path));
+  await overwrite(git, given.has('--keep-index') ? new Map(stage.files) : head, isStashed);
   git.say(`Saved working directory and index state ${title}`);
 }
 
@@ -175,6 +180,9 @@ async function apply(git: Git, given: Given, { commit }: Stashed): Promise<void>
     throw refusal('conflicts in index. Try without --index.');
   const labels = { ours: 'Updated upstream', theirs: 'Stashed changes' };
   if (await mergeFiles(git, { base, ours, theirs: await objects.files(commit.oid) }, labels)) {
+    // Even what a sparse checkout leaves out is written, since the index will not keep it.
+    const unwritten = changedPaths(ours, stage.files).filter((path) => !worktree.exists(path));
+    await worktree.write(unwritten, stage.files);
     // Only new files stay staged, or they would no longer be tracked.
     await stage.reset(ours, (path) => ours.has(path));
     await stage.reset(staged, (path) => restaged.includes(path));

@@ -1,3 +1,4 @@
+import { submoduleChanges, type SubmoduleChanges } from '../checkout/submodules';
 import { letterOf, pairsOf, withRenames } from '../diff/pairs';
 import type { Git, Subcommand } from '../git';
 import { atLength, briefly, standingOf } from '../history/tracking';
@@ -10,6 +11,7 @@ import { abbreviate } from '../version';
 interface Status {
   readonly staged: readonly FilePair[];
   readonly unstaged: readonly FilePair[];
+  readonly submodules: ReadonlyMap<string, SubmoduleChanges>;
   readonly conflicts: readonly (readonly [path: string, code: string])[];
   readonly untracked: readonly string[];
   readonly ignored: readonly string[];
@@ -48,7 +50,7 @@ export const status: Subcommand = {
       const written = given.has('--porcelain') ? git.quoted(path) : git.shown(path);
       return /^[^"].* |^ /.test(written) ? `"${written}"` : written;
     };
-    const rows = shortRows(found).map(({ code, path, from }) => {
+    const rows = shortRows(found, given.has('--porcelain', '-z')).map(({ code, path, from }) => {
       if (from === undefined) return `${code} ${name(path)}`;
       return isRaw ? `${code} ${path}\0${from}` : `${code} ${name(from)} -> ${name(path)}`;
     });
@@ -84,9 +86,20 @@ async function statusOf(
   }
 
   const others = depth === 'no' ? [] : await strangers(git);
+  const submodules = await submoduleChanges(git);
+  const unstaged = pairsOf(
+    stage.files,
+    working,
+    (path) => isSettled(path) && !submodules.has(path),
+  );
+  for (const [path, changes] of submodules) {
+    if (!isSettled(path) || !Object.values(changes).includes(true)) continue;
+    unstaged.push({ path, before: stage.get(path), after: working.get(path) });
+  }
   return {
+    submodules,
     staged: await withRenames(pairsOf(await git.headFiles(), stage.files, isSettled)),
-    unstaged: pairsOf(stage.files, working, isSettled),
+    unstaged: unstaged.sort((a, b) => (a.path < b.path ? -1 : 1)),
     conflicts: [...stage.conflicts]
       .filter(([path]) => pathspec.matches(path))
       .map(([path, conflict]) => [path, codeOf(conflict)]),
@@ -100,16 +113,24 @@ function codeOf([base, ours, theirs]: Conflict): string {
   return (ours ? 'A' : 'U') + (theirs ? 'A' : 'U');
 }
 
-function shortRows(found: Status): { code: string; path: string; from?: string }[] {
+function shortRows(
+  found: Status,
+  isPorcelain: boolean,
+): { code: string; path: string; from?: string }[] {
   const staged = new Map(found.staged.map((pair) => [pair.path, pair]));
   const unstaged = new Map(found.unstaged.map((pair) => [pair.path, pair]));
   const conflicts = new Map(found.conflicts);
   const letter = (pair: FilePair | undefined): string => (pair ? letterOf(pair) : ' ');
+  const workingLetter = (path: string): string => {
+    const changes = unstaged.has(path) && found.submodules.get(path);
+    if (!changes || isPorcelain || changes.hasNewCommits) return letter(unstaged.get(path));
+    return changes.isModified ? 'm' : '?';
+  };
   const tracked = [...new Set([...staged.keys(), ...unstaged.keys(), ...conflicts.keys()])].sort();
   return [
     ...tracked.map((path) => ({
       path,
-      code: conflicts.get(path) ?? letter(staged.get(path)) + letter(unstaged.get(path)),
+      code: conflicts.get(path) ?? letter(staged.get(path)) + workingLetter(path),
       from: staged.get(path)?.renamed?.from,
     })),
     ...found.untracked.map((path) => ({ path, code: '??' })),
@@ -173,8 +194,10 @@ async function longForm(git: Git, found: Status, depth: string): Promise<string>
       [
         `use "git ${add} <file>..." to update what will be committed`,
         'use "git restore <file>..." to discard changes in working directory',
+        [...found.submodules.values()].some((one) => one.isModified || one.hasUntracked) &&
+          'commit or discard the untracked or modified content in submodules',
       ],
-      found.unstaged.map(change),
+      found.unstaged.map((pair) => change(pair) + remarkOn(found.submodules.get(pair.path))),
     ),
     section(
       'Untracked files',
@@ -188,6 +211,15 @@ async function longForm(git: Git, found: Status, depth: string): Promise<string>
     ),
     conclusion(found, head === undefined, depth === 'no'),
   ].join('');
+}
+
+function remarkOn(submodule: SubmoduleChanges | undefined): string {
+  const remarks = [
+    submodule?.hasNewCommits && 'new commits',
+    submodule?.isModified && 'modified content',
+    submodule?.hasUntracked && 'untracked content',
+  ].filter(Boolean);
+  return remarks.length > 0 ? ` (${remarks.join(', ')})` : '';
 }
 
 function conclusion(found: Status, isNew: boolean, hidesUntracked: boolean): string {

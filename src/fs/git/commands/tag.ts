@@ -1,3 +1,4 @@
+import { assertUnsigned } from '../checkout/support';
 import { fatal, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
 import { formatRef, LISTING_FILTERS, LISTING_OPTIONS, listRefs } from '../history/listing';
@@ -43,6 +44,7 @@ async function create(git: Git, given: Given): Promise<void> {
   const before = git.refs.get(TAGS + name);
   if (before && !given.has('--force')) throw fatal(`tag '${name}' already exists`);
   let { oid } = await resolveCommit(git, target);
+  assertUnsigned(git.config, 'tag');
   if (given.has('--annotate', '--message', '--file')) {
     const [message, tagger] = [await messageFrom(git, given), await git.person('committer')];
     oid = await git.objects.writeTag({ object: oid, type: 'commit', tag: name, tagger, message });

@@ -1,5 +1,5 @@
 // The forms of a diff that count lines rather than show them.
-import { isBinary, linesOf, toRaw } from '../bytes';
+import { isBinary, LF, linesOf, toRaw } from '../bytes';
 import { diffText, type TextOptions } from '../patch/hunks';
 import { quoteName } from '../patch/names';
 import { contentsOf, type FilePair } from '../patch/write';
@@ -28,8 +28,17 @@ export async function countOf(pair: FilePair, options: TextOptions): Promise<Cou
       removed: isSame ? 0 : old.length,
     };
   }
+  if (old.length === 0 || fresh.length === 0) {
+    return { name, added: lineCount(fresh), removed: lineCount(old), isBinary: false };
+  }
   const { added, removed } = diffText(linesOf(toRaw(old)), linesOf(toRaw(fresh)), options);
   return { name, added, removed, isBinary: false };
+}
+
+function lineCount(bytes: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at = bytes.indexOf(LF, at) + 1 || bytes.length) count++;
+  return count;
 }
 
 /** A rename is written as in `src/{a => b}/index.ts`. */

@@ -40,7 +40,7 @@ export async function mergeFiles(git: Git, sides: Sides, labels: MergeLabels): P
     if (folder) throw cannotMerge(`${folder} is a file on one side and a folder on the other`);
   }
   await carry(git, sides.ours, result, 'merge', [...conflicts.keys()]);
-  for (const [path, conflict] of conflicts) git.stage.setConflict(path, conflict);
+  for (const [path, conflict] of conflicts) await git.stage.setConflict(path, conflict);
   return conflicts.size === 0;
 }
 

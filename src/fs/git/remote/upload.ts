@@ -1,7 +1,10 @@
 import { Errors, push } from 'isomorphic-git';
+import { lfsPath, pointedAt } from '../checkout/lfs';
+import { fatal } from '../errors';
 import type { Git } from '../git';
 import { ancestorsOf, newestFirst } from '../history/ancestry';
 import { fileSystemOf, GitFolder } from '../store/folder';
+import type { Commit } from '../store/objects';
 import { REMOTES } from '../store/refs';
 import type { Oid } from '../version';
 import type { Connection } from './connection';
@@ -37,8 +40,23 @@ async function newestShared(git: Git, remote: string, oid: Oid): Promise<Oid[]> 
   const fetched = await ancestorsOf(git, tips);
   const shared: Oid[] = [];
   const walk = newestFirst(git, [oid], (commit) => (fetched.has(commit.oid) ? [] : commit.parent));
-  for await (const commit of walk) if (fetched.has(commit.oid)) shared.push(commit.oid);
+  const hasLfs = git.folder.filesIn('lfs/objects').length > 0;
+  for await (const commit of walk) {
+    if (fetched.has(commit.oid)) shared.push(commit.oid);
+    else if (hasLfs) await assertNoLfs(git, commit);
+  }
   return shared;
+}
+
+/** The remote would get a pointer, and nobody could fetch what it points to. */
+async function assertNoLfs(git: Git, { oid, parent }: Commit): Promise<void> {
+  for (const [path, { read }] of (await git.objects.differing(parent[0], oid))[1]) {
+    const content = pointedAt(await read());
+    if (!content || !git.folder.has(lfsPath(content))) continue;
+    throw fatal(
+      `${path} is kept in Git LFS, which this git cannot upload to. Export a zip with .git, and push from there.`,
+    );
+  }
 }
 
 async function send(

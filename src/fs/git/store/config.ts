@@ -11,6 +11,8 @@ const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', b: '\b' };
 /** `.git/config`. isomorphic-git can get and set a key, but cannot list or rename. */
 export class Config {
   private stored: Setting[] = [];
+  /** Where a sparse checkout keeps its settings. They are never written. */
+  private ofWorktree: Setting[] = [];
 
   /** `overrides` are those of `git -c`. They are never written. */
   constructor(
@@ -19,19 +21,18 @@ export class Config {
   ) {}
 
   async load(): Promise<void> {
-    this.stored = [];
-    let section = '';
-    const text = (await this.folder.text('config')) ?? '';
-    for (const line of text.replace(/\\\r?\n/g, '').split(/\r?\n/)) {
-      const [header = '', name, subsection] = HEADER.exec(line) ?? [];
-      if (name) section = name.toLowerCase() + (subsection ? `.${unescape(subsection)}` : '');
-      const [, key, value = 'true'] = ASSIGNMENT.exec(line.slice(header.length)) ?? [];
-      if (key && section) this.stored.push([`${section}.${key.toLowerCase()}`, parseValue(value)]);
-    }
+    this.stored = parseConfig((await this.folder.text('config')) ?? '');
+    const own =
+      this.flag('extensions.worktreeConfig') && (await this.folder.text('config.worktree'));
+    this.ofWorktree = parseConfig(own || '');
   }
 
   get all(): Setting[] {
-    return [...this.stored, ...this.overrides];
+    return [...this.stored, ...this.ofWorktree, ...this.overrides];
+  }
+
+  get ignoresCase(): boolean {
+    return this.flag('core.ignoreCase') ?? false;
   }
 
   getAll(key: string): string[] {
@@ -79,6 +80,18 @@ export class Config {
     }
     this.folder.write('config', [...sections.values()].join(''));
   }
+}
+
+export function parseConfig(text: string): Setting[] {
+  const settings: Setting[] = [];
+  let section = '';
+  for (const line of text.replace(/\\\r?\n/g, '').split(/\r?\n/)) {
+    const [header = '', name, subsection] = HEADER.exec(line) ?? [];
+    if (name) section = name.toLowerCase() + (subsection ? `.${unescape(subsection)}` : '');
+    const [, key, value = 'true'] = ASSIGNMENT.exec(line.slice(header.length)) ?? [];
+    if (key && section) settings.push([`${section}.${key.toLowerCase()}`, parseValue(value)]);
+  }
+  return settings;
 }
 
 /** Only the middle of a key is case-sensitive. */

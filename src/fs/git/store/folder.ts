@@ -1,7 +1,9 @@
 import { Buffer } from 'buffer';
 import type { PromiseFsClient } from 'isomorphic-git';
+import { hashed } from '../../archive/content';
 import { Draft } from '../../draft';
 import { FileError } from '../../errors';
+import type { Bytes, Hash } from '../../hash';
 import { parentOf, segmentsOf } from '../../paths';
 import { lookup, walk, type TreeNode } from '../../tree';
 import { toBytes, toText } from '../bytes';
@@ -12,8 +14,13 @@ if (!('Buffer' in globalThis)) Object.assign(globalThis, { Buffer });
 /** A draft of `.git`, with paths relative to it. */
 export class GitFolder extends Draft {
   async bytes(path: string): Promise<Uint8Array | undefined> {
+    const hash = this.hashAt(path);
+    return hash === undefined ? undefined : this.read(hash);
+  }
+
+  hashAt(path: string): Hash | undefined {
     const node = lookup(this.tree, path);
-    return node?.kind === 'file' ? this.read(node.hash) : undefined;
+    return node?.kind === 'file' ? node.hash : undefined;
   }
 
   async text(path: string): Promise<string | undefined> {
@@ -33,6 +40,13 @@ export class GitFolder extends Draft {
 
   write(path: string, content: string | Uint8Array): void {
     this.writeFile(path, typeof content === 'string' ? toBytes(content) : new Uint8Array(content));
+  }
+
+  /** As `write`, with the browser's own hashing. */
+  async writeLarge(path: string, bytes: Bytes): Promise<Hash> {
+    const { hash } = await hashed(bytes);
+    this.putFile(path, bytes, hash);
+    return hash;
   }
 
   /** Emptied folders go too, or the branch `a/b` would for ever stand in the way of `a`. */

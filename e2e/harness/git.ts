@@ -1,0 +1,26 @@
+// Git in the real shell, on a stored project.
+import { importArchive } from '../../src/fs/archive/archive';
+import { createProject } from '../../src/fs/store/catalog';
+import { openDatabase } from '../../src/fs/store/database';
+import { Project } from '../../src/fs/store/project';
+import { connectSandbox } from '../../src/sandbox/connect';
+import { GitCommand } from '../../src/sandbox/git-command';
+import { hostRuntimes } from '../../src/sandbox/host';
+import { NO_GUARD } from '../../src/sandbox/line';
+
+/** Gives what runs a line, and times it. */
+export async function openShell(zip: File) {
+  const database = await openDatabase();
+  const id = await createProject(database, { ...(await importArchive(zip)), name: 'corpus' });
+  const project = await Project.open(database, id);
+  const runtimes = hostRuntimes({ choice: 'builtin', npmRegistry: '', onStatus: () => {} });
+  const sandbox = connectSandbox(runtimes)(new GitCommand(project.repository));
+
+  return async (line: string) => {
+    const { signal } = new AbortController();
+    const settings = { line, cwd: '', timeoutMs: 600_000, signal, guard: NO_GUARD };
+    const start = performance.now();
+    const result = await sandbox.run(settings, project, () => {});
+    return { ...result, ms: performance.now() - start };
+  };
+}
