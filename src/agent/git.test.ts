@@ -97,6 +97,15 @@ test('a line that may only read cannot change the repository', async () => {
   expect(result).toMatchObject({ stdout: '1\n', stderr: expect.stringContaining('only to read') });
 });
 
+test('the commands that only read run in a line that may not write', async () => {
+  const project = await gitProject({ 'a.txt': 'one\n', '.gitignore': 'dist\n' });
+  await project.run('git init -q; git add .; git commit -qm First; git mv a.txt b.txt');
+  const line = `git blame -s b.txt && git describe --always --dirty && git shortlog -s &&
+    git check-ignore dist && git format-patch -1 --stdout && git status`;
+  const result = await project.run(line, { guard: { readOnly: true } });
+  expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining(' a.txt 1) one') });
+});
+
 test("the first commit asks who the user is, and the line's timeout waits for the answer", async () => {
   const { user } = await remoteAndUser();
   const project = await gitProject({ 'a.txt': '' }, user);
@@ -118,7 +127,8 @@ test("the first commit asks who the user is, and the line's timeout waits for th
 });
 
 test.each([
-  ['git rebase main', 1, /'rebase' is not supported/],
+  ['git bisect start', 1, /'bisect' is not supported/],
+  ['git rebase -i main', 129, /unsupported option '-i'/],
   ['git stash branch x', 129, /unsupported subcommand/],
   ['git commit --squash=HEAD', 129, /unsupported option '--squash'\n.*supports: -m\|--message/],
   ['git add -Ap', 129, /unsupported option '-p'/],

@@ -3,6 +3,7 @@ import { stalePaths, type ChangeSet } from '../fs/change-set';
 import type { GitHost } from '../fs/git/host';
 import { ABSENT_USER, type GitUser } from '../fs/git/remote/user';
 import type { GitCache } from '../fs/git/store/cache';
+import { parentOf } from '../fs/paths';
 import { Queue } from '../fs/queue';
 import { ScratchWorkspace, type Snapshot, type Workspace } from '../fs/workspace';
 import type { LineFiles } from './mounts/line-files';
@@ -61,6 +62,10 @@ export class GitCommand {
         ask: (...asked) => (guard.waitFor ?? ((answer) => answer))(this.user.ask(...asked)),
       },
       readFile: (path) => mounts.files.read(path),
+      async writeFile(path, bytes) {
+        await mounts.files.makeDirectory(parentOf(path) || '/', true);
+        await mounts.files.write(path, bytes, 'replace');
+      },
       beforeReading: (path) => mounts.check(absolutePathOf(path), 'read'),
       beforeChanging,
       async beforeConnecting(url) {

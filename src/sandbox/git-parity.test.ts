@@ -1,6 +1,7 @@
 // Each script runs line by line in this shell and in bash with real git, on the same files. Output,
 // exit codes and files must agree, and so must the commits' ids, which the lines print.
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { bash } from '../../e2e/support/real-git';
 import { filesIn, filesOnDisk, tempFolder, writeFolder } from '../fs/git/disk.fixture';
@@ -27,11 +28,13 @@ const comparable = (output: string) =>
   output
     .replace(/^Merge made by .*/gm, 'Merge made')
     .replace('Initial commit', 'No commits yet')
+    .replace(/^-- \n\d.*/gm, '-- ')
+    .replace(/(Not Committed Yet *) \d{4}-\S+ \S+ \S+/g, '$1')
     .replace(/ +$/gm, '')
     .replace(/\+00:00/g, 'Z');
 
-async function compare(script: string, start = START) {
-  const project = await gitProject(FILES);
+async function compare(script: string, start = START, files = FILES) {
+  const project = await gitProject(files);
   const folder = tempFolder();
   await writeFolder(folder, project.workspace);
   for (const line of [start, ...script.split('\n')].map((text) => text.trim()).filter(Boolean)) {
@@ -208,12 +211,142 @@ describe('git agrees with real git on', () => {
       sed -i 's/$/\\r/' run.sh; git diff --ignore-cr-at-eol --numstat | grep -vc ^0
       git commit -qam Last; git reset -q --hard HEAD~; git reflog -2`));
 
+  const TWO_SIDES = `git switch -qc side; sed -i 's/line 3$/side/' long.txt; git commit -qam 'Side one' -m Body --author 'Zoë Ü <z@example.com>'
+      sed -i 's/line 20$/side/' long.txt; git commit -qam 'Side two'; echo s > s; git add s; git commit -qm 'Side three'
+      git switch -q main; sed -i 's/line 20$/main/' long.txt; git commit -qam Main`;
+
+  test('cherry-pick and revert', () =>
+    compare(`${TWO_SIDES}
+      git cherry-pick -x -s side~2; git log -1
+      git cherry-pick side~2
+      git cherry-pick --skip; git revert --no-edit HEAD; git log -1
+      git cherry-pick side~1
+      git status; cat long.txt; git cherry-pick side
+      git cherry-pick --abort; git status -s; git cherry-pick main..side
+      git cherry-pick --abort; git log --oneline; git cherry-pick main..side
+      git checkout -q --theirs long.txt; git add .; git cherry-pick --continue; git log --format='%h %an %s'
+      git revert -n HEAD HEAD~2; git status; git commit -m Both
+      git revert nope
+      git revert --no-edit main~6
+      cat long.txt; git status; git revert --abort
+      echo x > x; git add x; git cherry-pick side
+      git reset -q --hard; git cherry-pick -n side; git status -s; git commit --no-edit
+      git reset -q --hard main~6; git merge -q -X ours side -m Merge > /dev/null; git revert --no-edit HEAD
+      git revert --no-edit -m 1 HEAD; git log -1; git cherry-pick --continue`));
+
+  test('rebase', () =>
+    compare(`${TWO_SIDES}
+      git switch -q side; echo x >> README.md; git rebase main
+      git rebase --autostash main > /dev/null
+      git status -s; cat long.txt; git rebase --continue > /dev/null
+      git rebase --abort; git status -sb; git checkout -q .; git rebase main
+      git checkout -q --theirs long.txt; git add .; git rebase --continue; git log --format='%h %an %s%d'
+      git rebase main; git reset -q --hard ORIG_HEAD; git rebase main
+      git rebase --skip; git log --oneline; git rebase --abort
+      git switch -q main; git cherry-pick side~1 > /dev/null; git switch -q side; git commit -q --allow-empty -m Empty
+      git switch -q main; git rebase main side; git log --oneline --decorate
+      git rebase --onto main~2 HEAD~2; git log --oneline; git switch -qc behind main~2; git rebase main; git log -1 --oneline
+      git switch -qc other main~2; sed -i 's/line 20$/other/' long.txt; git commit -qam Other; git merge -q side -m Merge
+      git rebase -X theirs main; git log --oneline; cat long.txt`));
+
+  test('merges with several bases, and with renames', () =>
+    compare(`${TWO_SIDES}
+      git tag a; git merge -q -X ours side -m A > /dev/null; git switch -q side; git merge -q -X ours a -m B > /dev/null
+      git merge-base --all main side | sort; git rev-list --count main...side; git merge main
+      cat long.txt; git ls-files -u | cut -c 1-6,48-; git merge --abort
+      git switch -qc p a; echo p >> README.md; git commit -qam P; git switch -qc q a; echo q >> run.sh; git commit -qam Q
+      git merge -q p -m PQ; git switch -q p; git merge -q q~ -m QP; git checkout -q a README.md; git commit -qm 'Undo P'
+      git switch -q q; git checkout -q a run.sh; git commit -qm 'Undo Q'; git merge -q p -m Both; git diff --stat a
+      git mv src/app.js app.js; git commit -qm Move; git switch -q p; git rm -q src/app.js; git commit -qm Drop; git merge q
+      git status -s; git merge --abort; git switch -q main; echo '*.txt merge=union' > .gitattributes; git merge side -m U > /dev/null; cat long.txt`));
+
+  test('blame', () =>
+    compare(`${TWO_SIDES}
+      git merge -q -X ours side -m Merge > /dev/null; git mv long.txt moved.txt; echo end >> moved.txt; git commit -qam Move
+      sed -i 's/line 9$/  line 9/' moved.txt; git commit -qam Indent; sed -i 's/line 12$/local/' moved.txt
+      git blame moved.txt; git blame -w -s -L 8,+3 -L 30, moved.txt; git blame -e -l -n -L '/side/,/line 5/' HEAD -- moved.txt
+      git blame --porcelain -L 1,10 HEAD moved.txt; git blame --line-porcelain -L ,3 side -- long.txt
+      git blame --first-parent --root --date=short -L 3,-2 moved.txt; cd src/deep; git blame 'é ü.txt'
+      git blame nope
+      git blame -L 99 moved.txt
+      echo 'Proper <p@example.com> <z@example.com>' > .mailmap; git blame -L 3,3 moved.txt; git log -1 --format='%an %aN' side~2`));
+
+  test('describe, shortlog and check-ignore', () =>
+    compare(`${TWO_SIDES}
+      git describe
+      git describe --always; git tag light side~1; git tag -a v1 -m One main~1; git describe main side v1; git describe --tags side
+      git merge -q -X ours side -m Merge > /dev/null; git describe --tags; git describe --tags --first-parent --abbrev=10
+      git describe --long v1; git describe --tags --abbrev=0; git describe --tags --match 'v*'; echo x >> run.sh; git describe --dirty
+      git describe --exact-match
+      git shortlog HEAD; git shortlog -sne --no-merges HEAD; git shortlog -2 side; git shortlog -s v1..side -- long.txt
+      printf '%s\\n' '!*.log' /gen/ '**/a/**/b' 'sp\\ ' '[!x]?.[c-e]' > src/.gitignore; git check-ignore dist/out.js a.log keep.log README.md
+      git check-ignore -vn dist keep.log src/x.log src/gen/a src/deep/gen/a src/q/a/r/s/b 'src/sp ' src/ab.d src/xb.d
+      git check-ignore README.md
+      git add -f dist; git check-ignore dist/out.js; git check-ignore --no-index dist/out.js; cd src; echo ../b.log | git check-ignore --stdin`));
+
+  test('format-patch and diff --word-diff', () =>
+    compare(`${TWO_SIDES}
+      git format-patch --stdout main..side; git format-patch -1 --stdout --no-stat -U1; git format-patch --stdout HEAD
+      git mv run.sh go.sh; git commit -qm 'Déplacer: a subject that is long enough to be folded, and to be cut in a file name...'
+      echo x >> go.sh; git commit -qam 'A plain subject that is long enough to be folded, and to be cut in a file name' --author 'A. B <a@example.com>'
+      git format-patch --no-signature -o out --subject-prefix RFC HEAD~3; cd src; git format-patch --no-signature -1 -n --start-number 9
+      sed -i 's/Some words./Some other\nwords, é./; s/# //' README.md; sed -i '/line 7$/d; s/line 9$/row 9 more/' long.txt; printf ' yet' >> 'src/deep/é ü.txt'
+      git diff --word-diff; git diff --word-diff=porcelain; git diff --word-diff-regex=. README.md; git show --word-diff side~1`));
+
   test('line endings', () =>
     compare(`
       git config core.autocrlf true; rm README.md; git checkout README.md; git status -s
       printf 'more\\r\\n' >> README.md; git diff; git commit -am More
       git config core.autocrlf false; printf '* text=auto\\n*.bat eol=crlf\\n' > .gitattributes
       printf 'a\\r\\n' > x.bat; git add -A; git commit -m Bat; rm x.bat; git restore x.bat; git status -s`));
+});
+
+test('texts with many like lines give the diffs, blame and merges that real git gives', async () => {
+  const line = fc.constantFrom(
+    '',
+    '}',
+    '  }',
+    '  a b',
+    '    b',
+    'f {',
+    '  if a {',
+    'c',
+    'b a b',
+    'd',
+  );
+  const edit = fc.tuple(fc.nat(25), fc.nat(2), fc.array(line, { maxLength: 3 }));
+  const edits = fc.array(edit, { minLength: 1, maxLength: 3 });
+  const cases = fc.sample(fc.tuple(fc.array(line, { minLength: 8, maxLength: 30 }), edits, edits), {
+    seed: 13,
+    numRuns: 40,
+  });
+  const edited = (lines, changes) =>
+    changes.reduce((text, [at, count, added]) => text.toSpliced(at, count, ...added), lines);
+  const files = cases.flatMap(([base, ours, theirs], n) =>
+    Object.entries({ t: base, ours: edited(base, ours), theirs: edited(base, theirs) }).map(
+      ([folder, lines]) => [`${folder}/${n}`, `${lines.join('\n')}\n`],
+    ),
+  );
+  await compare(
+    `git switch -qc side; cp theirs/* t; git commit -qam Theirs; git switch -q main; cp ours/* t
+    git diff > lines; git diff --word-diff > words; for file in t/1*; do git blame -s $file; done > blame
+    git commit -qam Ours; git merge side > report`,
+    START,
+    Object.fromEntries(files),
+  );
+});
+
+test('real git finishes a rebase that stopped here, and applies a patch that was made here', async () => {
+  const project = await gitProject(FILES);
+  await project.run(`${START}; git switch -qc side; echo side >> README.md; git commit -qam One
+    echo more >> logo.bin; git commit -qam 'Twö'; git format-patch -1 --stdout > mail.log
+    git switch -q main; echo main >> README.md; git commit -qam Main; git rebase main side`);
+  const folder = tempFolder();
+  await writeFolder(folder, project.workspace);
+  await writeFolder(join(folder, '.git'), project.repository);
+  const line = `git add README.md; git rebase --continue > /dev/null; git log --format=%s side
+    git reset -q --hard HEAD~; git am -q mail.log; git diff --stat HEAD@{2}`;
+  expect(bash(folder, line).stdout).toBe('Twö\nOne\nMain\nFirst\n');
 });
 
 test('a packed repository that real git made is read as real git reads it', async () => {

@@ -77,6 +77,21 @@ test("others' work is fetched, pulled and merged", async () => {
   expect(await output('git fetch -p -q; git status -sb')).toContain('[gone]');
 });
 
+test('pull --rebase replays only local work, even after the remote was rewritten', async () => {
+  const { server, output } = await cloned();
+  server.elsewhere('echo x > a; git add .; git commit -qm Theirs; git push -q origin main');
+  await output('echo c > c; git add c; git commit -qm Mine; echo local >> README.md');
+  expect(await output('git pull --rebase', 1)).toContain('unstaged changes');
+  await output('git pull --rebase --autostash');
+  expect(await output('git log -2 --format=%s; git status -s')).toBe('Mine\nTheirs\n M README.md');
+
+  server.elsewhere('echo y > a; git commit -qa --amend -m Again; git push -qf origin main');
+  await output('git restore . && git config pull.rebase true && git pull && git push');
+  expect(server.inside('git fsck --no-dangling 2>&1; git log -3 --format=%s main')).toBe(
+    'Mine\nAgain\nThird',
+  );
+});
+
 test('a commit that brings a Git LFS file is not pushed without its content', async () => {
   const { server, output } = await cloned();
   const before = server.inside('git rev-parse main');

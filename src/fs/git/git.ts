@@ -74,6 +74,15 @@ export class Git extends Repository {
     this.unsaid.push(['stderr', toBytes(`${line}\n`)]);
   }
 
+  /** Runs a step of a command without what it would say on its own. */
+  async quietly<Result>(step: () => Promise<Result> | Result): Promise<Result> {
+    const { isQuiet } = this;
+    this.isQuiet = true;
+    const result = await step();
+    this.isQuiet = isQuiet;
+    return result;
+  }
+
   async save(): Promise<void> {
     this.host.signal.throwIfAborted();
     await this.flush(this.host.signal);
@@ -152,8 +161,9 @@ export class Git extends Repository {
     await this.record('HEAD', oid, reason);
   }
 
-  async record(ref: string, oid: Oid, reason: string): Promise<void> {
-    const move = { oid, reason, stamp: stampOf(this.knownPerson('committer')) };
+  /** `from` is needed only by a log's first line. */
+  async record(ref: string, oid: Oid, reason: string, from?: Oid): Promise<void> {
+    const move = { oid, from, reason, stamp: stampOf(this.knownPerson('committer')) };
     writeReflog(this.folder, ref, [move, ...(await readReflog(this.folder, ref))]);
   }
 

@@ -14,6 +14,8 @@ export interface GitHost extends Sources {
   print(stream: 'stdout' | 'stderr', bytes: Bytes): void;
   /** Reads a file that an argument names, such as a patch in `/tmp`, by its absolute path. */
   readFile(path: string): Promise<Bytes>;
+  /** Writes a file that an argument names, at once, with the folders that it needs. */
+  writeFile(path: string, bytes: Bytes): Promise<void>;
   /** Rejects unless what a path of the project holds, or once held, may be shown or copied. */
   beforeReading(path: string): Promise<void>;
   /** Rejects unless the repository may change. */

@@ -23,7 +23,7 @@ export class Given {
       else if (word === '-' || !word.startsWith('-')) this.operands.push(word);
       else if (word.startsWith('--')) this.readLong(word, rest);
       else if (/^-\d+$/.test(word) && known.includes('--max-count'))
-        rest.unshift(`-n${word.slice(1)}`);
+        rest.unshift(`--max-count=${word.slice(1)}`);
       else this.readShort(word, rest);
     }
   }

@@ -12,6 +12,7 @@ import { Git } from './git';
 import type { GitHost } from './host';
 import { Given, usageOf } from './options';
 import { normalKey, type Setting } from './store/config';
+import { VERSION } from './wording';
 
 const NAMES = [...SUBCOMMANDS.keys()].filter((name) => !name.includes(' ')).join(', ');
 const OVERVIEW = `This git supports: ${NAMES}.\n'git COMMAND -h' lists a command's options.`;
@@ -21,7 +22,7 @@ const MOOT_OPTIONS = ['--no-pager', '-P', '--no-optional-locks'];
 
 /** What `git -c` may set: the keys that are heeded, and those of things that are never done. */
 const OVERRIDABLE =
-  /^(user\.(name|email)|core\.(quotepath|filemode|autocrlf|pager|editor)|init\.defaultbranch|pull\.rebase|push\.autosetupremote|safe\.directory|(color|pager|advice)\..*)=|^(commit|tag)\.gpgsign=false$/;
+  /^(user\.(name|email)|core\.(quotepath|filemode|autocrlf|pager|editor)|init\.defaultbranch|pull\.rebase|rebase\.autostash|push\.autosetupremote|safe\.directory|(color|pager|advice)\..*)=|^(commit|tag)\.gpgsign=false$/;
 
 /** Gives the exit code. It rejects only if it is stopped. */
 export async function runGit(args: readonly string[], host: GitHost): Promise<number> {
@@ -43,8 +44,7 @@ async function run(words: string[], host: GitHost): Promise<number> {
   };
   const [first = 'help', second = ''] = words;
   if (['help', '--help', '-h'].includes(first)) return answer(OVERVIEW);
-  if (['version', '--version', '-v'].includes(first))
-    return answer('git version 2 (Sandlark, on isomorphic-git)');
+  if (['version', '--version', '-v'].includes(first)) return answer(`git version ${VERSION}`);
 
   const name = SUBCOMMANDS.has(`${first} ${second}`) ? `${first} ${second}` : first;
   const subcommand = SUBCOMMANDS.get(name);

@@ -1,3 +1,5 @@
+export const VERSION = '2 (Sandlark, on isomorphic-git)';
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -5,6 +7,11 @@ export function counted(count: number, noun: string): string {
 /** A message's first paragraph, on one line. */
 export function subjectOf(message: string): string {
   return (message.trim().split(/\n\s*\n/)[0] ?? '').replace(/\s*\n/g, ' ');
+}
+
+/** A commit's first line. */
+export function titleOf({ message }: { readonly message: string }): string {
+  return message.split('\n', 1).join();
 }
 
 export function bodyOf(message: string): string {
@@ -17,6 +24,13 @@ export function tidyMessage(message: string): string {
   const lines = message.split('\n').map((line) => line.trimEnd());
   const text = lines.join('\n').replace(/\n{3,}/g, '\n\n');
   return text.replace(/^\n+|\n+$/g, '').replace(/.$/s, '$&\n');
+}
+
+export function withTrailer(message: string, trailer: string): string {
+  const line = `${trailer}\n`;
+  if (message.endsWith(line)) return message;
+  const endsInTrailers = /\n\n(([\w-]+: |\(cherry picked from ).*\n)+$/.test(message);
+  return endsInTrailers ? message + line : `${message}\n${line}`;
 }
 
 export function indented(paths: readonly string[]): string {

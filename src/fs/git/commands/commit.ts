@@ -12,7 +12,7 @@ import { endMerge } from '../merge/state';
 import type { Given } from '../options';
 import type { Person } from '../store/objects';
 import { abbreviate, type Versions } from '../version';
-import { subjectOf, tidyMessage } from '../wording';
+import { subjectOf, tidyMessage, withTrailer } from '../wording';
 import { stageFiles } from './add';
 import { statusReport } from './status';
 
@@ -24,10 +24,11 @@ export const commit: Subcommand = {
   async run(git, given) {
     const { refs, objects } = git;
     const merged = refs.get('MERGE_HEAD');
+    const picked = refs.get('CHERRY_PICK_HEAD');
     const isAmending = given.has('--amend');
     if (isAmending && !refs.head) throw fatal('You have nothing to amend.');
-    if (merged && (isAmending || given.words.length > 0)) {
-      throw fatal('cannot amend or do a partial commit during a merge.');
+    if ((merged ?? picked) && (isAmending || given.words.length > 0)) {
+      throw fatal('cannot amend or do a partial commit during a merge or a cherry-pick.');
     }
     const amended = isAmending && refs.head ? await objects.commit(refs.head) : undefined;
     const parent = amended?.parent ?? [refs.head ?? [], merged ?? []].flat();
@@ -40,10 +41,11 @@ export const commit: Subcommand = {
       return;
     }
 
-    const prepared = merged && (await git.folder.text('MERGE_MSG'))?.replace(/^#.*\n/gm, '');
+    const prepared = (await git.folder.text('MERGE_MSG'))?.replace(/^# Conflicts:\n(#.*\n)*/m, '');
     const reused = given.value('--reuse-message');
     const model = reused === undefined ? amended : await resolveCommit(git, reused);
-    const kept = given.has('--reset-author') ? undefined : model?.author;
+    const original = model ?? (picked ? await objects.commit(picked) : undefined);
+    const kept = given.has('--reset-author') ? undefined : original?.author;
     const message = await commitMessage(git, given, model?.message ?? prepared);
     if (!given.has('--no-gpg-sign')) assertUnsigned(git.config, 'commit');
     const committer = await git.person('committer');
@@ -60,7 +62,7 @@ export const commit: Subcommand = {
           ? ' (initial)'
           : '';
     await git.advance(oid, `commit${kind}: ${subjectOf(message)}`);
-    endMerge(git);
+    await endMerge(git);
 
     const place = `${refs.branch ?? 'detached HEAD'}${kind === ' (initial)' ? ' (root-commit)' : ''}`;
     git.say(`[${place} ${abbreviate(oid)}] ${subjectOf(message)}`);
@@ -131,10 +133,4 @@ function authorFrom(given: Given, usual: Person): Person {
   if (written !== undefined && !written.endsWith(`<${email}>`))
     throw fatal(`--author '${written}' is not 'Name <email>'`);
   return { ...usual, name, email, ...(date && parseDate(date)) };
-}
-
-function withTrailer(message: string, trailer: string): string {
-  const line = `${trailer}\n`;
-  if (message.endsWith(line)) return message;
-  return /\n\n([\w-]+: .*\n)+$/.test(message) ? message + line : `${message}\n${line}`;
 }

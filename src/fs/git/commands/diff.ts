@@ -1,9 +1,9 @@
 import { isBinary, linesOf, toRaw, toText } from '../bytes';
 import { pairsOf } from '../diff/pairs';
 import { DIFF_OPTIONS, DiffView } from '../diff/render';
-import { misuse } from '../errors';
+import { fatal, misuse } from '../errors';
 import type { Git, Subcommand } from '../git';
-import { mergeBase } from '../history/ancestry';
+import { mergeBases } from '../history/ancestry';
 import { namesFile, resolveFile } from '../history/named-file';
 import { resolveRange, revisionsAndPaths } from '../history/revisions';
 import type { Given } from '../options';
@@ -39,11 +39,17 @@ async function changes(git: Git, given: Given): Promise<FilePair[]> {
   const { revisions, pathspec } = await revisionsAndPaths(git, given);
   const { include, exclude } = await resolveRange(git, revisions);
   const isSymmetric = revisions.some((word) => word.includes('...'));
-  const [first, to, extra] = [...exclude, ...(isSymmetric ? include.slice(1) : include)];
+  const [first, to, extra] = isSymmetric
+    ? [exclude[0], ...include.slice(1)]
+    : [...exclude, ...include];
+  if (isSymmetric && !first) throw fatal(`${revisions.join(' ')}: no merge base`);
+  if (isSymmetric && exclude.length > 1)
+    git.warn(`warning: multiple merge bases, using ${first ?? ''}`);
   if (extra ?? (to && given.has('--cached'))) throw misuse('too many revisions for git diff');
   const other = to ?? refs.head;
-  const from =
-    first && other && given.has('--merge-base') ? await mergeBase(git, first, other) : first;
+  const [from, rival] =
+    first && other && given.has('--merge-base') ? await mergeBases(git, [first], other) : [first];
+  if (rival) throw fatal('multiple merge bases found');
   if (to) return pairsOf(...(await objects.differing(from, to)), pathspec.matches);
 
   const working = (): Promise<Versions> =>

@@ -78,6 +78,8 @@ export async function fetchFrom(
   const lines: string[] = [];
   for (const { ref, oid } of listed()) {
     const [old, names] = [before.get(ref), `${shortName(sourceOf(ref))} -> ${shortName(ref)}`];
+    // A rebase learns from this which commits the remote once had.
+    if (old && old !== oid && ref.startsWith(tracking)) await git.record(ref, oid, 'fetch', old);
     if (given.has('--prune') && ref.startsWith(tracking) && !offer.refs.has(sourceOf(ref))) {
       refs.delete(ref);
       lines.push(` - [deleted]         (none) -> ${shortName(ref)}`);

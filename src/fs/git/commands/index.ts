@@ -1,13 +1,18 @@
 import type { Subcommand } from '../git';
 import { add } from './add';
 import { apply } from './apply';
+import { blame } from './blame';
 import { branch } from './branch';
+import { checkIgnore } from './check-ignore';
 import { checkout } from './checkout';
+import { cherryPick, revert } from './cherry-pick';
 import { clean } from './clean';
 import { commit } from './commit';
 import { config } from './config';
+import { describe } from './describe';
 import { diff } from './diff';
 import { fetch } from './fetch';
+import { formatPatch } from './format-patch';
 import { grep } from './grep';
 import { init } from './init';
 import { log, revList } from './log';
@@ -16,12 +21,14 @@ import { merge } from './merge';
 import { mv } from './mv';
 import { pull } from './pull';
 import { push } from './push';
+import { rebase } from './rebase';
 import { reflog } from './reflog';
 import { REMOTE_COMMANDS } from './remote';
 import { reset } from './reset';
 import { restore } from './restore';
 import { mergeBaseCommand, revParse } from './rev-parse';
 import { rm } from './rm';
+import { shortlog } from './shortlog';
 import { show } from './show';
 import { STASH_COMMANDS } from './stash';
 import { status } from './status';
@@ -34,13 +41,18 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
   Object.entries({
     add,
     apply,
+    blame,
     branch,
+    'check-ignore': checkIgnore,
     checkout,
+    'cherry-pick': cherryPick,
     clean,
     commit,
     config,
+    describe,
     diff,
     fetch,
+    'format-patch': formatPatch,
     grep,
     init,
     log,
@@ -50,13 +62,16 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     mv,
     pull,
     push,
+    rebase,
     reflog,
     ...REMOTE_COMMANDS,
     reset,
     restore,
     'rev-list': revList,
     'rev-parse': revParse,
+    revert,
     rm,
+    shortlog,
     show,
     ...STASH_COMMANDS,
     status,

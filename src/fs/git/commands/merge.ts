@@ -1,14 +1,14 @@
-import { carry, overwrite } from '../carry';
+import { carry } from '../carry';
 import { assertUnsigned } from '../checkout/support';
 import { digestOf } from '../diff/render';
 import { stat } from '../diff/stat';
 import { fatal, GitError, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
-import { isAncestor, mergeBase } from '../history/ancestry';
+import { isAncestor, mergeBases } from '../history/ancestry';
 import { changesBetween } from '../history/printer';
 import { previousBranch, refOf, resolve } from '../history/revisions';
-import { mergeFiles } from '../merge/files';
-import { endMerge } from '../merge/state';
+import { baseFiles, mergeFiles, undoMerge } from '../merge/files';
+import { assertIdle } from '../merge/state';
 import { Given } from '../options';
 import { BRANCHES, REMOTES, shortName, TAGS } from '../store/refs';
 import { abbreviate, changedPaths, type Oid } from '../version';
@@ -37,7 +37,7 @@ export const merge: Subcommand = {
       if (!git.refs.get('MERGE_HEAD'))
         throw fatal('There is no merge in progress (MERGE_HEAD missing).');
       return given.has('--abort')
-        ? abortMerge(git)
+        ? undoMerge(git)
         : commit.run(git, new Given([], '', 'git commit'));
     }
     const [word = '@{u}'] = given.atMost(1);
@@ -58,13 +58,14 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
   const favour = given.choice('--strategy-option', ['ours', 'theirs']);
   stage.assertResolved('Merging');
   if (refs.get('MERGE_HEAD')) throw fatal('You have not concluded your merge (MERGE_HEAD exists).');
+  await assertIdle(git, 'merge', 'rebase');
   if (head && (await isAncestor(git, incoming.oid, head))) {
     git.say('Already up to date.');
     return;
   }
 
   const [ours, theirs] = [await git.headFiles(), await objects.files(incoming.oid)];
-  const base = head && (await mergeBase(git, head, incoming.oid));
+  const bases = head ? await mergeBases(git, [head], incoming.oid) : [];
   const isSquashed = given.has('--squash');
   async function conclude(oid: Oid, how: string): Promise<void> {
     if (head) refs.set('ORIG_HEAD', head);
@@ -75,13 +76,13 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
     git.print(await digestOf(await changesBetween(git, head, oid), stat));
   }
 
-  if (!head || (base === head && !given.has('--no-ff'))) {
+  if (!head || (bases[0] === head && !given.has('--no-ff'))) {
     await carry(git, ours, theirs, 'merge');
     if (head) git.say(`Updating ${abbreviate(head)}..${abbreviate(incoming.oid)}`);
     return conclude(incoming.oid, 'Fast-forward');
   }
   if (given.has('--ff-only')) throw fatal('Not possible to fast-forward, aborting.');
-  if (!base && !given.has('--allow-unrelated-histories')) {
+  if (bases.length === 0 && !given.has('--allow-unrelated-histories')) {
     const hint = git.folder.has('shallow')
       ? ". This clone is shallow: try 'git fetch --unshallow'"
       : '';
@@ -98,7 +99,7 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
     ? ''
     : ` into ${refs.branch ?? 'HEAD'}`;
   const message = await messageFrom(git, given, `Merge ${incoming.description}${into}`);
-  const sides = { base: await objects.files(base), ours, theirs };
+  const sides = { base: await baseFiles(git, bases), ours, theirs };
   const isClean = await mergeFiles(git, sides, { ours: 'HEAD', theirs: incoming.label, favour });
   if (isClean && !isSquashed && !given.has('--no-commit')) {
     assertUnsigned(git.config, 'commit');
@@ -124,12 +125,4 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
   }
   git.print('Automatic merge failed; fix conflicts and then commit the result.\n');
   git.exitCode = 1;
-}
-
-/** Local changes to files that the merge left alone stay. */
-async function abortMerge(git: Git): Promise<void> {
-  const head = await git.headFiles();
-  const merged = new Set([...changedPaths(head, git.stage.files), ...git.stage.conflicts.keys()]);
-  await overwrite(git, head, (path) => merged.has(path));
-  endMerge(git);
 }

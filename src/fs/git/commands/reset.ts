@@ -39,7 +39,7 @@ export const reset: Subcommand = {
     }
 
     if (!pathspec.isEmpty) return;
-    endMerge(git);
+    await endMerge(git);
     if (!target || target.oid === refs.head) return;
     if (refs.head) refs.set('ORIG_HEAD', refs.head);
     await git.advance(target.oid, `reset: moving to ${name}`);

@@ -1,7 +1,7 @@
 import { PROJECT_ROOT } from '../../paths';
 import { fatal, misuse } from '../errors';
 import type { Git, Subcommand } from '../git';
-import { isAncestor, mergeBase } from '../history/ancestry';
+import { isAncestor, mergeBases } from '../history/ancestry';
 import { namesFile, resolveFile } from '../history/named-file';
 import { refOf, resolve, resolveCommit } from '../history/revisions';
 import { shortName } from '../store/refs';
@@ -48,12 +48,16 @@ export const revParse: Subcommand = {
 };
 
 export const mergeBaseCommand: Subcommand = {
-  options: '--is-ancestor',
+  options: '--is-ancestor -a|--all',
   async run(git, given) {
     const [a, b] = await Promise.all(given.atMost(2).map((name) => resolveCommit(git, name)));
     if (!a || !b) throw misuse('git merge-base needs two commits');
-    const answer = await (given.has('--is-ancestor') ? isAncestor : mergeBase)(git, a.oid, b.oid);
-    if (typeof answer === 'string') git.say(answer);
-    if (!answer) git.exitCode = 1;
+    if (given.has('--is-ancestor')) {
+      git.exitCode = (await isAncestor(git, a.oid, b.oid)) ? 0 : 1;
+      return;
+    }
+    const bases = await mergeBases(git, [a.oid], b.oid);
+    for (const oid of bases.slice(0, given.has('--all') ? undefined : 1)) git.say(oid);
+    if (bases.length === 0) git.exitCode = 1;
   },
 };

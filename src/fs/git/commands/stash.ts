@@ -4,7 +4,7 @@ import { GitError, misuse, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
 import { changesBetween } from '../history/printer';
 import { mergeFiles } from '../merge/files';
-import type { Given } from '../options';
+import { Given } from '../options';
 import type { Commit, Person } from '../store/objects';
 import { readReflog, writeReflog } from '../store/reflog';
 import { isRepository, untrackedFiles } from '../untracked';
@@ -14,6 +14,7 @@ import { statusReport } from './status';
 
 const STASH = 'refs/stash';
 const SAVING_OPTIONS = '-m|--message= -u|--include-untracked -k|--keep-index -q|--quiet';
+const NO_OPTIONS = new Given([], '', 'git stash');
 
 interface Stashed {
   readonly position: number;
@@ -84,6 +85,33 @@ export const STASH_COMMANDS: Readonly<Record<string, Subcommand>> = {
     },
   },
 };
+
+/** Puts local changes aside, outside the list of stashes. */
+export async function autostash(git: Git): Promise<Oid | undefined> {
+  const count = async (): Promise<number> => (await readReflog(git.folder, STASH)).length;
+  const before = await count();
+  await git.quietly(() => save(git, NO_OPTIONS, [], 'autostash'));
+  if ((await count()) === before) return undefined;
+  const stashed = await chosen(git, NO_OPTIONS);
+  await git.quietly(() => drop(git, NO_OPTIONS, stashed));
+  git.say(`Created autostash: ${abbreviate(stashed.commit.oid)}`);
+  return stashed.commit.oid;
+}
+
+/** Changes that do not go back cleanly join the list of stashes. */
+export async function applyAutostash(git: Git, oid: Oid): Promise<void> {
+  const { exitCode } = git;
+  const stashed = { position: 0, commit: await git.objects.commit(oid) };
+  const isFree = (): boolean => !git.refs.get('MERGE_HEAD') && git.stage.conflicts.size === 0;
+  if (isFree()) await git.quietly(() => apply(git, NO_OPTIONS, stashed));
+  if (isFree()) git.warn('Applied autostash.');
+  else {
+    git.refs.set(STASH, oid);
+    await git.record(STASH, oid, 'autostash');
+    git.warn("The autostash did not apply cleanly. Your changes are safe in 'git stash list'.");
+  }
+  git.exitCode = exitCode;
+}
 
 async function save(
   git: Git,

@@ -2,8 +2,10 @@ import { submoduleChanges, type SubmoduleChanges } from '../checkout/submodules'
 import { letterOf, pairsOf, withRenames } from '../diff/pairs';
 import type { Git, Subcommand } from '../git';
 import { atLength, briefly, standingOf } from '../history/tracking';
+import { operationOf, REBASE_FOLDER, STOPPED_AT } from '../merge/state';
 import type { FilePair } from '../patch/write';
 import type { Pathspec } from '../pathspec';
+import { shortName } from '../store/refs';
 import type { Conflict } from '../store/stage';
 import { filesAmong, strangers, type Stranger } from '../untracked';
 import { abbreviate } from '../version';
@@ -150,7 +152,7 @@ async function branchLine(git: Git): Promise<string> {
 
 async function longForm(git: Git, found: Status, depth: string): Promise<string> {
   const { branch, head } = git.refs;
-  const isMerging = git.refs.get('MERGE_HEAD') !== undefined;
+  const isMerging = git.refs.get('MERGE_HEAD') ?? git.refs.get('CHERRY_PICK_HEAD');
   const standing = head && (await standingOf(git, branch));
   const section = (title: string, hints: (string | false)[], rows: readonly string[]): string => {
     const lines = [
@@ -174,14 +176,10 @@ async function longForm(git: Git, found: Status, depth: string): Promise<string>
   const resolve = found.conflicts.some(([, code]) => code.includes('D'))
     ? 'use "git add/rm <file>..." as appropriate to mark resolution'
     : 'use "git add <file>..." to mark resolution';
-  const merging =
-    git.stage.conflicts.size > 0
-      ? 'You have unmerged paths.\n  (fix conflicts and run "git commit")\n  (use "git merge --abort" to abort the merge)\n\n'
-      : 'All conflicts fixed but you are still merging.\n  (use "git commit" to conclude merge)\n\n';
   return [
-    branch ? `On branch ${branch}\n` : `HEAD detached at ${abbreviate(head ?? '')}\n`,
+    await placeOf(git),
     standing ? `${atLength(standing)}\n\n` : '',
-    isMerging ? merging : '',
+    await progressOf(git),
     head ? '' : '\nNo commits yet\n\n',
     section('Changes to be committed', [unstage], found.staged.map(change)),
     section(
@@ -211,6 +209,38 @@ async function longForm(git: Git, found: Status, depth: string): Promise<string>
     ),
     conclusion(found, head === undefined, depth === 'no'),
   ].join('');
+}
+
+async function placeOf({ refs, folder }: Git): Promise<string> {
+  const onto = await folder.text(`${REBASE_FOLDER}/onto`);
+  if (onto) return `rebase in progress; onto ${abbreviate(onto)}\n`;
+  return refs.branch
+    ? `On branch ${refs.branch}\n`
+    : `HEAD detached at ${abbreviate(refs.head ?? '')}\n`;
+}
+
+/** What is under way, and how to go on with it. */
+async function progressOf(git: Git): Promise<string> {
+  const operation = await operationOf(git);
+  if (!operation) return '';
+  const hasConflicts = git.stage.conflicts.size > 0;
+  if (operation === 'merge') {
+    return hasConflicts
+      ? 'You have unmerged paths.\n  (fix conflicts and run "git commit")\n  (use "git merge --abort" to abort the merge)\n\n'
+      : 'All conflicts fixed but you are still merging.\n  (use "git commit" to conclude merge)\n\n';
+  }
+  const hints = [
+    `${hasConflicts ? 'fix conflicts and' : 'all conflicts fixed:'} run "git ${operation} --continue"`,
+    `use "git ${operation} --skip" to skip this patch`,
+    `use "git ${operation} --abort" to cancel the ${operation} operation`,
+  ];
+  const stopped = git.refs.get(operation === 'rebase' ? 'REBASE_HEAD' : STOPPED_AT[operation]);
+  const rebased = (await git.folder.text(`${REBASE_FOLDER}/head-name`))?.trim() ?? '';
+  const doing = operation === 'rebase' ? `rebasing '${shortName(rebased)}', at` : `${operation}ing`;
+  const title = stopped
+    ? `You are currently ${doing} commit ${abbreviate(stopped)}.`
+    : `A ${operation} is in progress.`;
+  return `${title}\n${hints.map((hint) => `  (${hint})\n`).join('')}\n`;
 }
 
 function remarkOn(submodule: SubmoduleChanges | undefined): string {

@@ -4,7 +4,7 @@ import { fatal } from '../errors';
 import type { Git, Subcommand } from '../git';
 import { previousBranch, resolve, resolveCommit } from '../history/revisions';
 import { atLength, standingOf } from '../history/tracking';
-import { endMerge } from '../merge/state';
+import { assertIdle, endMerge } from '../merge/state';
 import type { Given } from '../options';
 import { BRANCHES, REMOTES } from '../store/refs';
 import { abbreviate, type Oid } from '../version';
@@ -96,12 +96,11 @@ async function checkOut(git: Git, oid: Oid, isForced: boolean): Promise<void> {
   const files = await git.objects.files(oid);
   if (isForced) {
     await overwrite(git, files);
-    endMerge(git);
+    await endMerge(git);
     return;
   }
   git.stage.assertResolved('Switching');
-  if (git.refs.get('MERGE_HEAD'))
-    throw fatal("cannot switch branch while merging. Commit, or run 'git merge --abort'.");
+  await assertIdle(git, 'switch branch');
   await carry(git, await git.headFiles(), files, 'checkout');
   for (const pair of pairsOf(files, await git.worktree.versions())) {
     git.say(`${letterOf(pair)}\t${git.quoted(pair.path)}`);

@@ -4,8 +4,10 @@ import { misuse } from '../errors';
 import type { Git } from '../git';
 import type { Given } from '../options';
 import { patchOf, type FilePair, type PatchOptions } from '../patch/write';
+import { compile } from '../patterns';
 import { letterOf, withRenames } from './pairs';
 import { countOf, numstat, shortstat, stat, summary, type Count } from './stat';
+import { wordStyle } from './words';
 
 /** Output is never coloured or paged, and no outside program ever makes a diff. */
 export const PLAIN_OPTIONS = '--no-color --color=?';
@@ -13,7 +15,7 @@ export const PLAIN_OPTIONS = '--no-color --color=?';
 export const DIFF_OPTIONS = `-p|-u|--patch -s|--no-patch --stat=? --numstat --shortstat --summary
   --name-only --name-status -U|--unified= -w|--ignore-all-space -b|--ignore-space-change
   --ignore-space-at-eol --ignore-cr-at-eol -M|--find-renames=? --no-renames --diff-filter= --binary -R --no-prefix
-  --no-ext-diff --no-textconv -z ${PLAIN_OPTIONS}`;
+  --no-ext-diff --no-textconv --word-diff=? --word-diff-regex= -z ${PLAIN_OPTIONS}`;
 
 const FORMS = '--patch --stat --numstat --shortstat --summary --name-only --name-status'.split(' ');
 
@@ -37,6 +39,7 @@ export class DiffView {
       binary: given.has('--binary'),
       prefixes: given.has('-R') ? [b, a] : [a, b],
       normalize: normalizerFor(given),
+      style: styleFor(given),
     };
     if (given.has('-z') && !given.has('--name-only', '--name-status')) {
       throw misuse('-z is supported only with --name-only or --name-status');
@@ -131,6 +134,13 @@ function similarityFor(given: Given): number | undefined {
   if (!/^\d+%?$/.test(written))
     throw misuse(`--find-renames expects a percentage, not '${written}'`);
   return written.endsWith('%') ? parseInt(written) : Number(`0.${written}e2`);
+}
+
+function styleFor(given: Given): PatchOptions['style'] {
+  const name = given.choice('--word-diff', ['plain', 'porcelain', 'none']) ?? 'plain';
+  if (!given.has('--word-diff', '--word-diff-regex') || name === 'none') return undefined;
+  const regex = given.value('--word-diff-regex');
+  return wordStyle(name, regex === undefined ? undefined : compile([regex], 'extended'));
 }
 
 function normalizerFor(given: Given): PatchOptions['normalize'] {

@@ -41,9 +41,9 @@ export async function isAncestor(git: Git, ancestor: Oid, of: Oid): Promise<bool
   return false;
 }
 
-/** The newest of the best common ancestors. */
-export async function mergeBase(git: Git, a: Oid, b: Oid): Promise<Oid | undefined> {
-  const ofA = await ancestorsOf(git, [a]);
+/** The best ancestors that `b` has in common with any of `others`, the newest first. */
+export async function mergeBases(git: Git, others: readonly Oid[], b: Oid): Promise<Oid[]> {
+  const ofA = await ancestorsOf(git, others);
   const shared: Commit[] = [];
   for await (const commit of newestFirst(git, [b], ({ oid, parent }) =>
     ofA.has(oid) ? [] : parent,
@@ -54,7 +54,7 @@ export async function mergeBase(git: Git, a: Oid, b: Oid): Promise<Oid | undefin
     git,
     shared.length > 1 ? shared.flatMap(({ parent }) => parent) : [],
   );
-  return shared.find(({ oid }) => !older.has(oid))?.oid;
+  return shared.map(({ oid }) => oid).filter((oid) => !older.has(oid));
 }
 
 /** How many commits each has that the other lacks. */

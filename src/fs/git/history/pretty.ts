@@ -7,6 +7,7 @@ import type { Commit, Person } from '../store/objects';
 import { BRANCHES, shortName, TAGS } from '../store/refs';
 import { abbreviate, type Oid } from '../version';
 import { bodyOf, subjectOf } from '../wording';
+import { readMailmap, type Mailmap } from './mailmap';
 
 export const PRETTY_OPTIONS = `--oneline --pretty|--format=? --date= --abbrev-commit --decorate=?
   --no-decorate`;
@@ -32,6 +33,7 @@ export class Pretty {
   /** Whether a blank line goes between a commit and its diff. */
   readonly isSpaced: boolean;
   private readonly style: string;
+  private mailmap: Mailmap | undefined;
   private decorations: Map<Oid, string[]> | undefined;
 
   constructor(
@@ -52,13 +54,19 @@ export class Pretty {
   /** `side` is the mark of `--left-right`. */
   async format(commit: Commit, side?: string): Promise<string> {
     const { style, given } = this;
+    const mailmap = (this.mailmap ??= await readMailmap(this.git));
+    const mapped = {
+      ...commit,
+      author: mailmap(commit.author),
+      committer: mailmap(commit.committer),
+    };
     const isDecorated = given.has('--decorate') && given.value('--decorate') !== 'no';
     const names = isDecorated || /%d/i.test(style) ? await this.namesOf(commit.oid) : '';
     if (!NAMED.includes(style)) {
       const template = style.replace(/^t?format:/, '');
       const text = template.replace(PLACEHOLDER, (_, ...groups: (string | undefined)[]) => {
         const [align, width = 0, cuts, code = ''] = groups;
-        const value = this.field(commit, code, names);
+        const value = this.field(/^[ac][NE]$/.test(code) ? mapped : commit, code, names);
         const room = Number(width);
         if (cuts && value.length > room) return `${value.slice(0, Math.max(room - 2, 0))}..`;
         return align === '>' ? value.padStart(room) : value.padEnd(room);
@@ -73,7 +81,7 @@ export class Pretty {
     const merge =
       commit.parent.length > 1 ? `Merge: ${commit.parent.map(abbreviate).join(' ')}\n` : '';
     const message = style === 'short' ? subjectOf(commit.message) : commit.message.trimEnd();
-    return `commit ${title}\n${merge}${this.people(commit)}\n${message.replace(/^/gm, '    ')}\n`;
+    return `commit ${title}\n${merge}${this.people(mapped)}\n${message.replace(/^/gm, '    ')}\n`;
   }
 
   date(person: Person): string {

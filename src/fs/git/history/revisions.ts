@@ -7,7 +7,7 @@ import type { Commit } from '../store/objects';
 import { readReflog } from '../store/reflog';
 import { shortName } from '../store/refs';
 import type { Oid } from '../version';
-import { ancestorsOf, mergeBase } from './ancestry';
+import { ancestorsOf, mergeBases } from './ancestry';
 
 const REVISION = /^(.*?)((?:\^\{\w*\}|[~^]\d*)*)$/;
 const STEP = /\^\{(\w*)\}|([~^])(\d*)/g;
@@ -74,6 +74,9 @@ export interface Range {
   readonly exclude: readonly Oid[];
 }
 
+/** Whether a word leaves commits out, rather than names one. */
+export const isRange = (word: string): boolean => /^\^|\.\.|\^!$/.test(word);
+
 export async function resolveRange(git: Git, words: readonly string[]): Promise<Range> {
   const [include, exclude]: [Oid[], Oid[]] = [[], []];
   const oidOf = async (name = ''): Promise<Oid> => (await resolveCommit(git, name || 'HEAD')).oid;
@@ -87,9 +90,8 @@ export async function resolveRange(git: Git, words: readonly string[]): Promise<
     } else if (!dots) include.push(await oidOf(word));
     else {
       const [from, to] = [await oidOf(left), await oidOf(right)];
-      const base = dots === '..' ? from : await mergeBase(git, from, to);
       include.push(...(dots === '..' ? [to] : [from, to]));
-      if (base) exclude.push(base);
+      exclude.push(...(dots === '..' ? [from] : await mergeBases(git, [from], to)));
     }
   }
   return { include, exclude };

@@ -4,7 +4,7 @@ import { parseDate } from '../dates';
 import { withRenames } from '../diff/pairs';
 import { fatal } from '../errors';
 import type { Git } from '../git';
-import type { Given } from '../options';
+import { Given } from '../options';
 import { editsBetween } from '../patch/edits';
 import { contentsOf, type FilePair } from '../patch/write';
 import { compile } from '../patterns';
@@ -114,6 +114,13 @@ async function* visitByDate(git: Git, given: Given): AsyncGenerator<Visited> {
     return parents;
   });
   while (!(await walk.next()).done) yield* considered.splice(0);
+}
+
+/** The commits that `git rev-list` gives for these arguments. */
+export async function shownCommits(git: Git, args: readonly string[]): Promise<Commit[]> {
+  const given = new Given(args, SELECTION_OPTIONS, 'git rev-list');
+  const visits = await limited(visit(git, given), given);
+  return visits.filter(({ isShown }) => isShown).map(({ commit }) => commit);
 }
 
 /** Stops after `--max-count` shown commits, and hides the first `--skip` of them. */

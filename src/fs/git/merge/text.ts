@@ -5,7 +5,14 @@ export interface MergeLabels {
   readonly theirs: string;
   /** The side that wins where both changed the same lines. Without one, that is a conflict. */
   readonly favour?: 'ours' | 'theirs';
+  /** Set while merge bases are merged with each other. Each level makes the markers longer. */
+  readonly depth?: number;
 }
+
+/** `union` keeps the lines of both. */
+type Settling = Omit<MergeLabels, 'favour'> & { readonly favour?: MergeLabels['favour'] | 'union' };
+
+const MARKER_LENGTH = 7;
 
 type Lines = readonly string[];
 
@@ -24,15 +31,17 @@ export function mergeText(
   base: Lines,
   ours: Lines,
   theirs: Lines,
-  labels: MergeLabels,
+  labels: Settling,
 ): { text: string; isClean: boolean } {
   const stretches = joined(stretchesOf(base, ours, theirs));
   const newline = ours[0]?.endsWith('\r\n') ? '\r\n' : '\n';
   const block = (lines: Lines): string => lines.join('').replace(/[^\n]$/, `$&${newline}`);
+  const marker = (sign: string): string => sign.repeat(MARKER_LENGTH + 2 * (labels.depth ?? 0));
   const texts = stretches.map((stretch) => {
     if (!stretch.theirs) return stretch.ours.join('');
+    if (labels.favour === 'union') return block(stretch.ours) + stretch.theirs.join('');
     if (labels.favour) return stretch[labels.favour]?.join('');
-    return `<<<<<<< ${labels.ours}${newline}${block(stretch.ours)}=======${newline}${block(stretch.theirs)}>>>>>>> ${labels.theirs}${newline}`;
+    return `${marker('<')} ${labels.ours}${newline}${block(stretch.ours)}${marker('=')}${newline}${block(stretch.theirs)}${marker('>')} ${labels.theirs}${newline}`;
   });
   const isClean = labels.favour !== undefined || stretches.every((stretch) => !stretch.theirs);
   return { text: texts.join(''), isClean };
@@ -40,8 +49,8 @@ export function mergeText(
 
 function stretchesOf(base: Lines, ours: Lines, theirs: Lines): Stretch[] {
   const edits = [
-    ...editsBetween(base, ours).map((edit) => ({ ...edit, isOurs: true })),
-    ...editsBetween(base, theirs).map((edit) => ({ ...edit, isOurs: false })),
+    ...editsBetween(base, ours, 'merge').map((edit) => ({ ...edit, isOurs: true })),
+    ...editsBetween(base, theirs, 'merge').map((edit) => ({ ...edit, isOurs: false })),
   ].sort((a, b) => a.from - b.from);
 
   // Edits that overlap or touch are settled together.
@@ -69,7 +78,7 @@ function stretchesOf(base: Lines, ours: Lines, theirs: Lines): Stretch[] {
 
 /** Lines on which both sides agree are no conflict. */
 function narrowed(ours: Lines, theirs: Lines): Stretch[] {
-  const edits = editsBetween(ours, theirs);
+  const edits = editsBetween(ours, theirs, 'merge');
   const stretches = edits.flatMap(({ from, to, newFrom, newTo }, index) => [
     { ours: ours.slice(edits[index - 1]?.to ?? 0, from) },
     { ours: ours.slice(from, to), theirs: theirs.slice(newFrom, newTo) },
@@ -85,8 +94,7 @@ function joined(stretches: readonly Stretch[]): Stretch[] {
       : -1;
     const earlier = result[last];
     const gap = earlier ? result.slice(last + 1).flatMap(({ ours }) => ours) : [];
-    const isSlight = gap.length <= MAX_GAP || !/[a-z\d]/i.test(gap.join(''));
-    if (earlier?.theirs && stretch.theirs && isSlight) {
+    if (earlier?.theirs && stretch.theirs && gap.length <= MAX_GAP) {
       result.splice(last, Infinity, {
         ours: [...earlier.ours, ...gap, ...stretch.ours],
         theirs: [...earlier.theirs, ...gap, ...stretch.theirs],

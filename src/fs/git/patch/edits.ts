@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { searchFewest, searchRarest, type Side } from './search';
 
 /** Lines `from` up to `to` of the old text give way to lines `newFrom` up to `newTo` of the new. */
 export interface Edit {
@@ -8,26 +8,27 @@ export interface Edit {
   readonly newTo: number;
 }
 
-/** The search costs the square of this. Past it the edits are right, but not the fewest. */
-const MAX_SEARCHED_EDITS = 4000;
-
-/** One text, and which of its lines the other does not keep. */
-interface Side {
-  readonly lines: readonly string[];
-  readonly changed: boolean[];
-}
-
-/** Where a run of changes goes that could stand in several places: as git has it, or as diff does. */
-type Placing = 'readable' | 'last';
+/**
+ * A run of changes that could stand in several places goes where it reads best, as in git's patches,
+ * or last, as in word diffs and `diff`. For a merge it goes last too, and the search is another.
+ */
+export type Manner = 'readable' | 'last' | 'merge';
 
 export function editsBetween(
   before: readonly string[],
   after: readonly string[],
-  placing: Placing = 'readable',
+  manner: Manner = 'readable',
 ): Edit[] {
-  const [old, fresh] = compare(before, after);
-  slide(old, fresh, placing);
-  slide(fresh, old, placing);
+  const numbers = new Map<string, number>();
+  const sideOf = (lines: readonly string[]): Side => ({
+    ids: lines.map((line) => numbers.get(line) ?? numbers.set(line, numbers.size).size - 1),
+    changed: lines.map(() => false),
+  });
+  const [old, fresh] = [sideOf(before), sideOf(after)];
+  if (manner === 'merge') searchRarest(old, fresh);
+  else searchFewest(old, fresh);
+  slide(old, fresh, manner === 'readable' ? before : undefined);
+  slide(fresh, old, manner === 'readable' ? after : undefined);
 
   const edits: Edit[] = [];
   for (let from = 0, newFrom = 0; from <= before.length;) {
@@ -38,33 +39,6 @@ export function editsBetween(
   return edits;
 }
 
-function compare(before: readonly string[], after: readonly string[]): [Side, Side] {
-  const old = { lines: before, changed: before.map(() => true) };
-  const fresh = { lines: after, changed: after.map(() => true) };
-  // A line that only one text has needs no search, which makes a rewritten file cheap.
-  const [left, right] = [sharedLines(before, after), sharedLines(after, before)];
-  const parts = diffArrays(
-    left.map(([, line]) => line),
-    right.map(([, line]) => line),
-    { maxEditLength: MAX_SEARCHED_EDITS },
-  );
-  let [atLeft, atRight] = [0, 0];
-  for (const { added, removed, count } of parts ?? []) {
-    if (!added && !removed) {
-      for (const [index] of left.slice(atLeft, atLeft + count)) old.changed[index] = false;
-      for (const [index] of right.slice(atRight, atRight + count)) fresh.changed[index] = false;
-    }
-    if (!added) atLeft += count;
-    if (!removed) atRight += count;
-  }
-  return [old, fresh];
-}
-
-function sharedLines(lines: readonly string[], others: readonly string[]): [number, string][] {
-  const known = new Set(others);
-  return [...lines.entries()].filter(([, line]) => known.has(line));
-}
-
 function endOfRun({ changed }: Side, start: number): number {
   let end = start;
   while (changed[end]) end++;
@@ -73,10 +47,10 @@ function endOfRun({ changed }: Side, start: number): number {
 
 /**
  * A run of changed lines can move where lines repeat around it. As in git it goes opposite a change
- * in the other text if it can, and otherwise where it reads best.
+ * in the other text if it can, and otherwise where `text` reads best, or without that, lowest.
  */
-function slide(side: Side, other: Side, placing: Placing): void {
-  const { lines, changed } = side;
+function slide(side: Side, other: Side, text: readonly string[] | undefined): void {
+  const { ids: lines, changed } = side;
   // For each number of kept lines, whether the other text has a change after that many.
   const isOpposed = [false];
   for (const isChanged of other.changed) {
@@ -109,22 +83,79 @@ function slide(side: Side, other: Side, placing: Placing): void {
       }
     }
     const steps = Array.from({ length: end - highestEnd + 1 }, (_, step) => step);
-    const cost = (step: number): number =>
-      placing === 'last' ? step : cutCost(lines, start - step) + cutCost(lines, end - step);
     const best =
       steps.find((step) => isOpposed[kept - step]) ??
-      steps.reduce((chosen, step) => (cost(step) < cost(chosen) ? step : chosen));
+      (text && steps.length > 1 ? clearestStep(text, start, end, steps) : 0);
     for (let step = 0; step < best; step++) moveUp();
   }
 }
 
-/** How far to look past blank lines for the next indentation. */
-const LOOKAHEAD = 20;
+/** Git's weights for where a run starts and ends, which it fitted to diffs that people had rated. */
+const WEIGHT = { start: 1, end: 21, blank: -30, blankAfter: 6, deeperCut: 60 };
+/** By how the line after a cut is indented: without a blank line at the cut, and with one. */
+const TURN = { in: [-4, 10], outAndIn: [24, 17], out: [23, 17] } as const;
+const MOST = { steps: 100, blanks: 20, indent: 200 };
+const NO_INDENT = -1;
 
-/** A cut before line `at` reads best at the least indentation, and then after a blank line. */
-function cutCost(lines: readonly string[], at: number): number {
-  const isBlank = (line: string | undefined): boolean => line?.trim() === '';
-  const next = lines.slice(at, at + LOOKAHEAD).find((line) => !isBlank(line)) ?? '';
-  const indent = next.length - next.trimStart().length;
-  return indent * 4 + (isBlank(lines[at - 1]) ? 0 : isBlank(lines[at]) ? 1 : 2);
+interface Score {
+  readonly indent: number;
+  readonly penalty: number;
+}
+
+/** How far up the run from `start` to `end` reads best. */
+function clearestStep(
+  lines: readonly string[],
+  start: number,
+  end: number,
+  steps: readonly number[],
+): number {
+  const scored = steps.slice(0, Math.min(end - start + 1, MOST.steps) + 1).map((step) => {
+    const [top, bottom] = [scoreOfCut(lines, start - step), scoreOfCut(lines, end - step)];
+    return { step, indent: top.indent + bottom.indent, penalty: top.penalty + bottom.penalty };
+  });
+  const excess = (a: Score, b: Score): number =>
+    WEIGHT.deeperCut * Math.sign(a.indent - b.indent) + a.penalty - b.penalty;
+  return scored.reduceRight((best, next) => (excess(next, best) <= 0 ? next : best)).step;
+}
+
+/** For a cut before line `at`. Lower is better. */
+function scoreOfCut(lines: readonly string[], at: number): Score {
+  const [above, below] = [nextText(lines, at - 1, -1), nextText(lines, at + 1, 1)];
+  const own = indentOf(lines[at]);
+  const blanksAfter = own === NO_INDENT ? 1 + below.blanks : 0;
+  const blanks = above.blanks + blanksAfter;
+  const indent = own === NO_INDENT ? below.indent : own;
+  const turn = indent > above.indent ? TURN.in : below.indent > indent ? TURN.outAndIn : TURN.out;
+  const turns = indent !== above.indent && ![indent, above.indent].includes(NO_INDENT);
+  const penalty =
+    (at === 0 ? WEIGHT.start : 0) +
+    (at >= lines.length ? WEIGHT.end : 0) +
+    WEIGHT.blank * blanks +
+    WEIGHT.blankAfter * blanksAfter +
+    (turns ? turn[blanks > 0 ? 1 : 0] : 0);
+  return { indent, penalty };
+}
+
+/** The first line that is not blank, going one way. */
+function nextText(
+  lines: readonly string[],
+  from: number,
+  step: number,
+): { blanks: number; indent: number } {
+  for (let blanks = 0; blanks < MOST.blanks; blanks++) {
+    const line = lines[from + blanks * step];
+    if (line === undefined || indentOf(line) !== NO_INDENT)
+      return { blanks, indent: indentOf(line) };
+  }
+  return { blanks: MOST.blanks, indent: 0 };
+}
+
+function indentOf(line = ''): number {
+  let width = 0;
+  for (const character of line) {
+    if (character === ' ') width++;
+    else if (character === '\t') width += 8 - (width % 8);
+    else if (!'\r\n'.includes(character)) return Math.min(width, MOST.indent);
+  }
+  return NO_INDENT;
 }

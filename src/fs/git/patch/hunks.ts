@@ -1,6 +1,18 @@
 import { editsBetween, type Edit } from './edits';
 
+/** How a hunk's lines are written. All are raw. */
+export interface LineStyle {
+  kept(lines: readonly string[]): string;
+  changed(removed: readonly string[], added: readonly string[]): string;
+}
+
+const UNIFIED: LineStyle = {
+  kept: (lines) => marked(' ', lines),
+  changed: (removed, added) => marked('-', removed) + marked('+', added),
+};
+
 export interface TextOptions {
+  readonly style?: LineStyle;
   /** Unchanged lines around each change. */
   readonly context: number;
   /** Lines for which this gives the same text count as equal. */
@@ -18,7 +30,7 @@ const HEADING_LENGTH = 80;
 export function diffText(
   before: readonly string[],
   after: readonly string[],
-  { context, normalize = (line) => line }: TextOptions,
+  { context, style = UNIFIED, normalize = (line) => line }: TextOptions,
 ): TextDiff {
   const edits = editsBetween(before.map(normalize), after.map(normalize));
   let [hunks, body, heading] = ['', '', ''];
@@ -27,15 +39,14 @@ export function diffText(
 
   for (const [index, edit] of edits.entries()) {
     const lead = Math.min(context, (opening ??= edit).from);
-    if (edit === opening) body = marked(' ', after.slice(edit.newFrom - lead, edit.newFrom));
-    body += marked('-', before.slice(edit.from, edit.to));
-    body += marked('+', after.slice(edit.newFrom, edit.newTo));
+    if (edit === opening) body = style.kept(after.slice(edit.newFrom - lead, edit.newFrom));
+    body += style.changed(before.slice(edit.from, edit.to), after.slice(edit.newFrom, edit.newTo));
 
     const next = edits[index + 1];
     const gap = (next?.from ?? before.length) - edit.to;
     const goesOn = next && gap <= 2 * context;
     const trail = goesOn ? gap : Math.min(gap, context);
-    body += marked(' ', after.slice(edit.newTo, edit.newTo + trail));
+    body += style.kept(after.slice(edit.newTo, edit.newTo + trail));
     if (goesOn) continue;
 
     const start = opening.from - lead;

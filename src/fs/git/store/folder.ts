@@ -49,6 +49,10 @@ export class GitFolder extends Draft {
     return hash;
   }
 
+  deleteFolder(path: string): void {
+    if (lookup(this.tree, path)) this.remove(path);
+  }
+
   /** Emptied folders go too, or the branch `a/b` would for ever stand in the way of `a`. */
   delete(path: string): void {
     if (!this.has(path)) return;

@@ -6,6 +6,7 @@ import type { Person } from './objects';
 
 export interface Move {
   readonly oid: Oid;
+  readonly from?: Oid;
   /** Who moved it, and when, as written. */
   readonly stamp: string;
   readonly reason: string;
@@ -18,14 +19,14 @@ export function stampOf(person: Person): string {
 /** The newest first. */
 export async function readReflog(folder: GitFolder, ref: string): Promise<Move[]> {
   const text = (await folder.text(`logs/${ref}`)) ?? '';
-  return [...text.matchAll(/^\w{40} (\w{40}) ([^\t\n]*)\t?(.*)$/gm)]
-    .map(([, oid = '', stamp = '', reason = '']) => ({ oid, stamp, reason }))
+  return [...text.matchAll(/^(\w{40}) (\w{40}) ([^\t\n]*)\t?(.*)$/gm)]
+    .map(([, from, oid = '', stamp = '', reason = '']) => ({ oid, from, stamp, reason }))
     .reverse();
 }
 
 export function writeReflog(folder: GitFolder, ref: string, moves: readonly Move[]): void {
-  const lines = moves.map(({ oid, stamp, reason }, index) => {
-    const from = moves[index + 1]?.oid ?? NO_OID;
+  const lines = moves.map(({ oid, from: first, stamp, reason }, index) => {
+    const from = moves[index + 1]?.oid ?? first ?? NO_OID;
     return `${from} ${oid} ${stamp}\t${reason.replaceAll('\n', ' ')}\n`;
   });
   folder.write(`logs/${ref}`, lines.reverse().join(''));

@@ -8,7 +8,10 @@ export const TAGS = 'refs/tags/';
 export const REMOTES = 'refs/remotes/';
 
 const SYMBOLIC = 'ref: ';
-const HEADS = ['HEAD', 'ORIG_HEAD', 'MERGE_HEAD', 'FETCH_HEAD'];
+const HEADS = [
+  'HEAD',
+  ...['ORIG', 'MERGE', 'FETCH', 'CHERRY_PICK', 'REVERT', 'REBASE'].map((kind) => `${kind}_HEAD`),
+];
 const MAX_SYMBOLIC_DEPTH = 5;
 const BAD_NAME =
   /^[-./]|[./]$|\.\.|\/[./]|@\{|\.lock(\/|$)|[^!-~\u0080-\uffff]|[~^:?*[\\]|^(@|HEAD|)$/;

@@ -53,6 +53,17 @@ const history = reader({
   writes: '--output',
 });
 
+const formatPatch: Program = (args, name) => {
+  const { has, valuesOf } = readArguments(args, {
+    values: '-o --output-directory --subject-prefix',
+  });
+  return [
+    ...history(args, name),
+    ...when(!has('--stdout'), heavy(`${name} writes its patches to files.`)),
+    ...valuesOf('-o --output-directory').map(touches),
+  ];
+};
+
 const online: Program = (args, name) => {
   const { operands } = readArguments(args, { values: '-b -o -c --branch --origin --depth' });
   return [heavy(`${name} uses the network.`), network(args, scpHosts(operands.slice(0, 1)))];
@@ -144,7 +155,9 @@ const submodule: Program = (args, name) => {
 };
 
 const SUBCOMMANDS: Readonly<Record<string, Program>> = {
-  'status diff log show blame rev-parse rev-list merge-base': history,
+  'status diff log show blame rev-parse rev-list merge-base shortlog': history,
+  'describe check-ignore': reader({ values: '--match --exclude --abbrev' }),
+  'format-patch': formatPatch,
   'ls-files': reader({ values: '-x --exclude --format', files: '-X --exclude-from' }),
   grep: gitGrep,
   branch,
