@@ -8,6 +8,7 @@ import { importFolder } from '../fs/archive/folder';
 import { importZip } from '../fs/archive/unzip';
 import { exportZip } from '../fs/archive/zip';
 import { diffTrees } from '../fs/change-set';
+import { withGit } from '../fs/git/checkout/export';
 import { filesOnDisk, tempFolder } from '../fs/git/disk.fixture';
 import { EMPTY_TREE } from '../fs/tree';
 import { gitProject } from './git.fixture';
@@ -51,9 +52,8 @@ async function opened(setup: string, arrival = 'zip -qry') {
 
   async function exported() {
     const { workspace, repository } = project;
-    const children = new Map([...workspace.tree.children, ['.git', repository.tree]]);
     const read = (hash) => workspace.read(hash).catch(() => repository.read(hash));
-    const zip = await exportZip({ tree: { kind: 'directory', children }, read });
+    const zip = await exportZip(await withGit({ tree: workspace.tree, read }, repository));
     writeFileSync(join(root, 'back.zip'), Buffer.from(await zip.arrayBuffer()));
     real('back', 'unzip -q ../back.zip');
   }
@@ -109,6 +109,7 @@ describe('one new file is committed alone, and the export is sound and clean, wi
         echo '*.z filter=z' > ../all; seq 100 > x.z; ${COMMIT}`,
       'ident and working-tree-encoding': `printf 'id ident\\nwide working-tree-encoding=UTF-16LE\\n' > .gitattributes
         echo '$Id$' > id; printf 'a\\0\\n\\0' > wide; ${COMMIT}; ${AGAIN}`,
+      'a tracked node_modules': `mkdir -p node_modules/x; cp run.sh node_modules/x; ${COMMIT}`,
       'a tracked .DS_Store': `echo x > src/.DS_Store; ${COMMIT}`,
     }),
   )('%s', (_, setup) => staysAsItIs(setup));

@@ -5,7 +5,8 @@ import { Draft } from '../../fs/draft';
 import { nameOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import type { Project } from '../../fs/store/project';
-import { DIRECTORY, lookup, withEntries, type Tree } from '../../fs/tree';
+import { lookup } from '../../fs/tree';
+import type { Snapshot } from '../../fs/workspace';
 import type { ExportRequest, UnsavedFile } from '../../session/project-protocol';
 
 /** Never a type that a browser would run: the download's address has the app's origin. */
@@ -22,21 +23,21 @@ export async function exportFile(
   for (const { path, bytes } of unsaved) draft.writeFile(path, bytes);
   const read = draft.read.bind(draft);
 
-  async function zipOf(tree: Tree, title: string): Promise<File> {
-    const zip = await exportZip({ tree, read }, progress);
+  async function zipOf(files: Snapshot, title: string): Promise<File> {
+    const zip = await exportZip(files, progress);
     return new File([zip], `${title}.zip`, { type: zip.type });
   }
 
   switch (request.kind) {
-    case 'project':
-      return zipOf(
-        request.withGit ? withGit(draft.tree, project.repository.tree) : draft.tree,
-        name,
-      );
+    case 'project': {
+      if (!request.withGit) return zipOf(draft, name);
+      const { withGit } = await import('../../fs/git/checkout/export');
+      return zipOf(await withGit(draft, project.repository), name);
+    }
     case 'path': {
       const node = lookup(draft.tree, resolvePath(draft.tree, request.path));
       const title = nameOf(request.path) || name;
-      if (node?.kind === 'directory') return zipOf(node, title);
+      if (node?.kind === 'directory') return zipOf({ tree: node, read }, title);
       if (node?.kind === 'file') return new File([await read(node.hash)], title, OPAQUE);
       throw new Error(`${request.path} leads to no file or folder.`);
     }
@@ -56,16 +57,4 @@ export async function exportFile(
       return new File([patch], `${name}.patch`, OPAQUE);
     }
   }
-}
-
-function withGit(tree: Tree, repository: Tree): Tree {
-  if (repository.children.size === 0) {
-    throw new Error(
-      'This project has no git repository. Export it without .git, or run git init in a terminal first.',
-    );
-  }
-  // Git knows a repository by these folders, even when they are empty.
-  const required = ['objects', 'refs'].map((folder) => [folder, DIRECTORY] as const);
-  const git = withEntries(repository, required);
-  return { kind: 'directory', children: new Map([...tree.children, ['.git', git]]) };
 }

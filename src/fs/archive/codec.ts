@@ -26,8 +26,8 @@ export const codec = {
     return movable(await Promise.all(batch.map(({ data }) => deflate(data))));
   },
 
-  async zlibAll(batch: readonly { readonly data: Bytes }[]): Promise<{ data: Bytes }[]> {
-    return movable(await Promise.all(batch.map(async ({ data }) => ({ data: await zlib(data) }))));
+  zlibAll(batch: readonly { readonly data: Bytes }[]): Promise<{ data: Bytes }[]> {
+    return Promise.resolve(movable(batch.map(({ data }) => ({ data: zlib(data) }))));
   },
 };
 

@@ -41,12 +41,9 @@ export async function deflate(bytes: Bytes): Promise<Packed> {
   return { method: DEFLATED, data: gzip.subarray(GZIP_HEADER.length, end), size, crc };
 }
 
-/** With the header and checksum that git wants, and as lightly as git compresses a new object. */
-export async function zlib(bytes: Bytes): Promise<Bytes> {
-  if (bytes.length < NATIVE_DEFLATE_FROM) return zlibSync(bytes, { level: 1 });
-  const chunks: Bytes[] = [];
-  await through(new CompressionStream('deflate'), [bytes], (chunk) => chunks.push(chunk));
-  return concatBytes(chunks);
+/** As git compresses a new object. The browser's own has no light level, and is slower for it. */
+export function zlib(bytes: Uint8Array): Bytes {
+  return zlibSync(bytes, { level: 1 });
 }
 
 /** Fills `bytes`, and takes no more room. Throws unless the data gives the stated size and checksum. */

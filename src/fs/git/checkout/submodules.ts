@@ -20,6 +20,8 @@ export function submodulePaths({ stage }: Repository): string[] {
 /** For each submodule that is checked out, less what its `ignore` setting hides. */
 export async function submoduleChanges(outer: Repository): Promise<Map<string, SubmoduleChanges>> {
   const { worktree, folder, stage, config } = outer;
+  // It has an index and a last commit of its own, which would drive the project's from the cache.
+  const { packs, oids } = outer.cache;
   const found = new Map<string, SubmoduleChanges>();
   const declared = parseConfig(await worktree.text('.gitmodules'));
   for (const path of submodulePaths(outer)) {
@@ -29,7 +31,7 @@ export async function submoduleChanges(outer: Repository): Promise<Map<string, S
     const key = named?.[0].replace(/path$/, 'ignore') ?? '';
     const hidden = new Map([...declared, ...config.all]).get(key) ?? 'none';
 
-    const inner = new Repository({ ...nested, cache: { packs: {}, oids: outer.cache.oids } });
+    const inner = new Repository({ ...nested, cache: { packs, oids } });
     await inner.load();
     const sides = [await inner.headFiles(), await inner.worktree.versions()];
     const isModified = sides.some((side) => changedPaths(side, inner.stage.files).length > 0);

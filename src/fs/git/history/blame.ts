@@ -29,6 +29,8 @@ export interface BlameOptions {
   readonly isFirstParent: boolean;
 }
 
+const BLOCK_BYTES = 1024;
+
 interface Suspect {
   readonly origin: Origin;
   lines: Pick<Blamed, 'line' | 'final'>[];
@@ -109,9 +111,30 @@ async function originIn(git: Git, oid: Oid, child: Origin): Promise<Origin | und
 function keptLines(before: readonly string[], after: readonly string[]): (number | undefined)[] {
   const kept: (number | undefined)[] = [];
   const end = { from: before.length, newFrom: after.length, newTo: after.length };
-  for (const { from, newFrom, newTo } of [...editsBetween(before, after), end]) {
+  for (const { from, newFrom, newTo } of [
+    ...editsBetween(...withoutSharedEnd(before, after)),
+    end,
+  ]) {
     while (kept.length < newFrom) kept.push(kept.length + from - newFrom);
     while (kept.length < newTo) kept.push(undefined);
   }
   return kept;
+}
+
+/** Git drops whole blocks of the texts' common end, which changes what counts as a common line. */
+function withoutSharedEnd(
+  before: readonly string[],
+  after: readonly string[],
+): [readonly string[], readonly string[]] {
+  const [old, fresh] = [before.join(''), after.join('')];
+  const isShared = (length: number): boolean =>
+    length <= Math.min(old.length, fresh.length) &&
+    old.endsWith(
+      fresh.slice(-length, fresh.length - length + BLOCK_BYTES),
+      old.length - length + BLOCK_BYTES,
+    );
+  let length = 0;
+  while (isShared(length + BLOCK_BYTES)) length += BLOCK_BYTES;
+  const dropped = Math.max(linesOf(old.slice(old.length - length)).length - 1, 0);
+  return [before.slice(0, before.length - dropped), after.slice(0, after.length - dropped)];
 }

@@ -11,7 +11,9 @@ export interface Side {
 type Box = readonly [from: number, to: number, newFrom: number, newTo: number];
 
 /** A search costs the square of this. Past it the edits are right, but not the fewest. */
-const MAX_COST = 1024;
+const MAX_COST = 256;
+/** A line that occurs this often is common, however long its text. */
+const ALWAYS_COMMON = 1024;
 /** How far to look around a common line for lines that only its own text has. */
 const WINDOW = 100;
 /** A line that occurs more often than this anchors nothing. */
@@ -76,7 +78,7 @@ function worthSearching(
   const aboutRoot = 2 ** Math.ceil((32 - Math.clz32(ids.length)) / 2);
   const kinds = ids.slice(start, end).map((id) => {
     const count = counts.get(id) ?? 0;
-    return count === 0 ? 'lone' : count >= Math.min(aboutRoot, MAX_COST) ? 'common' : 'usual';
+    return count === 0 ? 'lone' : count >= Math.min(aboutRoot, ALWAYS_COMMON) ? 'common' : 'usual';
   });
   function around(at: number, step: number): { lone: number; common: number } {
     const met = { lone: 0, common: 1 };
@@ -123,7 +125,7 @@ function middleOf(a: readonly number[], b: readonly number[], box: Box): [number
       let x = Math.min(behind.get(d - 1) ?? Infinity, (behind.get(d + 1) ?? Infinity) - 1);
       while (x > from && x - d > newFrom && a[x - 1] === b[x - d - 1]) x--;
       behind.set(d, x);
-      if (!isOdd && x <= (ahead.get(d) ?? -1)) return [x, x - d];
+      if (!isOdd && x <= (ahead.get(d) ?? -Infinity)) return [x, x - d];
     }
   }
   const reached = Array.from(ahead, ([d, x]): [number, number] => [x, x - d]);

@@ -60,6 +60,22 @@ test('git applies edits of any text, under any name', async () => {
   );
 });
 
+test.each(['readable', 'merge'])('%s edits turn any text into any other', (manner) => {
+  const text = fc.array(fc.nat(30).map(String), { maxLength: 900, size: 'max' });
+  const short = fc.array(fc.nat(30).map(String));
+  fc.assert(
+    fc.property(fc.oneof(short, text), fc.oneof(short, text), (before, after) => {
+      const edited = editsBetween(before, after, manner).reduceRight(
+        (lines, { from, to, newFrom, newTo }) =>
+          lines.toSpliced(from, to - from, ...after.slice(newFrom, newTo)),
+        before,
+      );
+      expect(edited).toEqual(after);
+    }),
+    { numRuns: 100 },
+  );
+});
+
 test('a rewritten file of 100,000 lines is one edit', () => {
   const lines = (word) => Array.from({ length: 100_000 }, (_, index) => `${word} ${index}\n`);
   expect(editsBetween(lines('old'), lines('new'))).toEqual([

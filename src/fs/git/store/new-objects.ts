@@ -44,7 +44,7 @@ export async function storeObjects(
     for (const { oid, type, read } of objects) {
       const body = await read();
       const whole = concatBytes([toBytes(`${type} ${body.length}\0`), body]);
-      await folder.writeLarge(loosePath(oid), await zlib(whole));
+      await folder.writeLarge(loosePath(oid), zlib(whole));
     }
     return;
   }
