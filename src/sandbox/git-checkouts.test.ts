@@ -24,6 +24,8 @@ const AUTOCRLF = `git config --global core.autocrlf true; ${AGAIN}`;
 const FILTER = `git config --global filter.rot.clean 'tr a-z n-za-m'; git config --global filter.rot.smudge 'tr n-za-m a-z'
   echo '*.rot filter=rot' > .gitattributes; echo secret > x.rot; ${COMMIT}`;
 const LINKS = `ln -s a.txt link; ln -s ../docs src/docs; ${COMMIT}`;
+const diverged = (side: string, main: string) =>
+  `git switch -qc side; ${side}; ${COMMIT}; git switch -q main; ${main}; ${COMMIT}`;
 const hasLfs = which.sync('git-lfs', { nothrow: true }) !== null;
 
 /** `setup` runs after a first commit, with a global config of its own that the import does not get. */
@@ -206,6 +208,17 @@ test.each([
   ['git init -q inner', 'git add -A', /inner\/ is a repository of its own/],
   [SUBMODULE, 'cd modules/lib; git commit -am x', /repository of its own/],
   [SUBMODULE, 'git rm -r modules', /submodule/],
+  [
+    diverged('echo e > docs/e.txt', 'git mv docs guide'),
+    'git merge side',
+    /docs\/e\.txt to a folder/,
+  ],
+  [
+    `git config merge.own.driver true; echo '* merge=own' > .git/info/attributes
+    ${diverged('echo side >> a.txt', 'echo main >> a.txt')}`,
+    'git cherry-pick side',
+    /merge\.own\.driver/,
+  ],
 ])('what cannot be honoured is refused, with the reason: %#', async (setup, line, reason) => {
   const { project } = await opened(setup);
   const before = project.repository.tree;
