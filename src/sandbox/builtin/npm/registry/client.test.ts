@@ -47,6 +47,16 @@ test('follows a redirect', async () => {
   expect([reply, registry.requests.length]).toEqual([{ ok: true, bytes: BYTES }, 2]);
 });
 
+test('asks once more when a connection drops', async () => {
+  const registry = await serve();
+  registry.add({ name: 'a', version: '1.0.0' }, TARBALL.integrity, () => {
+    registry.faults.set('a', registry.requests.length === 1 ? 'drop' : undefined);
+    return BYTES;
+  });
+  const reply = await createRegistry(registry.url, memoryCache()).request(TARBALL);
+  expect([reply, registry.requests.length]).toEqual([{ ok: true, bytes: BYTES }, 2]);
+});
+
 test('caches only what matches its hash, and replaces a damaged copy', async () => {
   const registry = await serve();
   const cache = memoryCache();

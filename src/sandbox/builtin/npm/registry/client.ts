@@ -49,10 +49,14 @@ export function createRegistry(
 
     let bytes: Bytes;
     try {
-      bytes = await download({ url, label, accept, stallMs, signal });
+      const attempt = (): Promise<Bytes> => download({ url, label, accept, stallMs, signal });
+      // Among the thousands of requests of an install, one connection may well drop.
+      bytes = await attempt().catch((error: unknown) => {
+        if (isOutage(error)) return attempt();
+        throw error;
+      });
     } catch (error) {
-      const isOutage = error instanceof NpmError && error.code === 'ENETWORK';
-      if (cached && mayBeStale && isOutage) return cached;
+      if (cached && mayBeStale && isOutage(error)) return cached;
       throw error;
     }
     if (!(await isSound(bytes))) {
@@ -79,6 +83,10 @@ export function createRegistry(
       }
     },
   };
+}
+
+function isOutage(error: unknown): boolean {
+  return error instanceof NpmError && error.code === 'ENETWORK';
 }
 
 interface Resource {
