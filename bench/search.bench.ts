@@ -13,6 +13,7 @@ import { join, relative, resolve } from 'node:path';
 import { expect, test, type Page } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { unpackPublished } from '../e2e/support/packages';
+import { NATIVE_RG } from '../e2e/support/ripgrep';
 import { corpus, SCALES } from './corpus';
 import { compare, median, report, stopwatch } from './measure';
 
@@ -103,10 +104,14 @@ for (const scale of SCALES) {
         5,
         () =>
           stopwatch(() => {
-            const { stdout } = spawnSync('rg', [...flags, ignoreCase ? '-i' : '-s', pattern, '.'], {
-              cwd: folder,
-              encoding: 'utf8',
-            });
+            const { stdout } = spawnSync(
+              NATIVE_RG,
+              [...flags, ignoreCase ? '-i' : '-s', pattern, '.'],
+              {
+                cwd: folder,
+                encoding: 'utf8',
+              },
+            );
             lines = stdout.match(/\d+$/gm).reduce((sum, count) => sum + Number(count), 0);
           }),
         async () => {
@@ -181,8 +186,9 @@ test('the shell beside bash and ripgrep', async ({ browser, page }) => {
   }
   for (const [name, [pattern, ignoreCase]] of Object.entries(PATTERNS)) {
     const rest = `${ignoreCase ? '-i' : ''} -l '${pattern}' .`;
-    rows[`rg, ${name}`] = await beside(3, `rg -uu ${rest}`);
-    rows[`grep -r, ${name}`] = await beside(3, `grep -rIE ${rest}`, `rg -uu ${rest}`);
+    const native = `'${NATIVE_RG}' -uu ${rest}`;
+    rows[`rg, ${name}`] = await beside(3, `rg -uu ${rest}`, native);
+    rows[`grep -r, ${name}`] = await beside(3, `grep -rIE ${rest}`, native);
   }
   report(browser, `The shell on ${paths.length} files, both sides warm`, rows);
 });

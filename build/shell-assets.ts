@@ -59,6 +59,11 @@ const PATCHES: Readonly<Record<string, Patch>> = {
       ],
       // In a here-document `$'` is plain text.
       [`m==="$"&&t[d+1]==="'"`, `m==="$"&&t[d+1]==="'"&&!i`],
+      // In `case` and `[[ ]]` it takes the `!` of `[!0-9]` for a member.
+      [
+        '(n+=e.slice(r,i+1),r=i):n+="\\\\["',
+        '(n+=e.slice(r,i+1).replace("[!","[^"),r=i):n+="\\\\["',
+      ],
       ['case"~":return~e;', 'case"~":return-e-1;'],
     ],
     exports: `ia as Interpreter, kl as ExecutionScope, mt as ControlFlowError, ge as ExitError,

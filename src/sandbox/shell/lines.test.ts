@@ -127,6 +127,7 @@ describe('what is not implemented', () => {
     'echo $((1 << 60))',
     "trap 'echo' DEBUG",
     'umask 077',
+    'shopt -s cdspell',
     'ulimit -n 10',
     'read -Y x',
     'sed 1e nums.txt',

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { NATIVE_RG } from '../../../e2e/support/ripgrep';
 import { Draft } from '../../fs/draft';
 import { writeFiles } from '../../sandbox/project.fixture';
 import { filesIn, folderOf, localSearch, publishedFolder, workspaceOf } from '../search.fixture';
@@ -62,7 +63,7 @@ const PATTERNS = [
   ['[^ -~]{3}'],
 ];
 
-test.skipIf(spawnSync('rg', ['--version']).error)(
+test.skipIf(spawnSync(NATIVE_RG, ['--version']).error)(
   'finds the lines that ripgrep finds, in a published package and in awkward files',
   async () => {
     const folder = folderOf(AWKWARD);
@@ -71,10 +72,14 @@ test.skipIf(spawnSync('rg', ['--version']).error)(
     const flags = '--no-config --no-require-git --no-ignore-global --hidden --crlf -n'.split(' ');
 
     for (const [pattern, flag] of PATTERNS) {
-      const { stdout, stderr } = spawnSync('rg', [...flags, flag ?? '-s', '-e', pattern, '.'], {
-        cwd: folder,
-        encoding: 'utf8',
-      });
+      const { stdout, stderr } = spawnSync(
+        NATIVE_RG,
+        [...flags, flag ?? '-s', '-e', pattern, '.'],
+        {
+          cwd: folder,
+          encoding: 'utf8',
+        },
+      );
       expect(stderr).toBe('');
       const expected = stdout.match(/(?<=^\.\/)[^:]+:\d+/gm) ?? [];
       const found = await lines(pattern, { ignoreCase: flag === '-i', literal: flag === '-F' });

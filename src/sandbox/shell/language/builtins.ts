@@ -1,6 +1,7 @@
 // The builtins that just-bash lacks, and those that must reach a descriptor.
 import type { ExecResult } from 'just-bash/browser';
 import { ExitError, parse } from 'patched:just-bash';
+import { resolve } from 'pathe';
 import { concatBytes } from '../../../fs/bytes';
 import type { Bytes } from '../../../fs/hash';
 import { toBytes, toText } from '../bytes';
@@ -195,12 +196,32 @@ const source: Builtin = ({ args }, { state }, original) => {
   return original().finally(() => state.sourceStack?.shift());
 };
 
+/** The options that just-bash honours. It accepts bash's others too, and ignores them. */
+const shopt: Builtin = ({ args }, { state }, original) => {
+  const [option = '', ...names] = args;
+  if (!['-s', '-u'].includes(option)) return original();
+  const settings = state.shoptOptions;
+  const missing = names.find((name) => !(name in settings) && name !== 'inherit_errexit');
+  if (missing) throw unsupported(`The option ${missing}`, 1);
+  if (names.includes('inherit_errexit'))
+    Object.assign(settings, { inherit_errexit: option === '-s' });
+  return original();
+};
+
+/** just-bash cannot leave a folder that has been removed. */
+const cd: Builtin = async ({ args, cwd, fs }, _shell, original) => {
+  const [path = ''] = args;
+  const isStranded = /^\.\.(\/|$)/.test(path) && !(await fs.find(cwd));
+  return original(isStranded ? [resolve(cwd, path)] : undefined);
+};
+
 const lacking: Builtin = () => Promise.reject(unsupported('This builtin'));
 
 export const BUILTINS = new Map<string, Builtin>([
   ['.', source],
   ['[', test],
   ['alias', alias],
+  ['cd', cd],
   ['command', command],
   // A job is never sent a hang-up, so there is nothing to shield it from.
   ['disown', () => printing('')],
@@ -211,6 +232,7 @@ export const BUILTINS = new Map<string, Builtin>([
   ['pwd', pwd],
   ['read', read],
   ['readarray', mapfile],
+  ['shopt', shopt],
   ['source', source],
   ['test', test],
   ['trap', trap],

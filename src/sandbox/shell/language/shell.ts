@@ -459,7 +459,8 @@ export class Shell extends Interpreter {
   private async substitute(body: ScriptNode): Promise<ExecResult> {
     const { text, exitCode } = await captured((stdout) => {
       const shell = this.fork([[1, stdout]]);
-      shell.state.options.errexit = false;
+      shell.state.options.errexit &&=
+        Reflect.get(this.state.shoptOptions, 'inherit_errexit') === true;
       return shell.runStatements(body.statements);
     });
     return { stdout: text.replaceAll('\0', ''), stderr: '', exitCode };
