@@ -2,6 +2,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import { entitiesWithoutDom } from './build/entities-without-dom.ts';
 import { licences } from './build/licences.ts';
+import { nodeLibrary } from './build/node-library.ts';
 import { configuredRegistry } from './build/npm-registry.ts';
 import { release } from './build/release.ts';
 import { serviceWorker } from './build/service-worker.ts';
@@ -13,7 +14,7 @@ export default defineConfig({
   // Relative addresses let `dist/` be hosted under any path.
   base: './',
   logLevel: 'warn',
-  plugins: [react(), workerScript(), serviceWorker(), licences(), release()],
+  plugins: [react(), workerScript(), nodeLibrary(), serviceWorker(), licences(), release()],
   define: { BUILD_NPM_REGISTRY: JSON.stringify(configuredRegistry()) },
   // just-bash's browser build imports it for `gzip`.
   resolve: { alias: { 'node:zlib': '/src/sandbox/shell/zlib.ts' } },

@@ -1,25 +1,11 @@
-import { fileURLToPath } from 'node:url';
 import { rolldown } from 'rolldown';
 import type { Plugin } from 'vite';
+import { WASM_ALIASES, wasmInstances } from './wasm.ts';
 
 const QUERY = '?worker-script';
 
-function standIn(name: string): string {
-  const folder = '../src/sandbox/builtin/stand-ins';
-  return fileURLToPath(new URL(`${folder}/${name}.ts`, import.meta.url));
-}
-
 /** The libraries that take the place of Node's own modules inside these scripts. */
-const ALIASES = {
-  'node:buffer': 'buffer',
-  'node:events': 'events',
-  'node:path': 'path-unified/posix',
-  'node:querystring': 'unenv/node/querystring',
-  'node:stream': 'readable-stream',
-  'node:string_decoder': 'string_decoder',
-  stream: 'readable-stream',
-  'process/': standIn('process'),
-};
+const ALIASES = { 'node:buffer': 'buffer', 'node:path': 'path-unified/posix' };
 
 /**
  * `import code from './entry?worker-script'` gives the entry, bundled into one classic script, as
@@ -34,7 +20,9 @@ export function workerScript(): Plugin {
       const bundle = await rolldown({
         input: id.slice(0, -QUERY.length),
         platform: 'browser',
-        resolve: { alias: ALIASES },
+        resolve: { alias: { ...ALIASES, ...WASM_ALIASES } },
+        moduleTypes: { '.wasm': 'binary' },
+        plugins: [wasmInstances()],
         checks: { eval: false },
       });
       const { output } = await bundle.generate({
@@ -44,7 +32,7 @@ export function workerScript(): Plugin {
         minify: { mangle: false },
       });
       await bundle.close();
-      for (const file of output[0].moduleIds) this.addWatchFile(file);
+      for (const file of output[0].moduleIds) if (!file.startsWith('\0')) this.addWatchFile(file);
       const script = `(() => {${output[0].code}\nreturn typeof exported === 'object' && exported})()`;
       return { code: `export default ${JSON.stringify(script)}`, moduleType: 'js' };
     },

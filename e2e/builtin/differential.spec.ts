@@ -4,21 +4,25 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@playwright/test';
+import { referenceNode } from '../../build/reference-node';
+import { bindings } from './programs/bindings';
+import { crypto } from './programs/crypto';
+import { compression } from './programs/compression';
 import { endings } from './programs/endings';
 import { loading } from './programs/loading';
 import { modules } from './programs/modules';
 import type { Program } from './programs/program';
+import { sqlite } from './programs/sqlite';
 import { testRunner } from './programs/test-runner';
 import { useRuntime } from './runtime';
 
 const runtime = useRuntime();
 
-test.skip(!process.version.startsWith('v20.'), 'The built-in runtime follows Node 20.');
-
 /** Drops a test report's times and numbering, and its errors' details, which quote Node's own code. */
 function comparable(stdout: string) {
   return stdout
     .replace(/^ *---\n[^]*?^ *\.\.\.\n/gm, '')
+    .replace(/^ +at .*\n/gm, '')
     .replace(/ \([\d.]+ms\)|duration_ms .*|(?<=ok) \d+/g, '');
 }
 
@@ -29,7 +33,7 @@ function runNatively({ files = {}, stdin }: Program, args: string[]) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text);
   }
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+  const { status, stdout, stderr } = spawnSync(referenceNode(), args, {
     cwd,
     env: {},
     input: stdin,
@@ -40,9 +44,13 @@ function runNatively({ files = {}, stdin }: Program, args: string[]) {
 }
 
 for (const [group, programs] of Object.entries({
+  bindings,
+  crypto,
   endings,
   loading,
   modules,
+  compression,
+  sqlite,
   'node:test': testRunner,
 })) {
   test.describe(group, () => {

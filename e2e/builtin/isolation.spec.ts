@@ -30,7 +30,7 @@ test("project code reaches neither the app's storage nor its key", async () => {
   const everything = `
     const read = (folder) => fs.readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile()).map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), 'utf8'));
-    console.log(typeof indexedDB, typeof caches, typeof localStorage, typeof navigator, process.env, read('/'));`;
+    console.log(typeof indexedDB, typeof caches, typeof localStorage, typeof navigator.storage, process.env, read('/'));`;
   const { code, stdout } = await runtime.run(['node', '-e', everything]);
   expect(code).toBe(0);
   expect(stdout).toMatch(/^(undefined ){4}/);

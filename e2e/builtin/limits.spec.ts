@@ -1,12 +1,14 @@
-// What the built-in runtime does that Node 20 does not, and how it owns up to what it lacks.
-import { builtinModules, createRequire } from 'node:module';
+// What the built-in runtime does that cannot be compared with Node, and how it owns up to what it lacks.
+import { execFileSync } from 'node:child_process';
 import { expect, test } from '@playwright/test';
+import { referenceNode } from '../../build/reference-node';
 import { useRuntime } from './runtime';
 
 const runtime = useRuntime();
 
 test('TypeScript files run directly, and their stack traces keep their lines', async () => {
-  const { code, stdout, stderr } = await runtime.run(['node', 'main.ts'], {
+  const argv = ['node', '--experimental-transform-types', 'main.ts'];
+  const { code, stdout, stderr } = await runtime.run(argv, {
     'main.ts': `import { Level, type Named } from './level.ts';
       interface Unused {
         a: 1;
@@ -25,66 +27,70 @@ test('a syntax error shows its file and line', async () => {
   expect(stderr).toContain('/project/a.js:2\nlet x = ;\n        ^\n\nSyntaxError');
 });
 
-for (const source of [
-  'require("tls").connect()',
-  'require("https").get("https://localhost")',
-  'new (require("cluster").Worker)()',
-  'require("crypto").createHash("whirlpool")',
-  'require("./addon.node")',
-  'fs.promises.cp("addon.node", "copy", { filter: async () => false })',
-  'vm.runInNewContext("1", {}, { timeout: 1 })',
-  'const s = new async_hooks.AsyncLocalStorage(); for (const n of [1, 2]) s.run(n, async () => s.getStore(await 0))',
+for (const [source, message] of [
+  ['require("dgram").createSocket("udp4")', 'UDP is not available'],
+  ['new (require("inspector").Session)().connect()', 'The inspector is not available'],
+  ['require("v8").writeHeapSnapshot()', 'A heap snapshot is not available'],
+  ['require("./addon.node")', '/project/addon.node is a native addon'],
+  ['fs.linkSync("addon.node", "link")', 'EPERM'],
 ]) {
-  test(`${source} fails, and names WebContainer`, async () => {
-    const files = { 'addon.node': '' };
-    const { code, stderr } = await runtime.run(['node', '-e', source], files);
+  test(`${source} fails, and says why`, async () => {
+    const { code, stderr } = await runtime.run(['node', '-e', source], { 'addon.node': '' });
     expect(code).toBe(1);
-    expect(stderr).toMatch(/^UnsupportedError: .* WebContainer has it\./);
+    expect(stderr).toContain(message);
   });
 }
 
 test("each function of Node's modules can be imported", async () => {
-  test.skip(!process.version.startsWith('v20.'), 'The built-in runtime follows Node 20.');
-  const names = [...builtinModules, 'test'].filter(
-    (name) => !/^(_|sys$|domain$|punycode$)/.test(name),
-  );
-  const wanted = names.flatMap((name) => {
-    const module = createRequire(import.meta.url)(`node:${name}`);
-    const members = Object.entries(Object.getOwnPropertyDescriptors(module));
-    return members
-      .filter(
-        ([key, { value, enumerable }]) =>
-          enumerable && /^[a-z]/i.test(key) && typeof value === 'function',
-      )
-      .filter(([key]) => name !== 'process' || !['send', 'disconnect'].includes(key))
-      .map(([key]) => [name, key]);
-  });
-  const check = `JSON.parse(fs.readFileSync(0)).filter(([name, key]) => !(key in require('node:' + name))).join(' ')`;
-  expect(await runtime.run(['node', '-p', check], {}, JSON.stringify(wanted))).toEqual({
+  const list = `JSON.stringify(require('module').builtinModules.flatMap((name) =>
+    Object.entries(Object.getOwnPropertyDescriptors(require(name)))
+      .filter(([key, { value }]) => /^[a-z]/i.test(key) && typeof value === 'function')
+      .map(([key]) => [name, key])))`;
+  const wanted = execFileSync(referenceNode(), ['--no-warnings', '-p', list], { encoding: 'utf8' });
+  expect(JSON.parse(wanted).length).toBeGreaterThan(1000);
+  const check = `JSON.parse(fs.readFileSync(0)).filter(([name, key]) => !(key in require(name))).join(' ')`;
+  expect(await runtime.run(['node', '--no-warnings', '-p', check], {}, wanted)).toEqual({
     code: 0,
     stdout: '\n',
     stderr: '',
   });
 });
 
-test('a package that finds no build of its addon gets the next step printed, once', async () => {
-  const tryTwice = `for (const _ of [1, 2]) try { require('@a/b-wasm32-wasi') } catch {}`;
-  const { stderr } = await runtime.run(['node', '-e', tryTwice]);
-  expect(stderr).toMatch(/^.*"npm install -D @a\/b-wasm32-wasi", or use WebContainer\.\n$/);
+test("a fault of the runtime's in a child fails the whole command, whatever the parent does", async () => {
+  const { code, stderr } = await runtime.run(['node', 'parent.js'], {
+    'parent.js': `require('child_process').spawnSync(process.execPath, ['child.js']); process.exit(0)`,
+    // Node's own binding aborts on such a call.
+    'child.js': `process.on('uncaughtException', () => {}); process.binding('spawn_sync').spawn({ file: 'node' })`,
+  });
+  expect(code).toBe(70);
+  expect(stderr).toMatch(/^sandlark: runtime fault: TypeError/);
+});
+
+test("a child's output, exit and close come in Node's order, every time", async () => {
+  const source = `
+    const orders = new Set();
+    async function once() {
+      const child = child_process.spawn('node', ['-e', 'console.log(1); console.error(2); throw 3']);
+      const order = new Set();
+      for (const name of ['stdout', 'stderr']) child[name].on('data', () => order.delete('data') + order.add('data'));
+      child.on('exit', (code) => order.add('exit ' + code));
+      await events.once(child, 'close');
+      const error = await new Promise((done) => child.stdin.on('error', () => {}).write('late', done));
+      orders.add([...order, child.stdout.readableEnded, error.code].join());
+    }
+    (async () => {
+      for (let round = 0; round < 10; round++) await Promise.all([once(), once(), once()]);
+      console.log(...orders);
+    })();`;
+  expect(await runtime.run(['node', '-e', source])).toEqual({
+    code: 0,
+    stdout: 'data,exit 1,true,ERR_STREAM_DESTROYED\n',
+    stderr: '',
+  });
 });
 
 test('an unknown program exits with 127, and says what there is', async () => {
   const { code, stderr } = await runtime.run(['python3']);
   expect(code).toBe(127);
   expect(stderr).toMatch(/^python3: command not found\. .*node, npm/);
-});
-
-test('a Vite that is not supported says so, and names WebContainer', async () => {
-  const start = (version: string) =>
-    runtime.run(['node', 'node_modules/vite/bin/vite.js'], {
-      'node_modules/vite/package.json': JSON.stringify({ name: 'vite', version }),
-      'node_modules/vite/bin/vite.js': '',
-    });
-  expect((await start('4.5.0')).stderr).toMatch(/vite 7 and 8, and this is 4\.5\.0.*WebContainer/);
-  expect((await start('8.0.0')).stderr).toBe('');
 });

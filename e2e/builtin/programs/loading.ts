@@ -205,7 +205,8 @@ export const loading = {
         };
         require('readline').createInterface({ input: child.stdout }).on('line', (line) => {
           console.log(line);
-          if (steps[line]) setTimeout(steps[line], 500);
+          const step = steps[line.split('. Waiting')[0]];
+          if (step) setTimeout(step, 500);
         });
         child.stderr.resume();
         child.on('exit', console.log);`,
@@ -216,7 +217,6 @@ export const loading = {
     },
     code: 0,
   },
-  'node --watch with no file': { args: ['--watch'], code: 9, isCodeOnly: true },
   'no global of a browser shows': script(
     `console.log(typeof window, typeof self, typeof importScripts, typeof postMessage, typeof XMLHttpRequest, String(process))`,
   ),

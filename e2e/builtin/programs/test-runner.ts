@@ -41,10 +41,10 @@ export const testRunner = {
   ),
   'a subtest that is not awaited': tests(
     `test('p', (t) => { t.test('quick', () => {}); t.test('slow', (t, done) => setTimeout(done, 20)) })`,
-    1,
+    0,
   ),
   'a timeout': tests(`test('a', { timeout: 5 }, (t, done) => setTimeout(done, 100)); test('b')`, 1),
-  'a test that never ends': tests(`test('a', () => new Promise(() => {})); test('b')`, 1),
+  'a test that never ends': tests(`test('a'); test('b', () => new Promise(() => {}))`, 1),
   'an uncaught error in a test': tests(
     `test('a', (t, done) => setTimeout(() => { throw new Error() })); test('b')`,
     1,
@@ -77,11 +77,11 @@ export const testRunner = {
     isCodeOnly: true,
   },
   'a skipped test that fails': {
-    ...tests(`test('a', (t) => { t.skip(); throw new Error() })`, 1),
+    ...tests(`test('a', (t) => { t.skip(); throw new Error() })`, 0),
     isCodeOnly: true,
   },
   'a failure within a suite that is to do': {
-    ...tests(`describe('s', { todo: true }, () => it('a', () => { throw 1 }))`, 1),
+    ...tests(`describe('s', { todo: true }, () => it('a', () => { throw 1 }))`, 0),
     isCodeOnly: true,
   },
   'a name pattern': tests(

@@ -18,18 +18,16 @@ export interface Circumstances {
 
 /** Each matches a sentence of the runtime's own, or of a loader of native code. */
 const RUNTIME_LACKS = [
-  /[^\n:]{1,200} is not (?:available in|an option of) Sandlark's built-in runtime\./,
-  /the built-in runtime (?:cannot load a native addon|runs shell lines only within).*/,
-  /The built-in (?:npm does not support|runtime failed:) .+/,
+  /[^\n:]{1,200} is not available in Sandlark's built-in runtime\./,
+  /the built-in runtime runs shell lines only within.*/,
+  /\S+ is a native addon, which cannot run in a browser\./,
+  /The built-in npm does not support .+/,
   /^\S+: cannot run: .+/m,
   /The runtime did not start\. .+/,
   /Cannot find native binding\./,
   /The sandbox died while this ran/,
   /This project holds \d+ MB, and programs run only in one of up to \d+ MB\./,
 ];
-
-/** A test runner that the runtime was not checked with may fail through no fault of the code. */
-const UNCHECKED_VERSION = /The built-in runtime supports \S+ [\d and]+, and this is \S+\./;
 
 const NO_PROGRAM = /([^\s:]{1,200}): (?:command )?not found/;
 const NOT_FOUND_EXIT_CODE = 127;
@@ -60,7 +58,7 @@ export function verdictOn(
   }
   const obstacle = obstacleIn(output, command.exitCode, missing);
   if (obstacle) return unverified(obstacle);
-  return { status: 'failing', notes: [...unchecked, ...(UNCHECKED_VERSION.exec(output) ?? [])] };
+  return { status: 'failing', notes: unchecked };
 }
 
 function noticesOf({ notices = [] }: CommandRecord, prefix: string): string[] {

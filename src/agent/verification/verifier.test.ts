@@ -170,15 +170,6 @@ test('a runtime that does not start gives no verdict, and no repair round', asyn
   ]);
 });
 
-test('a failure says if the runtime was not checked with that test runner', () => {
-  const notice = 'The built-in runtime supports jest 29 and 30, and this is 26.1.0.';
-  const command = { ending: 'exited', exitCode: 1, output: `${notice} If it fails, install…` };
-  expect(verdictOn({ outcome: 'failed', command } as never, { steps: [], missing: [] })).toEqual({
-    status: 'failing',
-    notes: [notice],
-  });
-});
-
 test("a workspace's dependency is looked for in its own folder, and in those above", async () => {
   const workspace = new ScratchWorkspace();
   await writeFiles(workspace, {

@@ -3,6 +3,17 @@ declare module '*?worker-script' {
   export default code;
 }
 
-declare module '@pkgjs/parseargs' {
-  export { parseArgs } from 'node:util';
+declare module '*.wasm' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+
+declare module 'virtual:node/library' {
+  const modules: Readonly<Record<string, string>>;
+  export default modules;
+}
+
+declare module 'virtual:node/stripper' {
+  const code: string;
+  export default code;
 }

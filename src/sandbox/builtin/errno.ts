@@ -1,27 +1,26 @@
-/** Linux's number and libuv's text for each error that a system call here can give. */
-export const ERRNO = {
-  EPERM: [1, 'operation not permitted'],
-  ENOENT: [2, 'no such file or directory'],
-  ESRCH: [3, 'no such process'],
-  EBADF: [9, 'bad file descriptor'],
-  EACCES: [13, 'permission denied'],
-  EBUSY: [16, 'resource busy or locked'],
-  EEXIST: [17, 'file already exists'],
-  ENOTDIR: [20, 'not a directory'],
-  EISDIR: [21, 'illegal operation on a directory'],
-  EINVAL: [22, 'invalid argument'],
-  EAGAIN: [11, 'resource temporarily unavailable'],
-  EPIPE: [32, 'broken pipe'],
-  ENOTEMPTY: [39, 'directory not empty'],
-  ELOOP: [40, 'too many symbolic links encountered'],
-  EADDRINUSE: [98, 'address already in use'],
-  ECONNREFUSED: [111, 'connection refused'],
-} as const;
+import { ERRNO, UV_ERRNO } from './linux';
 
-export type ErrorCode = keyof typeof ERRNO;
+export type ErrorCode = `E${string}`;
 
+/** A system call's failure. */
 export class SystemError extends Error {
   constructor(readonly code: ErrorCode) {
-    super(`${code}: ${ERRNO[code][1]}`);
+    super(code);
+  }
+}
+
+/** An error as libuv reports it: a negative number. */
+export function uvError(code: string): number {
+  return -(ERRNO[code] ?? UV_ERRNO[code] ?? NaN);
+}
+
+/** Runs system calls, and gives 0 or the failure's libuv number. */
+export function statusOf(calls: () => unknown): number {
+  try {
+    calls();
+    return 0;
+  } catch (error) {
+    if (error instanceof SystemError) return uvError(error.code);
+    throw error;
   }
 }

@@ -1,29 +1,44 @@
 import type { Bytes } from '../../../fs/hash';
 import type { FileKind, Status } from '../abi';
 import { SystemError } from '../errno';
-import { nullDevice, openFile, readAll, type Handle } from './descriptors';
+import {
+  nullDevice,
+  openFile,
+  readAll,
+  readWaiting,
+  requirePermission,
+  WRITABLE,
+  type Handle,
+} from './descriptors';
 import type { Process } from './process';
-import { statusOf, type Inode, type Volume } from './volume';
+import { statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
 
 /** A path, or an open file by its descriptor. */
 export type Target = string | number;
 
-const UMASK = 0o022;
 const STANDARD_STREAMS = ['/dev/stdin', '/dev/stdout', '/dev/stderr'];
-const PIPE: Status = { kind: 'pipe', ino: 0, mode: 0o600, size: 0, mtimeMs: 0, birthtimeMs: 0 };
+const NAMELESS = { ino: 0, mode: 0o666, size: 0, ...timesOfBirth() };
 
 export interface FileCalls {
   open(path: string, flags: number, mode: number): number;
   close(fd: number): void;
   read(fd: number, length: number, position: number | null): Bytes | Promise<Bytes>;
-  write(fd: number, bytes: Bytes, position: number | null): void;
+  /** Resolves once a read or an accept would not have to wait. */
+  poll(fd: number): Promise<void> | undefined;
+  /** Gives `null` rather than wait. */
+  readNow(fd: number, length: number): Bytes | null;
+  /** Gives whether the writer should wait for `flush`. */
+  write(fd: number, bytes: Bytes, position: number | null): boolean;
   flush(fd: number): Promise<unknown> | undefined;
   shutdown(fd: number): void;
+  reset(fd: number): void;
   readFile(target: Target, flags: number): Promise<Bytes>;
   writeFile(target: Target, bytes: Bytes, flags: number, mode: number): void;
   stat(target: Target, follow: boolean): Status;
-  /** The kind and real path of what a path leads to, or `null`. */
-  probe(path: string): [kind: FileKind, real: string] | null;
+  /** What a path leads to, or `null`. */
+  probe(path: string): FileKind | null;
+  /** `bits` are those of `access(2)`. */
+  access(path: string, bits: number): void;
   realpath(path: string): string;
   readdir(path: string): [name: string, kind: FileKind][];
   readlink(path: string): string;
@@ -33,7 +48,7 @@ export interface FileCalls {
   remove(path: string, what: 'file' | 'empty-directory' | 'anything'): void;
   truncate(target: Target, size: number): void;
   chmod(target: Target, mode: number): void;
-  touch(target: Target, mtimeMs: number, follow: boolean): void;
+  touch(target: Target, atimeMs: number, mtimeMs: number, follow: boolean): void;
 }
 
 /** The system calls on files, for one process. Paths are absolute. */
@@ -42,7 +57,7 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
     if (typeof target === 'number') return descriptors.get(target);
     if (target === '/dev/null') return nullDevice();
     if (STANDARD_STREAMS.includes(target)) return descriptors.get(STANDARD_STREAMS.indexOf(target));
-    return openFile(volume, target, flags, mode & ~UMASK);
+    return openFile(volume, target, flags, mode);
   }
 
   function nodeOf(target: Target, follow = true): Inode {
@@ -52,31 +67,53 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
     return node;
   }
 
-  function write(handle: Handle, bytes: Bytes, position: number | null): void {
+  function write(handle: Handle, bytes: Bytes, position: number | null): boolean {
     if (!handle.write) throw new SystemError('EBADF');
-    handle.write(bytes, position);
+    return handle.write(bytes, position) ?? false;
+  }
+
+  function isSpecial(target: Target): boolean {
+    if (typeof target === 'number') return !descriptors.get(target).node;
+    return target === '/dev/null' || STANDARD_STREAMS.includes(target);
+  }
+
+  /** A place where a name is about to come or go. */
+  function changing(path: string): Place {
+    const place = volume.locate(path, false);
+    requirePermission(place.parent, WRITABLE);
+    return place;
   }
 
   return {
     open: (path, flags, mode) => descriptors.add(handleOf(path, flags, mode)),
     close: (fd) => descriptors.close(fd),
     read(fd, length, position) {
-      const bytes = descriptors.get(fd).read?.(length, position, ended);
-      if (!bytes) throw new SystemError('EBADF');
-      return bytes;
+      const handle = descriptors.get(fd);
+      return handle.read?.(length, position) ?? readWaiting(handle, length, ended);
+    },
+    poll(fd) {
+      const { incoming, backlog } = descriptors.get(fd);
+      return (incoming ?? backlog)?.ready();
+    },
+    readNow(fd, length) {
+      const handle = descriptors.get(fd);
+      if (!handle.read) throw new SystemError('ENOTCONN');
+      return handle.read(length, null);
     },
     write: (fd, bytes, position) => write(descriptors.get(fd), bytes, position),
     flush: (fd) => descriptors.get(fd).flush?.(),
     shutdown: (fd) => descriptors.get(fd).shutdown?.(),
-    readFile: (target, flags) => readAll(handleOf(target, flags, 0o666)),
-    writeFile: (target, bytes, flags, mode) => write(handleOf(target, flags, mode), bytes, null),
+    reset: (fd) => descriptors.get(fd).reset?.(),
+    readFile: (target, flags) => readAll(handleOf(target, flags, 0o644), Infinity, ended),
+    writeFile: (target, bytes, flags, mode) =>
+      void write(handleOf(target, flags, mode), bytes, null),
     stat(target, follow) {
-      const isPipe = typeof target === 'number' && !descriptors.get(target).node;
-      return isPipe ? PIPE : statusOf(nodeOf(target, follow));
+      if (!isSpecial(target)) return statusOf(nodeOf(target, follow));
+      return { ...NAMELESS, kind: handleOf(target, 0, 0).isDevice ? 'device' : 'pipe' };
     },
-    probe(path) {
-      const node = volume.find(path);
-      return node ? [node.kind, volume.pathOf(node) ?? path] : null;
+    probe: (path) => (isSpecial(path) ? 'device' : (volume.find(path)?.kind ?? null)),
+    access(path, bits) {
+      if (!isSpecial(path)) requirePermission(volume.get(path), bits << 6);
     },
     realpath: (path) => volume.pathOf(volume.get(path)) ?? path,
     readdir(path) {
@@ -91,14 +128,15 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
       return node.target;
     },
     mkdir(path, mode, recursive) {
-      if (recursive) return volume.createDirectories(path, mode & ~UMASK);
-      volume.createDirectory(volume.locate(path, false), mode & ~UMASK);
+      if (recursive) return volume.createDirectories(path, mode);
+      volume.createDirectory(changing(path), mode);
       return undefined;
     },
-    symlink: (target, path) => volume.createSymlink(volume.locate(path, false), target),
-    rename: (from, to) => volume.move(volume.get(from, false), volume.locate(to, false)),
+    symlink: (target, path) => volume.createSymlink(changing(path), target),
+    rename: (from, to) => volume.move(volume.get(from, false), changing(to)),
     remove(path, what) {
-      const node = volume.get(path, false);
+      const { node } = changing(path);
+      if (!node) throw new SystemError('ENOENT');
       if (what === 'file' && node.kind === 'directory') throw new SystemError('EISDIR');
       if (what === 'empty-directory') {
         if (node.kind !== 'directory') throw new SystemError('ENOTDIR');
@@ -116,6 +154,10 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
       node.mode = mode & 0o777;
       volume.touch(node, node.mtimeMs);
     },
-    touch: (target, mtimeMs, follow) => volume.touch(nodeOf(target, follow), mtimeMs),
+    touch(target, atimeMs, mtimeMs, follow) {
+      const node = nodeOf(target, follow);
+      node.atimeMs = atimeMs;
+      volume.touch(node, mtimeMs);
+    },
   };
 }

@@ -5,7 +5,7 @@ import { concatBytes } from '../../../fs/bytes';
 import { messageOf } from '../../../fs/errors';
 import type { Bytes } from '../../../fs/hash';
 import type { ResponsePart, ServerRequest, ServerResponse } from '../../runtime';
-import type { Handle } from './descriptors';
+import { readWaiting, type Handle } from './descriptors';
 
 const SWITCHING_PROTOCOLS = 101;
 /** What the parser's callback returns to say that no body follows, or no more HTTP at all. */
@@ -80,7 +80,10 @@ async function readResponse(
 
   try {
     connection.write?.(concatBytes([Buffer.from(headOf(request), 'latin1'), request.body]), null);
-    for (let bytes; !response.isComplete && (bytes = await connection.incoming?.take());) {
+    for (
+      let bytes;
+      !response.isComplete && (bytes = await readWaiting(connection, Infinity)).length > 0;
+    ) {
       const parsed =
         response.status === SWITCHING_PROTOCOLS ? 0 : parser.execute(Buffer.from(bytes));
       if (parsed instanceof Error) break;

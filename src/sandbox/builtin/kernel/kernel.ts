@@ -1,4 +1,5 @@
 // The kernel is the one worker that holds the files and the processes. It runs no project code.
+import { LRUCache } from 'lru-cache';
 import type { Bytes } from '../../../fs/hash';
 import { PROJECT_ROOT } from '../../../fs/paths';
 import {
@@ -10,10 +11,12 @@ import {
   type SpawnRequest,
   type StreamName,
 } from '../../runtime';
-import { exitCodeOf, HOME, NODE_PATH } from '../abi';
+import { exitCodeOf, HOME } from '../abi';
 import { PACKAGE_TOOLS } from '../npm/names';
-import { readerOf, type Handle } from './descriptors';
+import type { RegistryChannel } from '../npm/registry/protocol';
+import { MAX_UNREAD_BYTES, readerOf, type Handle } from './descriptors';
 import { fileCalls, type FileCalls } from './file-calls';
+import { FileLocks, type LockCalls } from './file-locks';
 import { exchange, stream } from './http-request';
 import { MessagePorts, type MessageCalls } from './message-ports';
 import { Mirror } from './mirror';
@@ -28,15 +31,33 @@ import { Restorer } from './restorer';
 import { Volume } from './volume';
 import { watchCalls, type WatchCalls } from './watch-calls';
 
-/** The code of a process, and the parts that it loads only when it needs them. */
-export type Scripts = Readonly<Record<'process' | 'typescript' | 'npm' | 'wasi', string>>;
+/** Room for the sources of a large test runner and a compiler, in characters. */
+const MAX_REMEMBERED = 2 ** 26;
+/** How many writes may be on their way to the page. It handles each one apart. */
+const MAX_UNREAD_WRITES = 128;
+/** The exit code of a job in which the runtime itself failed: `EX_SOFTWARE`. */
+const FAULTED = 70;
+
+/** What programs look for on the PATH before they start it. The shell runs all but the first three. */
+const ON_PATH = 'node npm npx sh bash env git which ls cat echo cp mv rm mkdir grep sed'.split(' ');
+
+export interface Scripts {
+  /** What a process's worker starts with. */
+  readonly start: string;
+  /** What most processes need: Node's modules, and the runtime's own code. */
+  readonly library: Readonly<Record<string, string>>;
+}
 
 /** All that a process can ask for. */
 export interface SystemCalls
-  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls {
-  script(name: keyof Scripts): Bytes;
+  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls, LockCalls {
+  /** The code of a part that the page fetches on first use. */
+  part(name: string): Promise<Bytes>;
+  /** What an earlier process made of a source, as JSON. Parsing is most of the time of a start. */
+  recall(source: string): Bytes | null;
+  remember(source: string, analysis: Bytes): void;
   /** Only npm may call it, and no project code runs in npm's process. */
-  registry(request: unknown): Promise<unknown>;
+  registry: RegistryChannel;
 }
 
 /** All that the page can ask for. */
@@ -62,9 +83,25 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   const network = new Network((port, state) => page.tell({ type: 'port', port, state }));
   const ports = new MessagePorts();
   const inputs = new Map<number, Queue<Bytes>>();
+  const locks = new FileLocks();
+  const parts = new Map<string, Bytes>();
+  const analyses = new LRUCache<string, Bytes>({
+    maxSize: MAX_REMEMBERED,
+    sizeCalculation: (analysis, source) => analysis.length + source.length,
+  });
+
+  async function part(name: string): Promise<Bytes> {
+    const known = parts.get(name);
+    if (known) return known;
+    const code = await page.ask((question) => ({ type: 'part', question, name }));
+    if (typeof code !== 'string') throw new Error(`The page could not fetch "${name}".`);
+    const bytes = new TextEncoder().encode(code);
+    parts.set(name, bytes);
+    return bytes;
+  }
 
   const table: ProcessTable = new ProcessTable(
-    new Pool(scripts.process),
+    new Pool(scripts.start, scripts.library),
     page,
     (process, program) => {
       const calls: Omit<SystemCalls, 'registry'> = {
@@ -73,9 +110,12 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
         ...processCalls({ volume, table, ports }, process),
         ...ports.callsFor(process),
         ...network.callsFor(process),
-        script: (name) => new TextEncoder().encode(scripts[name]),
+        ...locks.callsFor(process),
+        part,
+        recall: (source) => analyses.get(source) ?? null,
+        remember: (source, analysis) => void analyses.set(source, analysis),
       };
-      const registry: SystemCalls['registry'] = (request) =>
+      const registry = (request: unknown): Promise<unknown> =>
         page.ask((question) => ({ type: 'registry', job: process.job, question, request }));
       return program === 'package-tool' ? { ...calls, registry } : calls;
     },
@@ -84,9 +124,17 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   const restorer = new Restorer(volume, table);
 
   function outputOf(job: number, stream: StreamName): Handle {
+    let unread = { writes: 0, bytes: 0 };
     return {
-      write: (bytes) => page.tell({ type: 'output', job, stream, bytes }),
-      flush: () => page.ask((question) => ({ type: 'flush', question })),
+      write(bytes) {
+        page.tell({ type: 'output', job, stream, bytes });
+        unread.bytes += bytes.length;
+        return ++unread.writes > MAX_UNREAD_WRITES || unread.bytes > MAX_UNREAD_BYTES;
+      },
+      flush() {
+        unread = { writes: 0, bytes: 0 };
+        return page.ask((question) => ({ type: 'flush', question }));
+      },
     };
   }
 
@@ -147,7 +195,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       const code = await run(job, request, stdin);
       inputs.delete(job);
       table.killJob(job);
-      page.tell({ type: 'exit', job, code });
+      page.tell({ type: 'exit', job, code: table.faulted.delete(job) ? FAULTED : code });
     },
     input,
     kill(job) {
@@ -168,7 +216,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
 function createVolume(): Volume {
   const volume = new Volume();
   for (const folder of ['/tmp', '/usr/bin', HOME]) volume.createDirectories(folder);
-  // Programs look for Node on the PATH before they start it.
-  volume.createFile(volume.locate(NODE_PATH, false), 0o755);
+  volume.createSymlink(volume.locate('/bin', false), 'usr/bin');
+  for (const name of ON_PATH) volume.createFile(volume.locate(`/usr/bin/${name}`, false), 0o755);
   return volume;
 }

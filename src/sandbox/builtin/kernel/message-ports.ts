@@ -1,37 +1,35 @@
-import { stringifyClone } from '../serialize';
+import type { Message } from '../abi';
 import type { Process } from './process';
 import { Queue } from './queue';
 
-export interface Numbered {
+export interface Numbered extends Message {
   readonly number: number;
-  readonly message: unknown;
 }
 
 interface Port {
   readonly inbox: Queue<Numbered>;
-  readonly peer: number;
+  /** The other end's number, or the name of a `BroadcastChannel`. */
+  readonly peer: number | string;
   owner: Process;
 }
 
 export interface MessageCalls {
   openChannel(): [number, number];
-  /** Takes over a port that another process sent. */
-  claimPort(port: number): void;
-  post(port: number, message: unknown): void;
-  /** The next message, or `null` once the port has closed. */
-  receive(port: number): Promise<Numbered | null> | null;
-  /** As `receive`, but the message stays until it is consumed by its number. */
+  /** Opens a port whose messages go to all others of that name. */
+  openBroadcast(name: string): number;
+  post(port: number, message: Message): void;
+  /** Waits for a message, and leaves it there. Gives `null` once the port has closed. */
   peek(port: number): Promise<Numbered | null>;
-  /** Gives whether that message was still there. */
+  /** Takes a message by its number. Gives whether it was still there. */
   consume(port: number, number: number): boolean;
-  /** The next message if there is one, as text: a synchronous reply cannot carry a clone. */
-  takeSerialized(port: number): string | null;
+  /** Takes the next message if there is one. A synchronous reply cannot carry what is `shared`. */
+  receiveNow(port: number): (Omit<Message, 'shared'> & { isShared: boolean }) | null;
   closePort(port: number): void;
 }
 
 /**
- * Message ports, for `fork` and `worker_threads`. Unlike the browser's, they can be read
- * synchronously, and they close when their owner ends.
+ * Message ports, for `worker_threads`. Unlike the browser's, they can be read synchronously, and
+ * they close when their owner ends.
  */
 export class MessagePorts {
   private readonly ports = new Map<number, Port>();
@@ -42,48 +40,55 @@ export class MessagePorts {
     const port = this.ports.get(id);
     if (!port) return;
     port.owner = owner;
-    owner.onEnd(() => {
-      if (port.owner === owner) this.close(id);
-    });
+    // The ports that are on their way to it go with it.
+    for (const { ports } of port.inbox.waiting) ports.forEach((sent) => this.claim(sent, owner));
   }
 
   callsFor(process: Process): MessageCalls {
+    process.onEnd(() => {
+      for (const [id, { owner }] of this.ports) if (owner === process) this.close(id);
+    });
+    const open = (peer: Port['peer']): number => {
+      this.ports.set(++this.lastPort, { inbox: new Queue(), peer, owner: process });
+      return this.lastPort;
+    };
     return {
-      openChannel: () => {
-        const [first, second] = [++this.lastPort, ++this.lastPort];
-        this.ports.set(first, { inbox: new Queue(), peer: second, owner: process });
-        this.ports.set(second, { inbox: new Queue(), peer: first, owner: process });
-        for (const id of [first, second]) this.claim(id, process);
-        return [first, second];
+      openChannel: () => [open(this.lastPort + 2), open(this.lastPort)],
+      openBroadcast: (name) => open(`${process.family} ${name}`),
+      post: (id, message) => {
+        for (const { inbox, owner } of this.peersOf(id)) {
+          for (const sent of message.ports) this.claim(sent, owner);
+          inbox.push({ ...message, number: ++this.lastMessage });
+        }
       },
-      claimPort: (id) => this.claim(id, process),
-      post: (id, message) => this.peerOf(id)?.inbox.push({ number: ++this.lastMessage, message }),
-      receive: (id) => this.ports.get(id)?.inbox.take(process.ended) ?? null,
       peek: async (id) => {
         const inbox = this.ports.get(id)?.inbox;
         while (inbox?.length === 0 && !inbox.ended) await inbox.ready();
-        return inbox?.peek() ?? null;
+        return inbox?.waiting[0] ?? null;
       },
       consume: (id, number) => {
         const inbox = this.ports.get(id)?.inbox;
-        return inbox?.peek()?.number === number && inbox.poll() !== undefined;
+        return inbox?.waiting[0]?.number === number && inbox.poll() !== undefined;
       },
-      takeSerialized: (id) => {
+      receiveNow: (id) => {
         const next = this.ports.get(id)?.inbox.poll();
-        return next ? stringifyClone(next.message) : null;
+        if (!next) return null;
+        return { bytes: next.bytes, ports: next.ports, isShared: next.shared.length > 0 };
       },
       closePort: (id) => this.close(id),
     };
   }
 
-  private peerOf(id: number): Port | undefined {
+  private peersOf(id: number): Port[] {
     const port = this.ports.get(id);
-    return port && this.ports.get(port.peer);
+    if (typeof port?.peer === 'number') return [this.ports.get(port.peer) ?? []].flat();
+    return [...this.ports.values()].filter((other) => other !== port && other.peer === port?.peer);
   }
 
   private close(id: number): void {
-    this.peerOf(id)?.inbox.end();
-    this.ports.get(id)?.inbox.end();
+    const port = this.ports.get(id);
+    if (typeof port?.peer === 'number') this.ports.get(port.peer)?.inbox.end();
+    port?.inbox.end();
     this.ports.delete(id);
   }
 }

@@ -1,31 +1,59 @@
-import { RUNTIME_URL } from '../abi';
+import { RUNTIME_URL, type Boot } from '../abi';
+import { createReplyBuffer } from '../reply-buffer';
 import { FrameWorker } from './frame-worker';
 
 /** Enough for `node --test`, which is a runner and a test file at once. */
 const WARM_WORKERS = 2;
 
+interface Booted {
+  readonly worker: FrameWorker;
+  readonly replies: SharedArrayBuffer;
+}
+
 /** Workers that have loaded Node and wait for a program. None is ever used twice. */
 export class Pool {
   private readonly url: string;
-  private warm: FrameWorker[] = [];
+  private readonly library: Omit<Boot, 'replies'>;
+  private warm: Booted[] = [];
 
-  constructor(script: string) {
+  constructor(script: string, library: Readonly<Record<string, string>>) {
     this.url = URL.createObjectURL(new Blob([script, `\n//# sourceURL=${RUNTIME_URL}`]));
+    this.library = share(library);
     this.fill();
   }
 
-  take(): FrameWorker {
-    const worker = this.warm.shift() ?? new FrameWorker(this.url);
+  take(): Booted {
+    const booted = this.warm.shift() ?? this.boot();
     setTimeout(() => this.fill());
-    return worker;
+    return booted;
   }
 
   private fill(): void {
     while (this.warm.length < WARM_WORKERS) {
-      const worker = new FrameWorker(this.url);
+      const booted = this.boot();
       // One that fails to load would never answer. A cold start then shows the program why.
-      worker.onError = () => (this.warm = this.warm.filter((other) => other !== worker));
-      this.warm.push(worker);
+      booted.worker.onError = () => (this.warm = this.warm.filter((other) => other !== booted));
+      this.warm.push(booted);
     }
   }
+
+  private boot(): Booted {
+    const [worker, replies] = [new FrameWorker(this.url), createReplyBuffer()];
+    worker.port.postMessage({ ...this.library, replies } satisfies Boot);
+    return { worker, replies };
+  }
+}
+
+/** Puts the texts where every worker can read them without a copy of its own. */
+function share(texts: Readonly<Record<string, string>>): Omit<Boot, 'replies'> {
+  const encoder = new TextEncoder();
+  const encoded = Object.entries(texts).map(([id, text]) => [id, encoder.encode(text)] as const);
+  const library = new SharedArrayBuffer(encoded.reduce((sum, [, { length }]) => sum + length, 0));
+  const index: Record<string, [number, number]> = {};
+  let end = 0;
+  for (const [id, bytes] of encoded) {
+    new Uint8Array(library).set(bytes, end);
+    index[id] = [end, (end += bytes.length)];
+  }
+  return { library, index };
 }

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../fs/hash';
-import type { Ending, Environment, Link, Signal } from '../abi';
+import type { Ending, Environment, Signal, Thread } from '../abi';
 import { SystemError } from '../errno';
 import { connectedPair, nullDevice, readAll } from './descriptors';
 import type { MessagePorts } from './message-ports';
@@ -15,7 +15,7 @@ export interface ChildRequest {
   readonly env: Environment;
   /** For each of the child's streams: a new pipe, nothing, or one of the parent's descriptors. */
   readonly stdio: readonly ('pipe' | 'ignore' | number)[];
-  readonly link?: Link;
+  readonly thread?: Thread;
 }
 
 export interface Child {
@@ -40,14 +40,16 @@ export interface Collected {
 
 export interface ProcessCalls {
   exit(code: number): void;
+  /** Reports a fault in the runtime itself, which fails the whole job. */
+  fault(message: string): void;
   spawn(request: ChildRequest): Child;
   /** Says that a child's first input has been written. */
   release(pid: number): void;
   wait(pid: number): Promise<Ending>;
   /** Waits for a child and reads its pipes meanwhile, as `spawnSync` does. */
   collect(child: Child, limits: Limits): Promise<Collected>;
-  /** `null` only checks that the process exists. */
-  kill(pid: number, signal: Signal | null): void;
+  /** Signal 0 only checks that the process exists. */
+  kill(pid: number, signal: Signal): void;
   trap(signal: Signal, isTrapped: boolean): void;
   nextSignal(): Promise<Signal | null>;
 }
@@ -66,23 +68,24 @@ export function processCalls(
     return entry;
   }
 
-  function spawn({ command, cwd, env, stdio, link }: ChildRequest): Child {
-    if (volume.find(cwd)?.kind !== 'directory') throw new SystemError('ENOENT');
+  function spawn({ command, cwd, env, stdio, thread }: ChildRequest): Child {
+    if (volume.get(cwd).kind !== 'directory') throw new SystemError('ENOTDIR');
     const ends = stdio.map((stream) => {
       if (stream === 'pipe') return connectedPair();
       return [stream === 'ignore' ? nullDevice() : descriptors.get(stream)] as const;
     });
     const streams = ends.map(([theirs]) => theirs);
-    const start: Start = { job: process.job, parent: process, cwd, env, streams, link };
+    const folder = volume.pathOf(volume.get(cwd)) ?? cwd;
+    const start: Start = { job: process.job, parent: process, cwd: folder, env, streams, thread };
     const released = Promise.withResolvers<undefined>();
 
     const program = typeof command === 'string' ? null : findProgram(volume, command, cwd, env);
+    if (program?.kind === 'other' && program.failure) throw new SystemError(program.failure);
     const inShell = !program || program.kind === 'other';
     const child = inShell
       ? table.startShell(lineOf(command), start, released.promise)
       : table.startProgram(program.kind, program.argv, start);
-    if (link) ports.claim(link.port, child);
-    if (link?.kind === 'thread' && link.errors) ports.claim(link.errors, child);
+    if (thread) ports.claim(thread.port, child);
 
     children.set(child.pid, { child, release: () => released.resolve(undefined) });
     const pipes = ends.map(([, ours]) => (ours ? descriptors.add(ours) : null));
@@ -120,6 +123,7 @@ export function processCalls(
 
   return {
     exit: (code) => process.end({ code: code & 0xff, signal: null }),
+    fault: (message) => table.fault(process, message),
     spawn,
     release: (pid) => childOf(pid).release(),
     wait,

@@ -1,8 +1,8 @@
-import { concatBytes } from '../../../fs/bytes';
 import { PROJECT_ROOT } from '../../../fs/paths';
-import type { Call, Environment, Launch, Link, Reply } from '../abi';
+import { RUNTIME_FAULT } from '../../notices';
+import { SIGKILL, type Call, type Environment, type Launch, type Reply, type Thread } from '../abi';
 import { SystemError } from '../errno';
-import { createReplyBuffer, writeReply } from '../reply-buffer';
+import { writeReply } from '../reply-buffer';
 import type { Handle } from './descriptors';
 import type { PageLink } from './page-link';
 import type { Pool } from './pool';
@@ -17,7 +17,7 @@ export interface Start {
   readonly cwd: string;
   readonly env: Environment;
   readonly streams: readonly Handle[];
-  readonly link?: Link;
+  readonly thread?: Thread;
 }
 
 /** Gives a process the system calls that its program may make, by name. */
@@ -26,6 +26,8 @@ export type CallsFor = (process: Process, program: Launch['program']) => object;
 export class ProcessTable {
   private readonly processes = new Map<number, Process>();
   private lastPid = 100;
+  /** The jobs in which the runtime itself has failed. */
+  readonly faulted = new Set<number>();
 
   constructor(
     private readonly pool: Pool,
@@ -39,15 +41,22 @@ export class ProcessTable {
 
   killJob(job: number): void {
     for (const process of this.processes.values()) {
-      if (process.job === job) process.signal('SIGKILL');
+      if (process.job === job) process.signal(SIGKILL);
     }
   }
 
+  /** A parent could take a child's failure for the program's, or hide it. So the whole job ends. */
+  fault({ job }: Process, message: string): void {
+    const bytes = new TextEncoder().encode(`${RUNTIME_FAULT} ${message}\n`);
+    this.page.tell({ type: 'output', job, stream: 'stderr', bytes });
+    this.faulted.add(job);
+    this.killJob(job);
+  }
+
   startProgram(program: Launch['program'], argv: readonly string[], start: Start): Process {
-    const { cwd, env, link, parent } = start;
+    const { cwd, env, thread, parent } = start;
     const process = this.register(start);
-    const worker = this.pool.take();
-    const replies = createReplyBuffer();
+    const { worker, replies } = this.pool.take();
     const calls = this.callsFor(process, program);
 
     worker.port.onmessage = ({ data: [id, name, args] }: MessageEvent<Call>) => {
@@ -57,15 +66,12 @@ export class ProcessTable {
         else worker.port.postMessage([id, reply]);
       });
     };
-    worker.onError = (message) => {
-      process.print(2, new TextEncoder().encode(`The built-in runtime failed: ${message}\n`));
-      process.end({ code: 1, signal: null });
-    };
+    worker.onError = (message) => this.fault(process, message);
     process.onEnd(() => worker.terminate());
-    if (link?.kind === 'thread') parent?.onEnd(() => process.signal('SIGKILL'));
+    if (thread) parent?.onEnd(() => process.signal(SIGKILL));
 
-    const ids = { pid: process.pid, ppid: parent?.pid ?? 1 };
-    worker.port.postMessage({ program, argv, cwd, env, replies, link, ...ids } satisfies Launch);
+    const ids = { pid: process.family, ppid: parent?.family ?? 1 };
+    worker.port.postMessage({ program, argv, cwd, env, thread, ...ids } satisfies Launch);
     return process;
   }
 
@@ -75,7 +81,7 @@ export class ProcessTable {
     if (`${start.cwd}/`.startsWith(`${PROJECT_ROOT}/`)) {
       void inputReady.then(() => this.runShell(process, line, start));
     } else {
-      const message = `sh: the built-in runtime runs shell lines only within ${PROJECT_ROOT}, not in ${start.cwd}. WebContainer has no such limit.\n`;
+      const message = `sh: the built-in runtime runs shell lines only within ${PROJECT_ROOT}, not in ${start.cwd}.\n`;
       process.print(2, new TextEncoder().encode(message));
       process.end({ code: 126, signal: null });
     }
@@ -86,12 +92,10 @@ export class ProcessTable {
     const { pid, job, ended } = process;
     if (ended.aborted) return;
     const input = process.descriptors.get(0);
-    const written = input.incoming?.takeAll() ?? [
-      (await input.read?.(Infinity, null)) ?? new Uint8Array(),
-    ];
+    const stdin = input.read?.(Infinity, null) ?? new Uint8Array();
     const interactive = input.interactive ?? false;
     const cwd = start.cwd.slice(PROJECT_ROOT.length + 1);
-    const request = { line, cwd, env: start.env, stdin: concatBytes(written), interactive };
+    const request = { line, cwd, env: start.env, stdin, interactive };
     this.page.tell({ type: 'shell', job, pid, request });
     process.onEnd(() => this.page.tell({ type: 'shell-kill', pid }));
 
@@ -104,9 +108,10 @@ export class ProcessTable {
     }
   }
 
-  private register({ job, streams }: Start): Process {
+  private register({ job, streams, thread, parent }: Start): Process {
     if (this.processes.size >= MAX_PROCESSES) throw new SystemError('EAGAIN');
-    const process = new Process(++this.lastPid, job, streams);
+    const pid = ++this.lastPid;
+    const process = new Process(pid, job, streams, thread && parent ? parent.family : pid);
     this.processes.set(process.pid, process);
     process.onEnd(() => this.processes.delete(process.pid));
     return process;

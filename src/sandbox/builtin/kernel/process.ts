@@ -1,7 +1,13 @@
 import type { Bytes } from '../../../fs/hash';
-import type { Ending, Signal } from '../abi';
+import { SIGKILL, type Ending, type Signal } from '../abi';
+import { SIGNALS } from '../linux';
 import { Descriptors, type Handle } from './descriptors';
 import { Queue } from './queue';
+
+/** Unless they are trapped these do nothing. No process can be stopped, so those signals are here. */
+const IGNORED = ['CHLD', 'CONT', 'URG', 'WINCH', 'PIPE', 'USR1', 'TSTP'].map(
+  (name) => SIGNALS[`SIG${name}`],
+);
 
 /** The kernel's record of a running program, a worker thread or a shell line. */
 export class Process {
@@ -19,6 +25,8 @@ export class Process {
     /** The page's spawn that this process descends from. */
     readonly job: number,
     streams: readonly Handle[],
+    /** The pid of the process whose thread this is, or its own. */
+    readonly family: number,
   ) {
     for (const handle of streams) this.descriptors.add(handle);
     this.onEnd(() => this.descriptors.closeAll());
@@ -34,8 +42,8 @@ export class Process {
   }
 
   signal(signal: Signal): void {
-    if (signal !== 'SIGKILL' && this.trapped.has(signal)) this.signals.push(signal);
-    else this.end({ code: null, signal });
+    if (signal !== SIGKILL && this.trapped.has(signal)) this.signals.push(signal);
+    else if (!IGNORED.includes(signal)) this.end({ code: null, signal });
   }
 
   print(fd: 1 | 2, bytes: Bytes): void {

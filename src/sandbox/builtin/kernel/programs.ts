@@ -1,4 +1,5 @@
 import { NODE_PATH, type Environment, type Launch } from '../abi';
+import type { ErrorCode } from '../errno';
 import { PACKAGE_TOOLS } from '../npm/names';
 import { contentOf, type File, type Volume } from './volume';
 
@@ -8,7 +9,12 @@ const MAX_SHEBANG_BYTES = 256;
 export type Program =
   | { readonly kind: Launch['program']; readonly argv: readonly string[] }
   /** Not a Node program. It may be one of the shell's commands, or a shell script. */
-  | { readonly kind: 'other'; readonly exists: boolean };
+  | {
+      readonly kind: 'other';
+      readonly exists: boolean;
+      /** Why it is neither, if that is plain without asking the shell. */
+      readonly failure?: ErrorCode;
+    };
 
 /** Decides what a command's first word names. */
 export function findProgram(
@@ -33,7 +39,9 @@ export function findProgram(
     if (!options) return { kind: 'other', exists: true };
     return { kind: 'node', argv: [NODE_PATH, ...options, path, ...args] };
   }
-  return { kind: 'other', exists: false };
+  if (name === base || /^(\/usr)?\/bin\//.test(name)) return { kind: 'other', exists: false };
+  const isFolder = volume.find(name.startsWith('/') ? name : `${cwd}/${name}`) !== undefined;
+  return { kind: 'other', exists: false, failure: isFolder ? 'EACCES' : 'ENOENT' };
 }
 
 function searchPath(cwd: string, env: Environment): string[] {

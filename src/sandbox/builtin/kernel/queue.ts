@@ -24,12 +24,14 @@ export class Queue<T> {
     this.wake();
   }
 
-  peek(): T | undefined {
-    return this.items[0];
+  get waiting(): readonly T[] {
+    return this.items;
   }
 
   poll(): T | undefined {
-    return this.items.shift();
+    const item = this.items.shift();
+    this.wake();
+    return item;
   }
 
   takeAll(): T[] {
@@ -42,10 +44,7 @@ export class Queue<T> {
   async take(signal?: AbortSignal): Promise<T | null> {
     await this.ready();
     if (signal?.aborted) return null;
-    const item = this.items.shift();
-    if (item === undefined) return this.ended ? null : this.take(signal);
-    this.wake();
-    return item;
+    return this.poll() ?? (this.ended ? null : this.take(signal));
   }
 
   /** Resolves once there is an item to take, or there never will be. */

@@ -1,9 +1,10 @@
 import type { Bytes } from '../../../fs/hash';
 import type { Status } from '../abi';
-import { SystemError } from '../errno';
+import { SystemError, type ErrorCode } from '../errno';
 
 /** Linux gives up on a path after as many. */
 const MAX_SYMLINKS = 40;
+const MAX_NAME_LENGTH = 255;
 
 type Content =
   /** `data` may be longer than `size`, so that appending is cheap. */
@@ -15,7 +16,9 @@ interface Identity {
   readonly ino: number;
   readonly birthtimeMs: number;
   mode: number;
+  atimeMs: number;
   mtimeMs: number;
+  ctimeMs: number;
   name: string;
   /** Absent on the root, and on what was removed while it was open. */
   parent?: Directory;
@@ -45,8 +48,7 @@ export class Volume {
     ino: 1,
     name: '',
     mode: 0o755,
-    mtimeMs: Date.now(),
-    birthtimeMs: Date.now(),
+    ...timesOfBirth(),
   };
 
   /** Walks a path. A missing last name is no failure. `follow` is about a symlink at the end. */
@@ -118,6 +120,7 @@ export class Volume {
 
   touch(node: Inode, mtimeMs = now()): void {
     node.mtimeMs = mtimeMs;
+    node.ctimeMs = now();
     this.announce('change', node);
   }
 
@@ -146,7 +149,7 @@ export class Volume {
     this.attach(node, to);
   }
 
-  private walk(path: string, follow: boolean): Place | 'ENOENT' | 'ENOTDIR' | 'ELOOP' {
+  private walk(path: string, follow: boolean): Place | ErrorCode {
     const names = path.split('/').reverse();
     let place: Place = { parent: this.root, name: '', node: this.root };
     let symlinks = 0;
@@ -156,6 +159,7 @@ export class Volume {
       if (!parent) return 'ENOENT';
       if (parent.kind !== 'directory') return 'ENOTDIR';
       if (name === '' || name === '.') continue;
+      if (name.length > MAX_NAME_LENGTH) return 'ENAMETOOLONG';
 
       const node = name === '..' ? (parent.parent ?? parent) : parent.children.get(name);
       if (node?.kind === 'symlink' && (follow || names.length > 0)) {
@@ -171,11 +175,9 @@ export class Volume {
 
   private create<C extends Content>(place: Place, mode: number, content: C): C & Identity {
     if (place.node) throw new SystemError('EEXIST');
-    const time = now();
-    const times = { mtimeMs: time, birthtimeMs: time };
     const node: C & Identity = {
       ...content,
-      ...times,
+      ...timesOfBirth(),
       ino: ++this.lastIno,
       name: place.name,
       mode,
@@ -218,9 +220,14 @@ export function contentOf(file: File): Bytes {
 }
 
 export function statusOf(node: Inode): Status {
-  const { kind, ino, mode, mtimeMs, birthtimeMs } = node;
+  const { kind, ino, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs } = node;
   const size = kind === 'file' ? node.size : kind === 'symlink' ? node.target.length : 4096;
-  return { kind, ino, mode, size, mtimeMs, birthtimeMs };
+  return { kind, ino, mode, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs };
+}
+
+export function timesOfBirth(): Pick<Status, `${'a' | 'm' | 'c' | 'birth'}timeMs`> {
+  const time = now();
+  return { atimeMs: time, mtimeMs: time, ctimeMs: time, birthtimeMs: time };
 }
 
 /** Finer than a millisecond, so that a tool that compares times sees two quick writes as two. */

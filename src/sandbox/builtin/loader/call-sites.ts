@@ -1,70 +1,156 @@
-// Modules run through `eval`, and V8 gives the frames of such code no file name. Packages such as
-// `depd` and `callsites` ask for it, so every `Error.prepareStackTrace` gets mended frames.
+// All code runs through `eval`, edited. The engine gives such frames no file name, and places in
+// the edited text. So every stack is made from mended frames, which show the source as it is.
 import { RUNTIME_URL } from '../abi';
-import { isCallable } from '../process/errors';
+import { isCallable, isObject } from '../process/errors';
+import type { Position, Scripts } from './scripts';
 
-type Prepare = (error: Error, sites: NodeJS.CallSite[]) => unknown;
+type Prepare = (error: Error, sites: readonly unknown[]) => unknown;
 
-export function installCallSites(): void {
-  const standard: Prepare = (error, sites) => {
-    const frames = sites.filter(
-      (site) => site.getScriptNameOrSourceURL() !== RUNTIME_URL && describe(site) !== '<anonymous>',
-    );
-    return [Error.prototype.toString.call(error), ...frames.map(describe)].join('\n    at ');
-  };
-  const wrappers = new WeakSet<object>([standard]);
-  let current = standard;
+/** Node's own choice between the program's `prepareStackTrace` and the default. */
+export type Dispatch = (scope: object, error: Error, sites: readonly unknown[]) => unknown;
 
-  // The runtime's own frames count towards the limit, though they are not shown.
-  Error.stackTraceLimit = 16;
+/** What the engine tells of a frame, and needs no mending. */
+const PASSED_ON = `getThis getTypeName getFunction getMethodName getEvalOrigin getPromiseIndex
+  getPosition getScriptHash getEnclosingColumnNumber isToplevel isNative isConstructor isAsync
+  isPromiseAll`.split(/\s+/);
+
+/** The frames of each error whose stack has been read. */
+const captured = new WeakMap<object, { native: NodeJS.CallSite[]; mended: CallSite[] }>();
+const HOLDER = Symbol('holder');
+
+export class CallSite {
+  readonly #native: NodeJS.CallSite;
+  readonly #address: string | undefined;
+  readonly #position: Position | undefined;
+
+  constructor(native: NodeJS.CallSite, scripts: Scripts) {
+    const [line, column] = [native.getLineNumber() ?? 0, native.getColumnNumber() ?? 0];
+    this.#native = native;
+    this.#address = native.getScriptNameOrSourceURL() ?? undefined;
+    this.#position = scripts.positionOf(this.#address ?? '', line, column);
+  }
+
+  static {
+    for (const name of PASSED_ON) {
+      Reflect.set(this.prototype, name, function (this: CallSite): unknown {
+        const method: unknown = Reflect.get(this.#native, name);
+        return isCallable(method) ? method.call(this.#native) : undefined;
+      });
+    }
+  }
+
+  static positionOf(site: CallSite): Position | undefined {
+    return site.#position;
+  }
+
+  getFileName(): string | undefined {
+    return this.#position?.name ?? this.#address;
+  }
+
+  getScriptNameOrSourceURL(): string | undefined {
+    return this.getFileName();
+  }
+
+  getLineNumber(): number | null {
+    return this.#position?.line ?? this.#native.getLineNumber();
+  }
+
+  getColumnNumber(): number | null {
+    return this.#position?.column ?? this.#native.getColumnNumber();
+  }
+
+  getEnclosingLineNumber(): number | null {
+    const line: unknown = Reflect.get(this.#native, 'getEnclosingLineNumber');
+    const own = isCallable(line) ? Number(line.call(this.#native)) : null;
+    return own && own + (this.getLineNumber() ?? 0) - (this.#native.getLineNumber() ?? 0);
+  }
+
+  /** V8 calls each nameless function of evaluated code "eval". */
+  getFunctionName(): string | null {
+    const name = this.#native.getFunctionName();
+    return name === 'eval' && this.#address ? null : name;
+  }
+
+  isEval(): boolean {
+    return !this.#address && this.#native.isEval();
+  }
+
+  toString(): string {
+    const printable: { toString(): string } = this.#native;
+    const text = printable.toString();
+    if (!this.#address) return text;
+    const name = text
+      .slice(0, text.lastIndexOf(this.#address))
+      .replace(/^(async )?eval \($/, '$1')
+      .replace(/\.eval( \[as \w+\])? \($/, '.<anonymous>$1 (');
+    const place = [this.getFileName(), this.getLineNumber(), this.getColumnNumber()].join(':');
+    return name + place + (name.endsWith('(') ? ')' : '');
+  }
+}
+
+/** Stands between the engine and whatever `Error.prepareStackTrace` is set to. */
+export function installCallSites(scripts: Scripts, dispatch: Dispatch): void {
+  const wrappers = new WeakSet<object>();
+
+  function mend(error: object, sites: readonly unknown[]): readonly unknown[] {
+    // A program that calls an earlier `prepareStackTrace` passes frames of its own.
+    if (!sites.every(isNativeSite)) return sites;
+    const shown = sites.filter((site) => site.getScriptNameOrSourceURL() !== RUNTIME_URL);
+    const mended = shown.map((site) => new CallSite(site, scripts));
+    if (isObject(error)) captured.set(error, { native: [...sites], mended });
+    return [...mended];
+  }
+
+  function wrap(prepareStackTrace: unknown): Prepare {
+    const scope = { Error: { prepareStackTrace } };
+    const wrapper: Prepare = (error, sites) => {
+      const mended = mend(error, sites);
+      return HOLDER in error ? '' : dispatch(scope, error, mended);
+    };
+    wrappers.add(wrapper);
+    return wrapper;
+  }
+
+  const standard = wrap(Reflect.get(Error, 'prepareStackTrace'));
+  let current: unknown = standard;
   Object.defineProperty(Error, 'prepareStackTrace', {
     configurable: true,
     get: () => current,
     set(prepare: unknown) {
       if (!isCallable(prepare)) current = standard;
-      else if (wrappers.has(prepare)) current = prepare;
-      else current = (error, sites) => prepare(error, sites.map(mend));
-      wrappers.add(current);
+      else current = wrappers.has(prepare) ? prepare : wrap(prepare);
     },
   });
 }
 
-function nameOf(site: NodeJS.CallSite): string | undefined {
-  const url = site.getScriptNameOrSourceURL();
-  if (!url || url.startsWith('file:')) return url || undefined;
-  return url.replace(/%(2[0257])/g, (_match, hex: string) =>
-    String.fromCharCode(parseInt(hex, 16)),
+/** The frames of an error. Reading its stack is what makes the engine tell them. */
+export function sitesOf(error: object): CallSite[] {
+  Reflect.get(error, 'stack');
+  return captured.get(error)?.mended ?? [];
+}
+
+/** As `sitesOf`, but with the runtime's own frames. */
+export function nativeSitesOf(error: object): NodeJS.CallSite[] {
+  Reflect.get(error, 'stack');
+  return captured.get(error)?.native ?? [];
+}
+
+/** Up to `count` frames of the present stack, from the nearest that is not the runtime's. */
+export function sitesBelow(count: number): CallSite[] {
+  const [holder, limit] = [{ [HOLDER]: true }, Error.stackTraceLimit];
+  // Room for the runtime's own frames.
+  Reflect.set(Error, 'stackTraceLimit', count + 8);
+  Error.captureStackTrace(holder);
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  return sitesOf(holder).slice(0, count);
+}
+
+/** The engine's class has the same name as ours, and programs' copies are plain objects. */
+function isNativeSite(site: unknown): site is NodeJS.CallSite {
+  return (
+    isObject(site) &&
+    !(site instanceof CallSite) &&
+    site.constructor.name === 'CallSite' &&
+    !Object.hasOwn(site, 'getFileName')
   );
-}
-
-function describe(site: NodeJS.CallSite): string {
-  const printable: { toString(): string } = site;
-  const text = printable.toString();
-  const url = site.getScriptNameOrSourceURL();
-  // V8 calls each nameless function of evaluated code "eval".
-  const named = text
-    .replace(/^(async )?eval \((.*)\)$/, '$1$2')
-    .replace(/\.eval( \[as \w+\])? \(/, '.<anonymous> (');
-  return url ? named.replace(url, () => nameOf(site) ?? url) : named;
-}
-
-/** V8's methods refuse any receiver but the call site itself, so each is bound to it. */
-function mend(site: NodeJS.CallSite): object {
-  const prototype: Record<string, unknown> = {};
-  for (const name of Object.getOwnPropertyNames(Reflect.getPrototypeOf(site))) {
-    const method: unknown = Reflect.get(site, name);
-    if (isCallable(method)) prototype[name] = method.bind(site);
-  }
-  const fileName = nameOf(site);
-  const functionName = site.getFunctionName();
-  Object.assign(prototype, {
-    getFileName: () => fileName,
-    getScriptNameOrSourceURL: () => fileName,
-    getFunctionName: () => (functionName === 'eval' ? null : functionName),
-    isEval: () => site.isEval() && fileName === undefined,
-    toString: () => describe(site),
-  });
-  const mended = {};
-  Object.setPrototypeOf(mended, prototype);
-  return mended;
 }

@@ -1,60 +1,78 @@
 // An ES module becomes a generator function. Its first step hands over a getter for each export,
 // which is what keeps bindings live and lets cycles link. Its second step runs the module's body.
 import type { ExportDefaultDeclaration, Identifier, ImportAttribute, Literal } from 'acorn';
-import { IMPORT } from './dynamic-import';
-import { applyEdits, parseSource, type Edit } from './evaluate';
+import { IMPORT, sortEdits, type Edit } from './edits';
 import { findReferences, namesIn, type Reference } from './references';
+import { commonEdits, parseSource } from './syntax';
 
-const [BINDINGS, META, DEFAULT, EXPORT] = ['$imported', '$importMeta', '$default', '$export'];
+const [BINDINGS, DEFAULT, EXPORT] = ['$imported', '$default', '$export'];
+
+export interface Request {
+  readonly specifier: string;
+  readonly attributes: Readonly<Record<string, string>>;
+}
 
 /** An export of a requested module, or with `null` its whole namespace. */
 export interface Imported {
-  readonly specifier: string;
+  /** The place of the request among the module's. */
+  readonly request: number;
   readonly name: string | null;
+  /** Where the source names it. */
+  readonly offset: number;
 }
 
 export interface TransformedModule {
-  /** Evaluates to `function* (bindings, meta, import, receiveExports)`. */
-  readonly code: string;
+  /** Around the edited source, these make `function* (bindings, import, receiveExports)`. */
+  readonly head: string;
+  readonly tail: string;
+  readonly edits: readonly Edit[];
   readonly isAsync: boolean;
-  /** Each requested specifier, in order, with its `type` attribute. */
-  readonly requests: ReadonlyMap<string, string | undefined>;
-  readonly imports: ReadonlyMap<string, Imported>;
-  readonly reexports: ReadonlyMap<string, Imported>;
-  readonly stars: readonly string[];
+  readonly requests: readonly Request[];
+  /** By local name. The bindings have a getter for each, and `import.meta` as `$meta`. */
+  readonly imports: readonly (readonly [string, Imported])[];
+  readonly reexports: readonly (readonly [string, Imported])[];
+  readonly stars: readonly number[];
 }
 
-export function transformModule(source: string, path: string): TransformedModule {
-  const program = parseSource(source, path, 'module');
-  const requests = new Map<string, string | undefined>();
+export function transformModule(source: string): TransformedModule {
+  const program = parseSource(source, 'module');
+  const requests: Request[] = [];
+  const places = new Map<string, number>();
   const imports = new Map<string, Imported>();
   const reexports = new Map<string, Imported>();
   const locals = new Map<string, string>();
-  const stars: string[] = [];
-  const edits: Edit[] = [];
+  const stars: number[] = [];
+  const edits = commonEdits(source, program);
 
-  function request(from: Literal, attributes: readonly ImportAttribute[]): string {
-    const type = attributes.find(({ key }) => nameOf(key) === 'type');
-    requests.set(nameOf(from), type && nameOf(type.value));
-    return nameOf(from);
+  function requestOf(from: Literal, given: readonly ImportAttribute[]): number {
+    const attributes = Object.fromEntries(
+      given.map(({ key, value }) => [nameOf(key), nameOf(value)]),
+    );
+    const request = { specifier: nameOf(from), attributes };
+    const key = JSON.stringify(request);
+    const place = places.get(key) ?? requests.push(request) - 1;
+    places.set(key, place);
+    return place;
   }
 
   for (const node of program.body) {
-    const removal = { start: node.start, end: node.end, text: ';' };
+    const removal: Edit = [node.start, node.end, ';'];
     if (node.type === 'ImportDeclaration') {
-      const specifier = request(node.source, node.attributes);
+      const request = requestOf(node.source, node.attributes);
       for (const part of node.specifiers) {
         const whole = part.type === 'ImportDefaultSpecifier' ? 'default' : null;
         imports.set(part.local.name, {
-          specifier,
+          request,
           name: 'imported' in part ? nameOf(part.imported) : whole,
+          offset: part.start,
         });
       }
       edits.push(removal);
     } else if (node.type === 'ExportAllDeclaration') {
-      const specifier = request(node.source, node.attributes);
-      if (node.exported) reexports.set(nameOf(node.exported), { specifier, name: null });
-      else stars.push(specifier);
+      const request = requestOf(node.source, node.attributes);
+      if (node.exported)
+        reexports.set(nameOf(node.exported), { request, name: null, offset: node.start });
+      else stars.push(request);
       edits.push(removal);
     } else if (node.type === 'ExportDefaultDeclaration') {
       locals.set('default', exportDefault(node, source, edits));
@@ -64,10 +82,10 @@ export function transformModule(source: string, path: string): TransformedModule
       for (const name of patterns.flatMap(({ id }) => namesIn(id))) locals.set(name, name);
       edits.push(blank(node.start, declaration.start));
     } else if (node.type === 'ExportNamedDeclaration') {
-      const specifier = node.source ? request(node.source, node.attributes) : undefined;
+      const request = node.source ? requestOf(node.source, node.attributes) : undefined;
       for (const { local, exported } of node.specifiers) {
-        if (specifier === undefined) locals.set(nameOf(exported), nameOf(local));
-        else reexports.set(nameOf(exported), { specifier, name: nameOf(local) });
+        if (request === undefined) locals.set(nameOf(exported), nameOf(local));
+        else reexports.set(nameOf(exported), { request, name: nameOf(local), offset: local.start });
       }
       edits.push(removal);
     }
@@ -82,17 +100,20 @@ export function transformModule(source: string, path: string): TransformedModule
 
   const findings = findReferences(program, new Set(imports.keys()));
   for (const reference of findings.references) edits.push(rewrite(reference));
-  for (const { type, start, end } of findings.imports) {
-    const isMeta = type === 'MetaProperty';
-    edits.push({ start, end: isMeta ? end : start + IMPORT.length, text: isMeta ? META : IMPORT });
-  }
+  for (const { start, end } of findings.metas) edits.push([start, end, `${BINDINGS}.$meta`]);
 
-  // `sourceURL` cannot shift lines, so all that comes before the body shares its first line.
   const isAsync = findings.hasTopLevelAwait;
-  const head = `(${isAsync ? 'async ' : ''}function*(${BINDINGS},${META},${IMPORT},${EXPORT}){'use strict';`;
-  const tail = `\n;function ${EXPORT}s(){return[${getters.join()}]}})`;
-  const code = `${head}yield ${EXPORT}(${EXPORT}s());${applyEdits(source, edits)}${tail}`;
-  return { code, isAsync, requests, imports, reexports, stars };
+  const signature = `${isAsync ? 'async ' : ''}function*(${BINDINGS},${IMPORT},${EXPORT})`;
+  return {
+    head: `(${signature}{'use strict';yield ${EXPORT}([${getters.join()}]);`,
+    tail: '})',
+    edits: sortEdits(edits),
+    isAsync,
+    requests,
+    imports: [...imports],
+    reexports: [...reexports],
+    stars,
+  };
 }
 
 /** Gives the local name of the default export. */
@@ -108,13 +129,13 @@ function exportDefault(node: ExportDefaultDeclaration, source: string, edits: Ed
     // It stays a declaration, since a module in a cycle may call it before this one has run.
     const parameters = source.indexOf('(', declaration.start);
     const naming = `;Object.defineProperty(${DEFAULT},'name',{value:'default'});`;
-    edits.push({ start, end: declaration.start, text: naming });
-    edits.push({ start: parameters, end: parameters, text: ` ${DEFAULT}` });
+    edits.push([start, declaration.start, naming]);
+    edits.push([parameters, parameters, ` ${DEFAULT}`]);
     return DEFAULT;
   }
   const keywordsEnd = source.indexOf('default', start) + 'default'.length;
-  edits.push({ start, end: keywordsEnd, text: `;const{default:${DEFAULT}}={default:` });
-  edits.push({ start: source[end - 1] === ';' ? end - 1 : end, end, text: '};' });
+  edits.push([start, keywordsEnd, `;const{default:${DEFAULT}}={default:`]);
+  edits.push([source[end - 1] === ';' ? end - 1 : end, end, '};']);
   return DEFAULT;
 }
 
@@ -127,11 +148,11 @@ function rewrite({ node: { name, start, end }, role }: Reference): Edit {
     callee: `(0,${member})`,
     'leading-callee': `0,(0,${member})`,
   };
-  return { start, end, text: texts[role] };
+  return [start, end, texts[role]];
 }
 
 function blank(start: number, end: number): Edit {
-  return { start, end, text: ';'.padEnd(end - start) };
+  return [start, end, ';'];
 }
 
 function nameOf(node: Identifier | Literal): string {

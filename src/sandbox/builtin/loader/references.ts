@@ -1,4 +1,5 @@
 import type { AnyNode, Identifier, Pattern, Program } from 'acorn';
+import { forEachChild } from './syntax.ts';
 
 interface Scope {
   readonly parent?: Scope;
@@ -16,14 +17,14 @@ export interface Reference {
 export interface Findings {
   /** The uses of the watched names that no inner declaration shadows. */
   readonly references: Reference[];
-  /** Each `import()` and `import.meta`. */
-  readonly imports: AnyNode[];
+  /** Each `import.meta`. */
+  readonly metas: AnyNode[];
   hasTopLevelAwait: boolean;
 }
 
 /** Walks a module once, to find all that must change for it to run as a function. */
 export function findReferences(program: Program, watched: ReadonlySet<string>): Findings {
-  const findings: Findings = { references: [], imports: [], hasTopLevelAwait: false };
+  const findings: Findings = { references: [], metas: [], hasTopLevelAwait: false };
   const uses: [Reference, Scope][] = [];
   const statementStarts = new Set<number>();
   let functionDepth = 0;
@@ -41,13 +42,6 @@ export function findReferences(program: Program, watched: ReadonlySet<string>): 
   function use(node: AnyNode, scope: Scope, role: Reference['role']): void {
     if (node.type !== 'Identifier') visit(node, scope);
     else if (watched.has(node.name)) uses.push([{ node, role }, scope]);
-  }
-
-  function visitChildren(node: AnyNode, scope: Scope): void {
-    for (const value of Object.values<unknown>({ ...node })) {
-      if (isNode(value)) visit(value, scope);
-      else if (Array.isArray(value)) for (const item of value) if (isNode(item)) visit(item, scope);
-    }
   }
 
   function visit(node: AnyNode, scope: Scope): void {
@@ -68,14 +62,12 @@ export function findReferences(program: Program, watched: ReadonlySet<string>): 
         return;
       }
       case 'MetaProperty':
-        if (node.meta.name === 'import') findings.imports.push(node);
+        if (node.meta.name === 'import') findings.metas.push(node);
         return;
       case 'MemberExpression':
         if (node.computed) visit(node.property, scope);
-        {
-          visit(node.object, scope);
-          return;
-        }
+        visit(node.object, scope);
+        return;
       case 'Property':
       case 'PropertyDefinition':
       case 'MethodDefinition':
@@ -117,6 +109,7 @@ export function findReferences(program: Program, watched: ReadonlySet<string>): 
         let home = scope;
         while (node.kind === 'var' && !home.isFunction && home.parent) home = home.parent;
         for (const { id } of node.declarations) declare(home, id);
+        if (node.kind === 'await using' && functionDepth === 0) findings.hasTopLevelAwait = true;
         break;
       }
       case 'SwitchStatement': {
@@ -139,12 +132,9 @@ export function findReferences(program: Program, watched: ReadonlySet<string>): 
       case 'ExpressionStatement':
         statementStarts.add(node.start);
         break;
-      case 'ImportExpression':
-        findings.imports.push(node);
-        break;
       default:
     }
-    visitChildren(node, scope);
+    forEachChild(node, (child) => visit(child, scope));
   }
 
   visit(program, { isFunction: true, names: new Set() });
@@ -176,8 +166,4 @@ export function namesIn(pattern: Pattern | null | undefined): string[] {
 
 function isDeclared(name: string, scope: Scope | undefined): boolean {
   return scope !== undefined && (scope.names.has(name) || isDeclared(name, scope.parent));
-}
-
-function isNode(value: unknown): value is AnyNode {
-  return typeof value === 'object' && value !== null && 'type' in value;
 }

@@ -1,9 +1,9 @@
-import kernel from '../kernel/main?worker-script';
+import nodeLibrary from 'virtual:node/library';
 import type { Scripts } from '../kernel/kernel';
-import processScript from '../process/main?worker-script';
-import typescript from '../loader/strip-types?worker-script';
-import npm from '../npm/main?worker-script';
-import wasi from '../modules/wasi-script?worker-script';
+import kernel from '../kernel/main?worker-script';
+import parser from '../loader/parser?worker-script';
+import start from '../process/main?worker-script';
+import runtime from '../process/run?worker-script';
 import bridgeUrl from './bridge.html?url&no-inline';
 
 const LOAD_TIMEOUT_MS = 30_000;
@@ -40,7 +40,10 @@ export async function openFrame(): Promise<Frame> {
   }
 
   const [calls, events] = [new MessageChannel(), new MessageChannel()];
-  const scripts: Scripts = { process: processScript, typescript, npm, wasi };
+  const scripts: Scripts = {
+    start,
+    library: { ...nodeLibrary, '#runtime': runtime, '#parser': parser },
+  };
   sandboxed.postMessage({ kernel, scripts }, '*', [calls.port2, events.port2]);
   return {
     calls: calls.port1,

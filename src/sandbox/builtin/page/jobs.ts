@@ -3,6 +3,7 @@ import { KILLED, type ProcessHost, type RunningProcess, type SpawnRequest } from
 import type { Kernel } from '../kernel/kernel';
 import type { Registry } from '../npm/registry/client';
 import type { KernelEvent } from './messages';
+import { fetchPart } from './parts';
 
 /** A spawned program, with all that it starts. */
 interface Job {
@@ -60,6 +61,8 @@ export class Jobs {
       }
       case 'flush':
         return void this.kernel.answer(event.question, null);
+      case 'part':
+        return void fetchPart(event.name).then((code) => this.kernel.answer(event.question, code));
       case 'registry':
         if (!job) return;
         return void this.registry

@@ -18,6 +18,7 @@ export const kernelEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('port'), port: z.number(), state: z.enum(['open', 'closed']) }),
   // Answered once the output before it has been handled, which holds back a flood.
   z.object({ type: z.literal('flush'), question: id }),
+  z.object({ type: z.literal('part'), question: id, name: z.string() }),
   z.object({ type: z.literal('registry'), job: id, question: id, request: z.unknown() }),
   z.object({
     type: z.literal('shell'),

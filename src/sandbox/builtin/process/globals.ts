@@ -1,51 +1,70 @@
-import type { Loader } from '../loader/loader';
-import { routeImportsInFunctions } from '../loader/dynamic-import';
-import { completeWebCrypto } from '../modules/crypto';
-import { trackBrowserWork } from './browser-work';
-import { LANGUAGE_GLOBALS, WEB_GLOBALS } from './global-names';
+import { HELPERS, IMPORT, undoEdits } from '../loader/edits';
+import { isCallable, type Callable } from './errors';
+import { LANGUAGE_GLOBALS } from './platform';
 import type { System } from './system';
 
-const KEPT = new Set([...LANGUAGE_GLOBALS, ...WEB_GLOBALS, 'constructor']);
+const KEPT = new Set([...LANGUAGE_GLOBALS, 'globalThis', 'undefined', 'eval', 'constructor']);
 
-/** Turns the worker's global scope into Node's. Packages sniff it to learn where they run. */
-export function installGlobals(system: System, loader: Loader): void {
-  const { builtins } = loader;
-  const shared = {
-    atob: atob.bind(self),
-    btoa: btoa.bind(self),
-    structuredClone: structuredClone.bind(self),
-    queueMicrotask: queueMicrotask.bind(self),
-    performance,
-    crypto: completeWebCrypto(),
-  };
-  trackBrowserWork(system.loop);
-
-  for (
-    let scope: object | null = globalThis;
-    scope && scope !== Object.prototype;
-    scope = Reflect.getPrototypeOf(scope)
-  ) {
-    // The end of the chain also serves every other `EventTarget`.
-    if (scope === EventTarget.prototype) break;
+/** Leaves the worker's global scope as bare as V8's, for Node to fill. Packages sniff it. */
+export function prepareGlobals(system: System): void {
+  // The end of the chain also serves every other `EventTarget`.
+  const { prototype: shared } = realm.EventTarget;
+  let scope: object | null = realm;
+  for (; scope && scope !== shared; scope = Reflect.getPrototypeOf(scope)) {
     for (const name of Object.getOwnPropertyNames(scope)) {
-      if (!KEPT.has(name)) Reflect.deleteProperty(scope, name);
+      if (KEPT.has(name) || Reflect.deleteProperty(scope, name)) continue;
+      // Chromium's `TEMPORARY` and `PERSISTENT` cannot be deleted, only hidden.
+      Reflect.defineProperty(realm, name, { writable: true, configurable: true });
     }
   }
-  routeImportsInFunctions(loader);
-  for (const name of ['addEventListener', 'removeEventListener', 'dispatchEvent'])
-    define(name, undefined);
+  for (const name of ['addEventListener', 'removeEventListener', 'dispatchEvent', 'when'])
+    Reflect.deleteProperty(shared, name);
 
-  const values = { ...shared, global: globalThis };
-  for (const [name, value] of Object.entries(values)) define(name, value);
-  for (const [name, value] of Object.entries(builtins.globals())) define(name, value);
+  trackBrowserWork(system);
+  serveRewrittenCode(system);
 }
 
-function define(name: string, value: unknown): void {
-  const enumerable = value !== undefined && !/^(process|console|[A-Z])/.test(name);
-  Object.defineProperty(globalThis, name, {
-    value,
-    enumerable,
-    writable: true,
-    configurable: true,
+/** Were this work not counted, a program that awaited it would exit early, and with 0. */
+function trackBrowserWork({ loop }: System): void {
+  for (const name of ['compile', 'instantiate'])
+    wrap(WebAssembly, name, (call) => loop.track(Promise.resolve(call())));
+}
+
+/** Defines what the edits of `loader/` refer to, and hides those edits from programs. */
+function serveRewrittenCode({ context, scripts, node }: System): void {
+  const helpers = Object.assign((value: unknown) => context.awaited(value), {
+    each: context.each,
+    source: (code: unknown) => (typeof code === 'string' ? scripts.rewritten(code) : code),
+    enter: (declared: object) => scripts.enter(declared),
+    checkTime: () => scripts.checkTime(),
   });
+  // Code from `eval` or `new Function` imports as the file that is running it would.
+  const importAsCaller = (...args: unknown[]): unknown =>
+    node.binding('module_wrap').importerFor(scripts.callerName())(...args);
+  Object.defineProperties(realm, {
+    [HELPERS]: { value: helpers },
+    [IMPORT]: { value: importAsCaller },
+  });
+
+  // Packages hide an `import()` from their compilers in `new Function`.
+  const rewriteBody = (args: unknown[]): unknown[] =>
+    args.map((arg, index) => (index === args.length - 1 ? helpers.source(arg) : arg));
+  const routed = new Proxy(Function, {
+    apply: (target, self, args): unknown => Reflect.apply(target, self, rewriteBody(args)),
+    construct: (target, args, newTarget) =>
+      Reflect.construct(target, rewriteBody(args), newTarget) as object,
+  });
+  Object.defineProperty(Function.prototype, 'constructor', { value: routed });
+  Object.defineProperty(realm, 'Function', { value: routed });
+  wrap(Function.prototype, 'toString', (call) => undoEdits(String(call())));
+}
+
+/** Puts `around` in the way of a method, which keeps its name and looks native. */
+function wrap(owner: object, name: string, around: (call: () => unknown) => unknown): void {
+  const original: unknown = Reflect.get(owner, name);
+  if (!isCallable(original)) return;
+  const wrapped = new Proxy<Callable>(original, {
+    apply: (target, self, args) => around(() => Reflect.apply(target, self, args)),
+  });
+  Object.defineProperty(owner, name, { value: wrapped });
 }

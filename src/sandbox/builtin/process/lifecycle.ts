@@ -1,81 +1,72 @@
 // How a process ends by itself. An exit code of 0 must mean here just what it means in Node.
-import { inspect } from 'node-inspect-extracted';
-import { codedError } from './errors';
+import { isCallable, isObject } from './errors';
+import type { Task } from './loop';
 import type { System } from './system';
 
-/** Node's exit code when a handler of `uncaughtException` itself throws. */
-const HANDLER_FAILED = 7;
+export const EXIT_CODES = {
+  kNoFailure: 0,
+  kGenericUserError: 1,
+  kInvalidFatalExceptionMonkeyPatching: 6,
+  kExceptionInFatalExceptionHandler: 7,
+  kInvalidCommandLineArgument: 9,
+  kUnsettledTopLevelAwait: 13,
+};
 
-type Origin = 'uncaughtException' | 'unhandledRejection';
-
-export function handleUncaught(system: System, error: unknown, origin: Origin): void {
-  const { process, kernel, link } = system;
-  let exitCode = 1;
-  try {
-    process.emit('uncaughtExceptionMonitor', error, origin);
-    if (process.emit('uncaughtException', error, origin)) return;
-  } catch (second) {
-    [error, exitCode] = [second, HANDLER_FAILED];
-  }
-
-  try {
-    if (link?.kind === 'thread' && link.errors) {
-      kernel.notify('post', link.errors, portable(error));
-    } else {
-      const text = `${typeof error === 'string' ? error : inspect(error)}\n\nNode.js ${process.version}\n`;
-      kernel.print(2, new TextEncoder().encode(text));
-    }
-    process.exitCode = exitCode;
-    if (exitCode === 1 && !Reflect.get(process, '_exiting')) {
-      Reflect.set(process, '_exiting', true);
-      process.emit('exit', exitCode);
-      exitCode = exitCodeOf(system);
-    }
-  } finally {
-    kernel.call('exit', exitCode);
-  }
-}
-
-export function handleRejection(system: System, reason: unknown, promise: unknown): void {
-  if (system.process.emit('unhandledRejection', reason, promise)) return;
-  const isError = typeof reason === 'object' && reason !== null && 'stack' in reason;
-  const message = `A promise was rejected with the reason "${typeof reason === 'string' ? reason : inspect(reason)}", and nothing handled it.`;
-  const error = isError ? reason : codedError('ERR_UNHANDLED_REJECTION', message);
-  handleUncaught(system, error, 'unhandledRejection');
-}
-
-/** The loop has run dry: `beforeExit` may give it more to do. */
-export function handleEmptyLoop(system: System): void {
-  const { loop, process, kernel } = system;
-  // While this is held the loop cannot run dry again, before what `beforeExit` began has settled.
-  const hold = loop.hold();
-  loop.run(() => process.emit('beforeExit', exitCodeOf(system)));
-  const activity = loop.activity;
-  loop.afterSettling(() => {
-    hold.release();
-    if (loop.isAlive || loop.activity !== activity) return;
-    try {
-      Reflect.set(process, '_exiting', true);
-      process.emit('exit', exitCodeOf(system));
-    } catch (error) {
-      handleUncaught(system, error, 'uncaughtException');
-    }
-    kernel.call('exit', exitCodeOf(system));
+export function handleEndings(system: System): void {
+  const { loop } = system;
+  loop.phases.uncaught = (error) => handleUncaught(system, error, false);
+  loop.phases.ending = () => ending(system);
+  addEventListener('error', (event) => {
+    event.preventDefault();
+    loop.run(() => handleUncaught(system, event.error, false));
   });
 }
 
-function exitCodeOf({ process }: System): number {
-  return Number(process.exitCode ?? 0);
+/** Returns only if the program handles the error. */
+export function handleUncaught(system: System, error: unknown, isFromPromise: boolean): void {
+  const { kernel, node, scripts } = system;
+  const { process } = node;
+  if (scripts.isFault(error)) kernel.fault(node.require('util').inspect(error));
+
+  const handle = process._fatalException;
+  if (!isCallable(handle)) fail(system, error, EXIT_CODES.kInvalidFatalExceptionMonkeyPatching);
+  try {
+    if (handle.call(process, error, isFromPromise)) return;
+  } catch (second) {
+    fail(system, second, EXIT_CODES.kExceptionInFatalExceptionHandler);
+  }
+  fail(system, error, process.exitCode ?? EXIT_CODES.kGenericUserError);
 }
 
-/** An error with its own properties beside it, which a structured clone would drop. */
-function portable(error: unknown): [error: unknown, properties: unknown] {
+function fail({ kernel, node }: System, error: unknown, code: number): never {
   try {
-    return structuredClone([
-      error,
-      error instanceof Error ? Object.fromEntries(Object.entries(error)) : {},
-    ]);
+    const report = node.binding('errors').describeFatal(error);
+    kernel.print(2, `${report}\n\nNode.js ${node.process.version}\n`);
   } catch {
-    return [new Error(inspect(error)), {}];
+    kernel.print(2, 'An error ended the program, and could not be printed.\n');
   }
+  return kernel.exit(code);
+}
+
+/** The loop has run dry: `beforeExit` may give it more to do. */
+function* ending({ loop, node, kernel }: System): Generator<Task> {
+  const { process } = node;
+  const main: unknown = Reflect.get(realm, node.privateSymbols.entry_point_promise_private_symbol);
+  let isUnsettled = isObject(main);
+  const settle = (): void => void (isUnsettled = false);
+
+  yield () => {
+    if (main instanceof Promise) main.then(settle, settle);
+    process.emit('beforeExit', process.exitCode ?? 0);
+  };
+  if (loop.isAlive) return;
+  yield () => {
+    if (isUnsettled && process.exitCode === undefined) {
+      kernel.print(2, 'Warning: Detected unsettled top-level await\n');
+      process.exitCode = EXIT_CODES.kUnsettledTopLevelAwait;
+    }
+    process._exiting = true;
+    process.emit('exit', process.exitCode ?? 0);
+  };
+  kernel.exit(process.exitCode ?? 0);
 }

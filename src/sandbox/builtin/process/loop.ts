@@ -1,74 +1,77 @@
-type Task = () => void;
+import type { AsyncContext } from './async-context';
+
+export type Task = () => void;
 
 /** Something pending. While it is held and referenced, the process stays alive. */
 export interface Hold {
+  readonly isReferenced: boolean;
   setReferenced(isReferenced: boolean): void;
   release(): void;
 }
 
-export interface Alarm {
-  readonly due: number;
-  readonly task: Task;
+/** The parts of a turn that Node's library keeps the state of. Its bindings fill them in. */
+export interface Phases {
+  /** Runs the `nextTick` queue, if there is anything in it. */
+  ticks: Task;
+  timers(): Iterable<Task>;
+  immediates(): Iterable<Task>;
+  /** How long the loop may sleep, in milliseconds. */
+  idleFor(): number;
+  /** What happens when nothing keeps the process alive. It returns if that has changed. */
+  ending(): Iterable<Task>;
+  uncaught(error: unknown): void;
 }
-
-/** What the loop needs of the browser. */
-export interface Platform {
-  now(): number;
-  /** Runs a task as soon as the microtasks are done. */
-  first(task: Task): void;
-  /** Runs a task after all that the browser has queued, its reports of rejections included. */
-  last(task: Task): void;
-  /** Gives a function that cancels it. */
-  after(delayMs: number, task: Task): Task;
-}
-
-/** The stores of each `AsyncLocalStorage`. `undefined` in a promise's continuation: not known. */
-export type Context = ReadonlyMap<object, unknown> | undefined;
 
 /**
- * Node's event loop: timers, then I/O, then immediates. Each callback gets a browser task of its
- * own, so that ticks, promises and unhandled rejections are settled before the next one.
+ * libuv's event loop: timers, I/O, immediates, closed handles.
+ *
+ * A page cannot run the microtask queue at will, as Node does after each callback. So each callback
+ * gets a browser task of its own, at a priority below all else: ticks, promises and the browser's
+ * reports of unhandled rejections are settled before the next one.
  */
 export class Loop {
-  context: Context;
-  /** How many callbacks the phases have run. */
-  activity = 0;
-  private ticks: Task[] = [];
-  private readonly alarms: Alarm[] = [];
+  readonly phases: Phases = {
+    ticks: () => undefined,
+    timers: () => [],
+    immediates: () => [],
+    idleFor: () => Infinity,
+    ending: () => [],
+    uncaught: () => undefined,
+  };
   private readonly events: Task[] = [];
-  private readonly immediates = new Set<Task>();
-  private readonly phases = this.turns();
-  private readonly holds = new Set<{ readonly kind: string }>();
+  private readonly closings: Task[] = [];
+  private readonly holds = new Set<{ readonly kind: string; readonly owner?: object }>();
+  /** How many of the events keep the process alive. */
+  private pending = 0;
+  private readonly steps = this.turns();
   private isRunning = false;
   private isScheduled = false;
-  private areTicksScheduled = false;
-  private cancelSleep: Task | undefined;
+  private sleep: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(
-    private readonly platform: Platform,
-    private readonly onError: (error: unknown) => void,
-    private readonly onEmpty: Task,
-  ) {}
+  constructor(private readonly context: AsyncContext) {}
 
   get isAlive(): boolean {
-    return this.holds.size > 0 || this.events.length > 0 || this.ticks.length > 0;
+    return this.holds.size + this.pending + this.closings.length > 0;
   }
 
-  /** The kind of each thing that keeps the process alive. */
-  get resources(): string[] {
-    return [...this.holds].map(({ kind }) => kind);
+  /** What keeps the process alive. A hold with no kind is the runtime's own business. */
+  get resources(): { readonly kind: string; readonly owner?: object }[] {
+    return [...this.holds].filter(({ kind }) => kind !== '');
   }
 
-  hold(kind = 'Handle'): Hold {
-    const resource = { kind };
+  hold(kind = '', owner?: object): Hold {
+    const resource = { kind, owner };
+    const { holds } = this;
     let isHeld = true;
     const setReferenced = (isReferenced: boolean): void => {
-      if (isHeld && isReferenced) this.holds.add(resource);
-      else this.holds.delete(resource);
-      if (this.holds.size === 0) this.wake();
+      if (isHeld && isReferenced) holds.add(resource);
+      else if (holds.delete(resource)) this.wake();
     };
     setReferenced(true);
     return {
+      get isReferenced() {
+        return holds.has(resource);
+      },
       setReferenced,
       release() {
         isHeld = false;
@@ -78,121 +81,95 @@ export class Loop {
   }
 
   /** Keeps the process alive until work that the browser does has settled. */
-  track<T>(work: Promise<T>): Promise<T> {
+  async track<T>(work: Promise<T>): Promise<T> {
     const hold = this.hold();
-    return work.finally(() => hold.release());
-  }
-
-  /** Makes a callback run in the present context. */
-  bind<Args extends unknown[], Result>(
-    callback: (...args: Args) => Result,
-  ): (...args: Args) => Result {
-    const { context } = this;
-    return context ? (...args) => this.within(context, () => callback(...args)) : callback;
-  }
-
-  within<Result>(context: Context, callback: () => Result): Result {
-    const outer = this.context;
-    this.context = context;
     try {
-      return callback();
+      return await work;
     } finally {
-      this.context = outer;
+      hold.release();
     }
   }
 
-  nextTick(task: Task): void {
-    this.ticks.push(this.bind(task));
-    if (this.isRunning || this.areTicksScheduled) return;
-    this.areTicksScheduled = true;
-    this.platform.first(() => {
-      this.areTicksScheduled = false;
-      this.run(() => undefined);
+  /** Makes a callback run in the present asynchronous context. */
+  bind<Args extends unknown[], Result>(
+    callback: (...args: Args) => Result,
+  ): (...args: Args) => Result {
+    return this.context.bind(callback);
+  }
+
+  /** Queues a callback for the I/O phase, and keeps the process alive for it. */
+  enqueue(task: Task): void {
+    const inContext = this.bind(task);
+    this.pending++;
+    this.report(() => {
+      this.pending--;
+      inContext();
     });
   }
 
-  /** Queues a callback for the I/O phase. */
-  enqueue(task: Task): void {
-    this.events.push(this.bind(task));
+  /** Queues a callback for the I/O phase, should the process live that long. */
+  report(task: Task): void {
+    this.events.push(task);
     this.wake();
   }
 
-  /** Gives a function that cancels it. Neither this nor an alarm holds the process by itself. */
-  addImmediate(task: Task): Task {
-    this.immediates.add(task);
+  /** Queues the callback of a handle that has been closed. */
+  enqueueClosing(task: Task): void {
+    this.closings.push(this.bind(task));
     this.wake();
-    return () => this.immediates.delete(task);
   }
 
-  addAlarm(delayMs: number, task: Task): Task {
-    const alarm = { due: this.platform.now() + delayMs, task };
-    const before = this.alarms.findLastIndex((other) => other.due <= alarm.due);
-    this.alarms.splice(before + 1, 0, alarm);
-    this.wake();
-    return () => {
-      const index = this.alarms.indexOf(alarm);
-      if (index >= 0) this.alarms.splice(index, 1);
-    };
+  /** Sees to it that a tick which a promise's callback queued runs before anything else. */
+  scheduleTicks(): void {
+    if (this.isRunning) return;
+    void scheduler.postTask(() => this.run(() => undefined), { priority: 'user-blocking' });
   }
 
   /** Runs a callback, then the ticks that it queued. */
   run(task: Task): void {
     this.isRunning = true;
-    for (let tasks = [task]; tasks.length > 0; [tasks, this.ticks] = [this.ticks, []]) {
-      for (const next of tasks) {
-        try {
-          next();
-        } catch (error) {
-          this.onError(error);
-        }
-      }
-    }
+    this.context.reset();
+    this.attempt(task);
+    while (!this.attempt(this.phases.ticks));
     this.isRunning = false;
     this.wake();
   }
 
-  /** Runs a callback once all that is queued outside the loop has run. */
-  afterSettling(task: Task): void {
-    this.platform.last(task);
+  /** Gives whether the task did not throw. */
+  attempt(task: Task): boolean {
+    try {
+      task();
+      return true;
+    } catch (error) {
+      this.phases.uncaught(error);
+      return false;
+    }
   }
 
-  private wake(): void {
+  wake(): void {
     if (this.isScheduled) return;
     this.isScheduled = true;
-    this.platform.last(() => {
-      this.isScheduled = false;
-      this.step();
-    });
+    void scheduler.postTask(() => this.step(), { priority: 'background' });
   }
 
   private step(): void {
-    this.cancelSleep?.();
-    if (!this.isAlive) {
-      this.onEmpty();
-      return;
-    }
-    const { value: task } = this.phases.next();
-    if (task) {
-      this.activity++;
-      this.run(task);
-      return;
-    }
-    const [alarm] = this.alarms;
-    if (!alarm) return;
-    const delayMs = Math.ceil(alarm.due - this.platform.now());
-    this.cancelSleep = this.platform.after(delayMs, () => this.wake());
+    this.isScheduled = false;
+    clearTimeout(this.sleep);
+    const { value: next } = this.steps.next();
+    if (typeof next === 'function') this.run(next);
+    else if (next !== Infinity) this.sleep = setTimeout(() => this.wake(), next);
   }
 
-  /** Yields each callback in Node's order, and `undefined` when there is none to run. */
-  private *turns(): Generator<Task | undefined, never> {
+  /** Yields each callback in Node's order, or how long to sleep. */
+  private *turns(): Generator<Task | number, never> {
     for (;;) {
-      const now = this.platform.now();
-      while (this.alarms[0] && this.alarms[0].due <= now) yield this.alarms.shift()?.task;
-      for (let count = this.events.length; count > 0; count--) yield this.events.shift();
-      for (const task of [...this.immediates]) {
-        if (this.immediates.delete(task)) yield task;
-      }
-      if (this.events.length === 0 && this.immediates.size === 0) yield undefined;
+      if (this.isAlive) yield* this.phases.timers();
+      while (!this.isAlive) yield* this.phases.ending();
+      const idleMs = this.events.length + this.closings.length > 0 ? 0 : this.phases.idleFor();
+      if (idleMs > 0) yield idleMs;
+      yield* this.events.splice(0);
+      yield* this.phases.immediates();
+      yield* this.closings.splice(0);
     }
   }
 }

@@ -1,17 +1,11 @@
 import { exitCodeOf } from '../abi';
 import type { ChildRequest } from '../kernel/process-calls';
-import { loadScript } from '../loader/evaluate';
-import type { Loader } from '../loader/loader';
 import type { ChildOptions } from '../npm/host';
 import type { System } from './system';
 
 /** Runs npm or one of its kin. Only such a process may reach the registry, and it runs no project code. */
-export async function runPackageTool(
-  system: System,
-  loader: Loader,
-  argv: readonly string[],
-): Promise<never> {
-  const { kernel, process } = system;
+export async function runPackageTool(system: System): Promise<never> {
+  const { kernel, node, launch, library, loop } = system;
 
   async function spawn(
     command: ChildRequest['command'],
@@ -22,15 +16,19 @@ export async function runPackageTool(
     return exitCodeOf(await kernel.promise('wait', pid));
   }
 
-  const host = {
-    fs: loader.builtins.get('fs'),
-    cwd: process.cwd(),
-    env: { ...process.env },
-    nodeVersion: process.version,
-    registry: (request: unknown) => kernel.promise('registry', request),
-    print: (stream: 'stdout' | 'stderr', text: string) => process[stream].write(text),
+  const running = library.load('npm').runPackageTool(launch.argv, {
+    fs: node.require('fs'),
+    cwd: launch.cwd,
+    env: launch.env,
+    nodeVersion: node.process.version,
+    registry: (request) => kernel.promise('registry', request),
+    print: (stream, text) => kernel.print(stream === 'stdout' ? 1 : 2, text),
     runShell: spawn,
     spawn,
-  };
-  return process.exit(Number(await loadScript(kernel, 'npm', 'runPackageTool')(argv, host)));
+  });
+  try {
+    return kernel.exit(await loop.track(running));
+  } catch (error) {
+    return kernel.fault(node.require('util').inspect(error));
+  }
 }

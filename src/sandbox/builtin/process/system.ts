@@ -1,32 +1,38 @@
-import type { Link } from '../abi';
-import { construct } from './errors';
+import type { Launch } from '../abi';
+import type { Scripts } from '../loader/scripts';
+import type { AsyncContext } from './async-context';
 import type { KernelClient } from './kernel-client';
+import type { Library } from './library';
 import type { Loop } from './loop';
-import type { NodeOptions } from './node-options';
-import type { NodeProcess } from './node-process';
+import type { NodeLibrary } from './node';
+import type { CommandLine } from './options';
 
-/** What Node's modules are built on. There is one in each process. */
+/** What the bindings are built on. There is one in each process. */
 export interface System {
   readonly kernel: KernelClient;
   readonly loop: Loop;
-  readonly process: NodeProcess;
-  /** The line to the parent, in a forked child or a worker thread. Known once launched. */
-  link?: Link;
-  /** The options that `node` was given. Known once launched. */
-  options?: NodeOptions;
-}
-
-/** A class as programs see it: its constructor does not take the system. */
-export function withSystem<Class extends object>(system: System, Class: Class): Class {
-  return new Proxy(Class, {
-    construct: (target, args: unknown[], newTarget) =>
-      construct(target, [system, ...args], newTarget),
-    apply: (target, _self, args: unknown[]) => construct(target, [system, ...args], target),
-  });
+  readonly context: AsyncContext;
+  readonly library: Library;
+  readonly node: NodeLibrary;
+  readonly scripts: Scripts;
+  /** Node loads before the worker has a program. These two are empty until then. */
+  launch: Launch;
+  commandLine: CommandLine;
+  cwd: string;
+  umask: number;
 }
 
 /** Defers building something to its first use. */
 export function lazy<T>(create: () => T): () => T {
   let made: [T] | undefined;
   return () => (made ??= [create()])[0];
+}
+
+/** A path as the kernel takes it. `..` is left for the kernel, since it may follow a symlink. */
+export function absolute({ cwd }: System, path: string): string {
+  return path.startsWith('/') ? path : `${cwd}/${path}`;
+}
+
+export function noop(): void {
+  // Nothing.
 }

@@ -1,0 +1,104 @@
+// What a page cannot have. Each module still loads, since packages import what they may never use.
+// What does nothing in a Node that is not being profiled does nothing; the rest throws when called.
+import { unsupported } from '../process/errors';
+import { noop, type System } from '../process/system';
+
+/** The limit that V8 gives a 64-bit process. Packages size their caches by it. */
+const HEAP_LIMIT = 2 ** 32;
+const HEAP_FIELDS = `TotalHeapSize TotalHeapSizeExecutable TotalPhysicalSize UsedHeapSize
+  DoesZapGarbage MallocedMemory PeakMallocedMemory NumberOfNativeContexts NumberOfDetachedContexts
+  TotalGlobalHandlesSize UsedGlobalHandlesSize ExternalMemory TotalAllocatedBytes CodeAndMetadataSize
+  BytecodeAndMetadataSize ExternalScriptSourceSize CPUProfilerMetaDataSize`.split(/\s+/);
+
+function each(names: string, value: unknown): Record<string, unknown> {
+  return Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
+}
+
+function v8(): object {
+  return {
+    ...Object.fromEntries(HEAP_FIELDS.map((name) => [`k${name}Index`, 0])),
+    ...each('kHeapSizeLimitIndex kTotalAvailableSize', 1),
+    ...each('heapStatisticsBuffer heapCodeStatisticsBuffer', [0, HEAP_LIMIT]),
+    ...each('updateHeapStatisticsBuffer updateHeapCodeStatisticsBuffer setFlagsFromString', noop),
+    ...each('GCProfiler startCpuProfile getCppHeapStatistics', unsupported('Profiling')),
+    setHeapSnapshotNearHeapLimit: noop,
+    kHeapSpaces: [],
+    detailLevel: { BRIEF: 0, DETAILED: 1 },
+    cachedDataVersionTag: () => 0,
+    isStringOneByteRepresentation: (text: string) => !/[\u0100-\uffff]/.test(text),
+  };
+}
+
+function inspector(): object {
+  const debugging = unsupported('The inspector');
+  return {
+    ...each('Connection MainThreadConnection open emitProtocolEvent', debugging),
+    ...each('url registerAsyncHook setupNetworkTracking putNetworkResource', noop),
+    ...each('isEnabled waitForDebugger', () => false),
+    console: {},
+  };
+}
+
+function http2({ library }: System): object {
+  const states = `settingsBuffer optionsBuffer sessionState streamState sessionStats streamStats`;
+  return {
+    ...each(states, new Float64Array(64)),
+    ...each('Http2Session packSettings', unsupported('HTTP/2')),
+    ...each('setCallbackFunctions refreshDefaultSettings', noop),
+    constants: library.facts.http2,
+    nameForErrorCode: [],
+  };
+}
+
+function report({ node }: System): object {
+  // Packages read it to choose between builds for glibc and for musl.
+  const header = { nodejsVersion: node.process.version, glibcVersionRuntime: '2.36' };
+  const settings = `Directory Filename Compact ExcludeNetwork ExcludeEnv Signal ReportOnFatalError
+    ReportOnSignal ReportOnUncaughtException`;
+  return {
+    ...each(settings.replace(/\w+/g, 'get$& set$& should$&'), noop),
+    getReport: () => JSON.stringify({ header, sharedObjects: [] }),
+    writeReport: unsupported('A diagnostic report'),
+  };
+}
+
+function traceEvents(): object {
+  return {
+    ...each('setTraceCategoryStateUpdateHandler trace getEnabledCategories', noop),
+    CategorySet: unsupported('Tracing'),
+    getCategoryEnabledBuffer: () => new Uint8Array(1),
+    isTraceCategoryEnabled: () => false,
+  };
+}
+
+function mksnapshot(): object {
+  return {
+    ...each('setSerializeCallback setDeserializeCallback setDeserializeMainFunction', noop),
+    isBuildingSnapshotBuffer: [0],
+  };
+}
+
+export const ABSENT: Readonly<Record<string, (system: System) => object>> = {
+  v8,
+  inspector,
+  http2,
+  report,
+  mksnapshot,
+  trace_events: traceEvents,
+  // No native code publishes to a channel.
+  diagnostics_channel: () => each('getOrCreateChannelIndex linkNativeChannel', noop),
+  heap_utils: () =>
+    each('createHeapSnapshotStream triggerHeapSnapshot', unsupported('A heap snapshot')),
+  internal_only_v8: () => ({ queryObjects: unsupported('v8.queryObjects') }),
+  permission: () => ({ has: () => true }),
+  profiler: () =>
+    each(
+      'takeCoverage stopCoverage endCoverage setCoverageDirectory setSourceMapCacheGetter',
+      noop,
+    ),
+  sea: () => each('isSea isExperimentalSeaWarningNeeded', () => false),
+  stream_pipe: () => ({ StreamPipe: unsupported('HTTP/2') }),
+  udp_wrap: () => ({ ...each('UDP SendWrap', unsupported('UDP')), constants: {} }),
+  locks: () => each('request query', unsupported('navigator.locks')),
+  wasm_web_api: () => ({ setImplementation: noop }),
+};

@@ -1,0 +1,46 @@
+export interface PemBlock {
+  readonly label: string;
+  readonly bytes: Uint8Array;
+  /** The cipher and its IV in hex, of a key that is encrypted in OpenSSL's traditional way. */
+  readonly encryption?: readonly [cipher: string, iv: string];
+}
+
+/** As in OpenSSL, each marker has a line to itself, so a key that lost its line ends is refused. */
+const BLOCK = /^-----BEGIN ([^\r\n]+?)-----[ \t\r]*\n(.*?)^-----END \1-----[ \t\r]*$/gms;
+const ENCRYPTION = /^Proc-Type: 4,ENCRYPTED\s+DEK-Info: ([\w-]+),(\w+)/;
+
+export function readPem(file: Uint8Array): PemBlock[] {
+  const blocks = [...new TextDecoder().decode(file).matchAll(BLOCK)];
+  return blocks.flatMap(([, label = '', body = '']): PemBlock[] => {
+    const [header = '', cipher, iv] = ENCRYPTION.exec(body) ?? [];
+    const text = body.slice(header.length).replace(/\s/g, '');
+    if (!/^[\w+/]*={0,2}$/.test(text) || text.length % 4 !== 0) return [];
+    return [
+      { label, bytes: fromBase64(text), encryption: cipher && iv ? [cipher, iv] : undefined },
+    ];
+  });
+}
+
+export function writePem({ label, bytes, encryption }: PemBlock): string {
+  const header = encryption ? `Proc-Type: 4,ENCRYPTED\nDEK-Info: ${encryption.join()}\n\n` : '';
+  const lines = toBase64(bytes).replace(/.{1,64}/g, '$&\n');
+  return `-----BEGIN ${label}-----\n${header}${lines}-----END ${label}-----\n`;
+}
+
+export function latin1(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  return btoa(latin1(bytes));
+}
+
+/** Takes either alphabet and skips other characters, as Node's `Buffer` does. */
+export function fromBase64(text: string): Uint8Array {
+  const digits = text
+    .replace(/[^\w+/-]/g, '')
+    .replaceAll('-', '+')
+    .replaceAll('_', '/');
+  const whole = digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
+  return Uint8Array.from(atob(whole), (character) => character.charCodeAt(0));
+}

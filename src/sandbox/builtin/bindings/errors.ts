@@ -1,0 +1,73 @@
+import { CallSite, installCallSites, sitesOf, type Dispatch } from '../loader/call-sites';
+import { imitateV8Stacks } from '../loader/gecko-stacks';
+import { isObject, type Callable } from '../process/errors';
+import { EXIT_CODES, handleUncaught } from '../process/lifecycle';
+import { noop, type System } from '../process/system';
+import { types } from './types';
+
+export interface ErrorsBinding {
+  readonly [member: string]: unknown;
+  /** Call it once Node has set its default way of making stacks. */
+  mendStacks(): void;
+  /** What Node prints of an error that ends it. */
+  describeFatal(error: unknown): string;
+}
+
+export function errorsBinding(system: System): ErrorsBinding {
+  const { node, scripts } = system;
+  const { arrow_message_private_symbol: ARROW, decorated_private_symbol: DECORATED } =
+    node.privateSymbols;
+  let dispatch: Dispatch = noop;
+  let enhancers: Callable[] = [];
+
+  /** The line of the program at which an error was made, with a caret. */
+  function arrowOf(error: object): string {
+    if (Reflect.get(error, DECORATED)) return '';
+    const known: unknown = Reflect.get(error, ARROW);
+    if (typeof known === 'string') return `${known}\n`;
+    const [site] = sitesOf(error);
+    const position = site && CallSite.positionOf(site);
+    if (!position) return '';
+    const text = position.sourceLine();
+    const margin = text.slice(0, position.column - 1).replace(/[^\t]/g, ' ');
+    return `${position.name}:${position.line}\n${text}\n${margin}^\n\n`;
+  }
+
+  return {
+    exitCodes: EXIT_CODES,
+    setPrepareStackTraceCallback: (callback: Dispatch) => void (dispatch = callback),
+    setEnhanceStackForFatalException: (...given: Callable[]) => void (enhancers = given),
+    setSourceMapsEnabled: noop,
+    setGetSourceMapErrorSource: noop,
+    setMaybeCacheGeneratedSourceMap: noop,
+    noSideEffectsToString: (value: unknown) =>
+      isObject(value) ? '#<Object>' : node.require('util').format('%s', value),
+    triggerUncaughtException: (error: unknown, isFromPromise: boolean) =>
+      handleUncaught(system, error, isFromPromise),
+
+    getErrorSourcePositions(error: object) {
+      const [site] = sitesOf(error);
+      const position = site && CallSite.positionOf(site);
+      return {
+        sourceLine: position?.sourceLine() ?? '',
+        scriptResourceName: position?.name,
+        lineNumber: position?.line ?? 0,
+        startColumn: (position?.column ?? 1) - 1,
+      };
+    },
+
+    mendStacks() {
+      installCallSites(scripts, dispatch);
+      imitateV8Stacks();
+    },
+
+    describeFatal(error) {
+      if (!isObject(error)) return String(error);
+      if (!types.isNativeError(error)) return node.require('util').inspect(error);
+      const [addOrigin, describe] = enhancers;
+      const arrow = arrowOf(error);
+      Reflect.set(error, 'stack', addOrigin?.(error));
+      return arrow + String(describe?.(error));
+    },
+  };
+}

@@ -1,0 +1,91 @@
+// Each function of the `fs` binding comes in three forms, told by an argument: it returns, calls
+// back, or gives a promise. The kernel's files are in memory, so all three do their work at once.
+import { SystemError, uvError } from '../errno';
+import { isObject } from '../process/errors';
+import type { System } from '../process/system';
+
+export interface Callback {
+  oncomplete(error: unknown, value?: unknown): void;
+}
+
+/** `undefined` for a synchronous call, and a symbol for a promise. */
+export type How = Callback | symbol | undefined;
+
+/** What an error names: the system call, and its paths as the program gave them. */
+export type Subject = readonly [syscall: string, path?: string, dest?: string];
+
+/** Words a failed system call as Node does. Any other error stays as it is. */
+export function fileError(
+  { library }: System,
+  error: unknown,
+  ...[syscall, path, dest]: Subject
+): unknown {
+  if (!(error instanceof SystemError)) return error;
+  const { code } = error;
+  const paths = [path, dest].flatMap((one) => (one === undefined ? [] : ` '${one}'`)).join(' ->');
+  const worded = new Error(
+    `${code}: ${library.facts.errorMessages[code] ?? ''}, ${syscall}${paths}`,
+  );
+  const details = { errno: uvError(code), code, syscall };
+  return Object.assign(
+    worded,
+    details,
+    path !== undefined && { path },
+    dest !== undefined && { dest },
+  );
+}
+
+export function perform(system: System, how: How, subject: Subject, work: () => unknown): unknown {
+  const { loop } = system;
+  if (how === undefined) {
+    try {
+      return work();
+    } catch (error) {
+      throw fileError(system, error, ...subject);
+    }
+  }
+  return respond(system, how, subject, (settle) => {
+    try {
+      const value = work();
+      loop.report(() => settle(() => value));
+    } catch (error) {
+      loop.report(() =>
+        settle(() => {
+          throw error;
+        }),
+      );
+    }
+  });
+}
+
+/** Starts work that ends by calling `settle`, with a function that gives its result or throws. */
+export function respond(
+  system: System,
+  how: Callback | symbol,
+  subject: Subject,
+  start: (settle: (result: () => unknown) => void) => void,
+): Promise<unknown> | undefined {
+  const promised = isObject(how) ? undefined : Promise.withResolvers();
+  const hold = system.loop.hold(promised ? 'FSReqPromise' : 'FSReqCallback', Object(how) as object);
+
+  function finish(error: unknown, ...value: unknown[]): void {
+    if (isObject(how)) how.oncomplete(error, ...value);
+    else if (error) promised?.reject(error);
+    else promised?.resolve(value[0]);
+  }
+
+  start(
+    system.loop.bind((result: () => unknown) => {
+      hold.release();
+      let value: unknown;
+      try {
+        value = result();
+      } catch (error) {
+        finish(fileError(system, error, ...subject));
+        return;
+      }
+      finish(null, ...(value === undefined ? [] : [value]));
+    }),
+  );
+  return promised?.promise;
+}

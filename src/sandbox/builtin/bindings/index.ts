@@ -1,0 +1,100 @@
+// Node's library reaches all that is not JavaScript through `internalBinding(name)`. This is that
+// other half, for a page. Each binding is made when the library first asks for it.
+import type { System } from '../process/system';
+import { ABSENT } from './absent';
+import { blobBinding } from './blob';
+import { blockListBinding } from './block-list';
+import { bufferBinding } from './buffer';
+import { processWrapBinding, signalBinding, spawnSyncBinding } from './child-process';
+import { contextifyBinding } from './contextify';
+import { cryptoBinding } from './crypto';
+import { dnsBinding } from './dns';
+import { encodingBinding, icuBinding, stringDecoderBinding } from './encoding';
+import { errorsBinding } from './errors';
+import { dirBinding, fsBinding } from './fs';
+import { fsEventBinding } from './fs-watch';
+import { httpParserBinding } from './http-parser';
+import { jsStreamBinding } from './js-stream';
+import { messagingBinding } from './messaging';
+import { moduleWrapBinding } from './module-wrap';
+import { cjsLexerBinding, modulesBinding } from './modules';
+import { pipeBinding, tcpBinding } from './net';
+import { osBinding } from './os';
+import { performanceBinding } from './performance';
+import { credentialsBinding, processMethodsBinding } from './process';
+import {
+  asyncContextBinding,
+  asyncWrapBinding,
+  taskQueueBinding,
+  timersBinding,
+} from './scheduling';
+import { serdesBinding } from './serdes';
+import { sqliteBinding } from './sqlite';
+import { streamBinding } from './stream';
+import {
+  builtinsBinding,
+  configBinding,
+  constantsBinding,
+  optionsBinding,
+  uvBinding,
+} from './tables';
+import { tlsBinding } from './tls';
+import { ttyBinding } from './tty';
+import { typesBinding } from './types';
+import { urlBinding } from './url';
+import { utilBinding } from './util';
+import { workerBinding } from './worker';
+import { zlibBinding } from './zlib';
+
+export const BINDINGS = {
+  ...ABSENT,
+  async_context_frame: asyncContextBinding,
+  async_wrap: asyncWrapBinding,
+  blob: blobBinding,
+  block_list: blockListBinding,
+  buffer: bufferBinding,
+  builtins: builtinsBinding,
+  cares_wrap: dnsBinding,
+  cjs_lexer: cjsLexerBinding,
+  config: configBinding,
+  constants: constantsBinding,
+  contextify: contextifyBinding,
+  credentials: credentialsBinding,
+  crypto: cryptoBinding,
+  encoding_binding: encodingBinding,
+  errors: errorsBinding,
+  fs: fsBinding,
+  fs_dir: dirBinding,
+  fs_event_wrap: fsEventBinding,
+  http_parser: httpParserBinding,
+  icu: icuBinding,
+  js_stream: jsStreamBinding,
+  messaging: messagingBinding,
+  module_wrap: moduleWrapBinding,
+  modules: modulesBinding,
+  options: optionsBinding,
+  os: osBinding,
+  performance: performanceBinding,
+  pipe_wrap: pipeBinding,
+  process_methods: processMethodsBinding,
+  process_wrap: processWrapBinding,
+  serdes: serdesBinding,
+  signal_wrap: signalBinding,
+  spawn_sync: spawnSyncBinding,
+  sqlite: sqliteBinding,
+  stream_wrap: streamBinding,
+  string_decoder: stringDecoderBinding,
+  symbols: ({ node }: System): object => node.symbols,
+  task_queue: taskQueueBinding,
+  tcp_wrap: tcpBinding,
+  timers: timersBinding,
+  tls_wrap: tlsBinding,
+  tty_wrap: ttyBinding,
+  types: typesBinding,
+  url: urlBinding,
+  url_pattern: (): object => ({ URLPattern }),
+  util: utilBinding,
+  uv: uvBinding,
+  worker: workerBinding,
+  zlib: zlibBinding,
+};

@@ -1,0 +1,133 @@
+import { unsupported } from '../process/errors';
+import { noop } from '../process/system';
+
+const MILESTONES = `TIME_ORIGIN_TIMESTAMP TIME_ORIGIN ENVIRONMENT NODE_START V8_START LOOP_START
+  LOOP_EXIT BOOTSTRAP_COMPLETE`.split(/\s+/);
+const ENTRY_TYPES = ['GC', 'HTTP', 'HTTP2', 'NET', 'DNS'];
+
+export interface PerformanceBinding {
+  readonly [member: string]: unknown;
+  /** Milliseconds since the process began. */
+  now(): number;
+  /** The worker has waited in the pool. The process begins now. */
+  markStart(): void;
+}
+
+export function performanceBinding(): PerformanceBinding {
+  const milestones = new Float64Array(MILESTONES.length).fill(-1);
+  let origin = 0;
+  const mark = (name: string): void =>
+    void (milestones[MILESTONES.indexOf(name)] = performance.now() * 1e6);
+  const numbered = (prefix: string, names: string[]): object =>
+    Object.fromEntries(names.map((name, index) => [`NODE_PERFORMANCE_${prefix}_${name}`, index]));
+
+  return {
+    constants: { ...numbered('MILESTONE', MILESTONES), ...numbered('ENTRY_TYPE', ENTRY_TYPES) },
+    milestones,
+    observerCounts: new Uint32Array(ENTRY_TYPES.length),
+    now: () => performance.now() - origin,
+    markStart() {
+      origin = performance.now();
+      milestones.fill(origin * 1e6, 1, MILESTONES.indexOf('LOOP_EXIT'));
+      milestones[0] = (performance.timeOrigin + origin) * 1e3;
+    },
+    markBootstrapComplete: () => mark('BOOTSTRAP_COMPLETE'),
+    loopIdleTime: () => 0,
+    uvMetricsInfo: () => [0, 0, 0],
+    setupObservers: noop,
+    installGarbageCollectionTracking: noop,
+    removeGarbageCollectionTracking: noop,
+    Histogram,
+    RecordableHistogram: Histogram,
+    createELDHistogram: (resolutionMs: number) => new DelayHistogram(resolutionMs),
+  };
+}
+
+/** Keeps every value, so its figures are exact. */
+class Histogram {
+  #values: number[] = [];
+  #lastDelta: number | undefined;
+
+  static {
+    for (const name of ['count', 'min', 'max', 'exceeds', 'percentile'] as const) {
+      Reflect.set(this.prototype, `${name}BigInt`, function (this: Histogram, rank: number) {
+        return BigInt(this[name](rank));
+      });
+    }
+  }
+
+  record(value: number | bigint): void {
+    this.#values.push(Number(value));
+  }
+
+  recordDelta(): void {
+    const now = Math.round(performance.now() * 1e6);
+    if (this.#lastDelta !== undefined) this.record(now - this.#lastDelta);
+    this.#lastDelta = now;
+  }
+
+  add(other: Histogram): void {
+    this.#values = this.#values.concat(other.#values);
+  }
+
+  reset(): void {
+    this.#values = [];
+  }
+
+  count(): number {
+    return this.#values.length;
+  }
+
+  exceeds(): number {
+    return 0;
+  }
+
+  min(): number {
+    return this.#values.reduce((a, b) => Math.min(a, b), 2 ** 63);
+  }
+
+  max(): number {
+    return this.percentile(100);
+  }
+
+  mean(): number {
+    return this.#values.reduce((a, b) => a + b, 0) / this.count();
+  }
+
+  stddev(): number {
+    const mean = this.mean();
+    return Math.sqrt(
+      this.#values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / this.count(),
+    );
+  }
+
+  percentile(rank: number): number {
+    const sorted = this.#values.toSorted((a, b) => a - b);
+    return sorted[Math.max(0, Math.ceil((rank / 100) * sorted.length) - 1)] ?? 0;
+  }
+
+  percentiles(into: Map<number, number>): void {
+    for (const rank of this.count() > 0 ? [0, 50, 75, 100] : [100])
+      into.set(rank, this.percentile(rank));
+  }
+
+  percentilesBigInt = unsupported('percentilesBigInt');
+}
+
+/** For `monitorEventLoopDelay`: the time between the ticks of a timer. */
+class DelayHistogram extends Histogram {
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private readonly resolutionMs: number) {
+    super();
+  }
+
+  start(): void {
+    this.recordDelta();
+    this.#timer = setTimeout(() => this.start(), this.resolutionMs);
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+}

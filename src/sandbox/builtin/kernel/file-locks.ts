@@ -1,0 +1,48 @@
+// Advisory locks on ranges of a file, as `fcntl` has them. SQLite keeps processes apart by these.
+import type { FileLock } from '../abi';
+import { SystemError } from '../errno';
+import type { Process } from './process';
+import type { Inode } from './volume';
+
+export interface LockCalls {
+  /** Gives the kind of another's lock that is in the way, and then changes nothing. */
+  lock(fd: number, lock: FileLock, onlyTest: boolean): FileLock['kind'];
+}
+
+interface Held extends FileLock {
+  readonly holder: Process;
+}
+
+export class FileLocks {
+  private readonly held = new WeakMap<Inode, readonly Held[]>();
+
+  callsFor(holder: Process): LockCalls {
+    return {
+      lock: (fd, wanted, onlyTest) => {
+        const { node } = holder.descriptors.get(fd);
+        if (!node) throw new SystemError('EINVAL');
+        const locks = (this.held.get(node) ?? []).filter((lock) => !lock.holder.ended.aborted);
+        const obstacle = locks.find((lock) => lock.holder !== holder && excludes(lock, wanted));
+        if (obstacle || onlyTest) return obstacle?.kind ?? 'none';
+
+        const rest = locks.flatMap((lock) =>
+          lock.holder === holder ? without(lock, wanted) : lock,
+        );
+        this.held.set(node, wanted.kind === 'none' ? rest : [...rest, { ...wanted, holder }]);
+        return 'none';
+      },
+    };
+  }
+}
+
+function excludes(held: FileLock, wanted: FileLock): boolean {
+  const overlaps = held.start < wanted.end && wanted.start < held.end;
+  return overlaps && wanted.kind !== 'none' && (held.kind === 'write' || wanted.kind === 'write');
+}
+
+/** What is left of a lock on either side of a range. */
+function without(lock: Held, range: FileLock): Held[] {
+  const before = { ...lock, end: Math.min(lock.end, range.start) };
+  const after = { ...lock, start: Math.max(lock.start, range.end) };
+  return [before, after].filter(({ start, end }) => start < end);
+}

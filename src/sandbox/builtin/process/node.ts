@@ -1,0 +1,99 @@
+// Runs Node's library as its native half would: the same scripts, in the same order.
+import { BINDINGS } from '../bindings';
+import { createSymbols, createPrivateSymbols } from '../bindings/symbols';
+import { isCallable, unsupportedError, type Callable } from './errors';
+import type { Internals, NodeProcess } from './internals';
+import type { System } from './system';
+
+/** What the main thread loads first anyway, and a worker thread soon. */
+const PRELOADED = [
+  'internal/modules/cjs/loader',
+  'internal/modules/esm/loader',
+  'internal/modules/run_main',
+  'internal/modules/esm/get_format',
+  'internal/process/pre_execution',
+  'internal/process/signal',
+  'internal/dns/utils',
+  'net',
+  'url',
+];
+
+type Bindings = { [Name in keyof typeof BINDINGS]: ReturnType<(typeof BINDINGS)[Name]> };
+
+export class NodeLibrary {
+  readonly symbols = createSymbols();
+  readonly privateSymbols = createPrivateSymbols();
+  /** What the scripts that run before all others export: `DOMException` and `emitMessage`. */
+  readonly perContext: Record<string, unknown> = {};
+  /** Set by Node's first script. */
+  loaders: { binding: Callable; require: Callable } | undefined;
+  private primordials = {};
+  private readonly bindings = new Map<string, object>();
+
+  constructor(
+    private readonly system: () => System,
+    readonly process: NodeProcess,
+  ) {}
+
+  /** Node's internal `require`. */
+  require<Id extends keyof Internals>(id: Id): Internals[Id];
+  require(id: string): unknown;
+  require(id: string): unknown {
+    return this.loaders?.require(id);
+  }
+
+  binding<Name extends keyof Bindings>(name: Name): Bindings[Name];
+  binding(name: string): object;
+  binding(name: string): object {
+    const known = this.bindings.get(name);
+    if (known) return known;
+    const create: unknown = Reflect.get(BINDINGS, name);
+    if (!isCallable(create)) throw unsupportedError(`Node's native module "${name}"`);
+    const binding = Object(create(this.system())) as object;
+    this.bindings.set(name, binding);
+    return binding;
+  }
+
+  /** A `Buffer` over the same memory. */
+  buffer(bytes: Uint8Array): Buffer {
+    const { FastBuffer } = this.require('internal/buffer');
+    return new FastBuffer(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  compile(id: string): Callable {
+    const { library, scripts, context } = this.system();
+    if (id.startsWith('internal/async_local_storage/')) context.keep();
+    return scripts.evaluateBuiltin(id, library.text(id));
+  }
+
+  /** All that can be done before it is known what will run, and whether as a thread. */
+  bootstrap(): void {
+    Reflect.set(this.process, this.privateSymbols.exit_info_private_symbol, new Int32Array(3));
+    const primordials = Object.setPrototypeOf({}, null) as object;
+    for (const name of ['primordials', 'domexception', 'messageport']) {
+      const script = this.compile(`internal/per_context/${name}`);
+      script(this.perContext, primordials, this.privateSymbols, this.symbols);
+    }
+    const then = { value: this.system().context.then };
+    this.primordials = Object.create(primordials, { PromisePrototypeThen: then }) as object;
+
+    const binding = (name: string): object => this.binding(name);
+    this.compile('internal/bootstrap/realm')(this.process, binding, binding, this.primordials);
+    this.binding('errors').mendStacks();
+    this.run('internal/bootstrap/node');
+    this.run('internal/bootstrap/web/exposed-wildcard');
+    this.run('internal/bootstrap/web/exposed-window-or-worker');
+    for (const id of PRELOADED) this.require(id);
+  }
+
+  becomeThread(isMain: boolean): void {
+    const not = isMain ? '' : 'not_';
+    this.run(`internal/bootstrap/switches/is_${not}main_thread`);
+    this.run(`internal/bootstrap/switches/does_${not}own_process_state`);
+  }
+
+  /** Runs one of the scripts in `bootstrap` or `main`. */
+  run(id: string): void {
+    this.compile(id)(this.process, this.loaders?.require, this.loaders?.binding, this.primordials);
+  }
+}
