@@ -44,7 +44,8 @@ async function run(page: Page, line: string, limitMs: number): Promise<Run> {
     exitCode = Number(await code.jsonValue());
   } catch (error) {
     if (!(error instanceof errors.TimeoutError)) throw error;
-    await page.keyboard.press('Control+c');
+    // The third ends a program that handles the first two.
+    for (let press = 0; press < 3; press++) await page.keyboard.press('Control+c');
   }
   const ms = performance.now() - start;
 

@@ -54,6 +54,51 @@ test('Ctrl-C ends a flood, and a program reads what is typed', async ({ app, pag
   await atPrompt();
 });
 
+test('a program has a TTY with a size, raw keys and SIGINT, through npm too', async ({
+  app,
+  page,
+}) => {
+  await app.open({
+    'package.json': JSON.stringify({ scripts: { keys: 'node keys.js' } }),
+    'streams.js':
+      "console.error('ttys', [0, 1, 2].map((fd) => +require('tty').isatty(fd)).join(''))",
+    'keys.js': `
+      const { stdin, stdout } = process;
+      process.on('SIGINT', () => setTimeout(() => { console.log('tidied'); process.exit() }, 50));
+      stdout.on('resize', () => console.log('narrower', stdout.columns < columns));
+      const { columns } = stdout;
+      stdin.setRawMode(true).on('data', (key) => {
+        console.log('key', key.toString('hex'));
+        if (key[0] === 3) stdin.setRawMode(false) && console.log('cooked');
+      });
+      console.log('listening');`,
+    'deaf.js': "process.on('SIGINT', () => {}); console.log('deaf'); for (;;);",
+  });
+  const { screen, enter, atPrompt } = await openTerminal(page);
+  await enter('node streams.js; echo | node streams.js > /dev/null; node streams.js < /dev/null');
+  await expect(screen).toContainText(/ttys 111.*ttys 001.*ttys 011/);
+
+  await enter('npm run -s keys && echo went$((1))on');
+  await expect(screen).toContainText('listening');
+  await page.keyboard.press('ArrowUp');
+  await expect(screen).toContainText('key 1b5b41');
+  await page.setViewportSize({ width: 1200, height: 900 });
+  await expect(screen).toContainText('narrower true');
+  await page.keyboard.press('Control+c');
+  await expect(screen).toContainText(/key 03.*cooked/);
+  await page.keyboard.press('Control+c');
+  await expect(screen).toContainText(/tidied.*went1on/);
+
+  await enter('node deaf.js; echo went$((2))on');
+  await expect(screen).toContainText(/went\$\(\(2\)\)on\s*deaf/);
+  for (let press = 0; press < 2; press++) await page.keyboard.press('Control+c');
+  await expect(screen).toContainText('once more');
+  await page.keyboard.press('Control+c');
+  await atPrompt();
+  await expect(screen).toContainText('130 $');
+  await expect(screen).not.toContainText('went2on');
+});
+
 test('a terminal that loads slowly does not take the keys from the message box', async ({
   app,
   page,

@@ -101,6 +101,7 @@ export function commandsFor(
     runInTerminal: (name, line) => open().terminal(name).run(line),
     typeInTerminal: (name, text) => open().terminal(name).input(text),
     interruptTerminal: (name) => open().terminal(name).interrupt(),
+    resizeTerminal: (name, size) => open().terminal(name).resize(size),
     completeInTerminal: (name, text) => open().terminal(name).complete(text),
     closeTerminal: (name) => studio().open?.closeTerminal(name),
 

@@ -73,11 +73,13 @@ export class OpenProject implements Bench {
   }
 
   terminal(name: string): Terminal {
-    const terminal =
-      this.terminals.get(name) ??
-      openUserTerminal(this.sandbox, this.history, webForCurl(this.services.settings), (text) =>
-        this.services.notices.send({ type: 'terminal-output', terminal: name, text }),
-      );
+    const known = this.terminals.get(name);
+    if (known) return known;
+    const { notices, settings } = this.services;
+    const terminal = openUserTerminal(this.sandbox, this.history, webForCurl(settings), (text) =>
+      notices.send({ type: 'terminal-output', terminal: name, text }),
+    );
+    terminal.onRawMode((isRaw) => notices.send({ type: 'terminal-mode', terminal: name, isRaw }));
     this.terminals.set(name, terminal);
     return terminal;
   }

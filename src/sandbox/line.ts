@@ -17,6 +17,7 @@ import type { OutputListener, PortEvent, RunningProcess, ShellRequest } from './
 import type { Job, LineGuard, LineResult } from './sandbox';
 import type { ShellPool } from './shell/pool';
 import type { Script, ScriptResult, ShellHost, WebRequest, WebResponse } from './shell/protocol';
+import { Foreground, type TtyAccess } from './tty';
 import { onAbort, unlessAborted } from './waiting';
 
 /** What a line starts with. Package bins come last, so that none can pose as `ls`. */
@@ -55,6 +56,7 @@ export interface LineOptions {
   readonly print: OutputListener;
   /** Its programs' standard input stays open for `input`. */
   readonly interactive?: boolean;
+  readonly terminal?: TtyAccess;
   /** Makes it a rehearsal: this is told why the line ends, at the first effect beyond the tree. */
   readonly onEffect?: (reason: string, irreversible?: true) => void;
   /** The line whose program asked for this one. */
@@ -114,6 +116,9 @@ export class RunningLine implements Owner {
       allow: (argv) => this.allow(argv, ''),
       beforeEffect: (...effect) => this.beforeEffect(...effect),
       interactive: options.interactive ?? false,
+      terminal:
+        options.terminal &&
+        new Foreground(options.terminal, () => this.end('stopped'), this.life.signal),
       ownJobs: this.ownJobs,
       signal: this.life.signal,
       print: (stream, bytes) => this.print(stream, bytes),
@@ -306,8 +311,8 @@ export class RunningLine implements Owner {
     signal: AbortSignal,
   ): RunningProcess {
     const env = { ...BASE_ENV, ...request.env };
-    const { stdin, isPiped } = request;
-    const { guard } = this.options;
+    const { stdin, isPiped, terminalStreams: streams } = request;
+    const { guard, terminal } = this.options;
     const git = guard.git ?? (guard.readOnly ? 'read' : 'change');
     const line = new RunningLine(this.around, {
       script: { line: request.line, cwd: absolutePathOf(request.cwd), env, stdin, isPiped },
@@ -315,6 +320,7 @@ export class RunningLine implements Owner {
       workspace: this.workspace,
       print,
       interactive: request.interactive,
+      terminal: terminal && streams && { tty: terminal.tty, streams },
       parent: this,
     });
     return line.asProcess(signal);

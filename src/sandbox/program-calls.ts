@@ -9,6 +9,7 @@ import type { Owner } from './programs';
 import type { OutputListener, RunningProcess, ShellRequest, StreamName } from './runtime';
 import type { Job } from './sandbox';
 import type { Printed, ProgramCall, Script } from './shell/protocol';
+import type { Foreground, Run } from './tty';
 import { unlessAborted, within } from './waiting';
 
 /** A stop must return within a second, even from a runtime that has stopped answering. */
@@ -18,6 +19,7 @@ const WIND_DOWN_MS = 700;
 export interface Caller extends GitLine {
   readonly owner: Owner;
   readonly interactive: boolean;
+  readonly terminal: Foreground | undefined;
   readonly ownJobs: Job[];
   /** Aborted when the line ends. */
   readonly signal: AbortSignal;
@@ -121,12 +123,12 @@ export class ProgramCalls {
   }
 
   private async spawn(
-    { id, argv, cwd, env, stdin, moreInput }: ProgramCall,
+    { id, argv, cwd, env, stdin, moreInput, route }: ProgramCall,
     onOutput: OutputListener,
     signal: AbortSignal,
   ): Promise<number> {
     const { programs, temp } = this.around;
-    const { owner, runShell } = this.caller;
+    const { owner, runShell, terminal } = this.caller;
     const folder = projectPathOf(cwd);
     if (folder === null) throw new Error(`Programs run only inside the project, not in ${cwd}.`);
 
@@ -151,7 +153,9 @@ export class ProgramCalls {
     };
     try {
       const request = { argv, cwd: folder, env, stdin, interactive };
-      const exitCode = await programs.run(request, host, owner, signal);
+      const wiring = { ...route, stdin: isForeground ? 'stdin' : null } as const;
+      const run: Run = (...given) => programs.run(...given, owner, signal);
+      const exitCode = await (terminal?.run(request, host, wiring, run) ?? run(request, host));
       const unseen = exitCode !== 0 && argv.find((word) => temp.bytesAt(word));
       if (unseen) {
         const hint = `Programs do not see the shell's /tmp. Put ${unseen} in the project.\n`;

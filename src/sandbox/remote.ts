@@ -4,6 +4,7 @@ import { messageOf } from '../fs/errors';
 import type { Bytes } from '../fs/hash';
 import { Listeners } from './listeners';
 import {
+  INTERRUPTED,
   KILLED,
   type OutputListener,
   type OwnedEntry,
@@ -15,16 +16,20 @@ import {
   type ShellRequest,
   type SpawnRequest,
   type StreamName,
+  type TerminalSize,
 } from './runtime';
 
 /** Each process has a channel of its own, which keeps its output ahead of its exit. */
 type ProcessMessage =
   | { readonly type: 'output'; readonly stream: StreamName; readonly bytes: Bytes }
   | { readonly type: 'shell'; readonly request: ShellRequest; readonly port: MessagePort }
+  | { readonly type: 'raw-mode'; readonly isRaw: boolean }
   | { readonly type: 'exit'; readonly code: number };
 
 type ProcessControl =
-  { readonly type: 'kill' } | { readonly type: 'input'; readonly bytes: Bytes | null };
+  | { readonly type: 'kill' | 'interrupt' }
+  | { readonly type: 'input'; readonly bytes: Bytes | null }
+  | { readonly type: 'resize'; readonly size: TerminalSize };
 
 type RuntimeEvent =
   | { readonly type: 'change' }
@@ -137,6 +142,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
   try {
     const process = start({
       onOutput,
+      onRawMode: (isRaw) => post({ type: 'raw-mode', isRaw }),
       runShell: (request, onShellOutput) =>
         remoteProcess((port) => post({ type: 'shell', request, port }, [port]), {
           onOutput: onShellOutput,
@@ -145,8 +151,13 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
     process.exit.then(exit, fail);
     port.onmessage = ({ data }: MessageEvent<ProcessControl>) => {
       if (data.type === 'input') return process.input?.(data.bytes);
+      if (data.type === 'resize') return process.resize?.(data.size);
+      if (data.type === 'interrupt' && process.interrupt) {
+        process.interrupt();
+        return;
+      }
       process.kill();
-      exit(KILLED);
+      exit(data.type === 'kill' ? KILLED : INTERRUPTED);
     };
   } catch (error) {
     fail(error);
@@ -155,7 +166,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
 
 function remoteProcess(
   start: (port: MessagePort) => void,
-  { onOutput, runShell }: Pick<ProcessHost, 'onOutput'> & Partial<ProcessHost>,
+  { onOutput, onRawMode, runShell }: Pick<ProcessHost, 'onOutput'> & Partial<ProcessHost>,
 ): RunningProcess {
   const { port1: port, port2 } = new MessageChannel();
   const post = (control: ProcessControl): void => port.postMessage(control);
@@ -163,6 +174,7 @@ function remoteProcess(
     port.onmessage = ({ data }: MessageEvent<ProcessMessage>) => {
       if (data.type === 'output') onOutput(data.stream, data.bytes);
       else if (data.type === 'exit') resolve(data.code);
+      else if (data.type === 'raw-mode') onRawMode?.(data.isRaw);
       else if (runShell) serveProcess(data.port, (host) => runShell(data.request, host.onOutput));
     };
   }).finally(() => port.close());
@@ -171,5 +183,7 @@ function remoteProcess(
     exit,
     kill: () => post({ type: 'kill' }),
     input: (bytes) => post({ type: 'input', bytes }),
+    interrupt: () => post({ type: 'interrupt' }),
+    resize: (size) => post({ type: 'resize', size }),
   };
 }

@@ -24,6 +24,14 @@ export type StreamName = 'stdout' | 'stderr';
 export type OutputListener = (stream: StreamName, bytes: Bytes) => void;
 export type Unsubscribe = () => void;
 
+export interface TerminalSize {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+/** Which of the standard streams lead to a user's terminal. */
+export type TerminalStreams = Readonly<Record<'stdin' | StreamName, boolean>>;
+
 export interface SpawnRequest {
   /** The program as it was named (`node`, a package's bin, `./cli.js`), then its arguments. */
   readonly argv: readonly string[];
@@ -33,10 +41,15 @@ export interface SpawnRequest {
   readonly stdin: Bytes;
   /** The standard input stays open for `RunningProcess.input`: it is a terminal, or a pipe. */
   readonly interactive?: boolean;
+  /** It runs in a user's terminal. A runtime that has TTYs gives it one for these streams. */
+  readonly terminal?: { readonly size: TerminalSize; readonly streams: TerminalStreams };
 }
 
 /** The exit code of a process that was killed outright. */
 export const KILLED = 137;
+
+/** The exit code of a process that Ctrl-C ended. */
+export const INTERRUPTED = 130;
 
 export interface RunningProcess {
   /** The true exit code, after the last output. A program that is not found exits with 127. */
@@ -45,17 +58,23 @@ export interface RunningProcess {
   kill(): void;
   /** More standard input for an `interactive` process. `null` ends it. */
   input?(bytes: Bytes | null): void;
+  /** Ctrl-C: sends SIGINT to the process and its children. Without this, Ctrl-C kills them. */
+  interrupt?(): void;
+  resize?(size: TerminalSize): void;
 }
 
 /** A line that a program wants run by the shell: an npm script, or `child_process.exec`. */
-export interface ShellRequest extends Omit<SpawnRequest, 'argv'> {
+export interface ShellRequest extends Omit<SpawnRequest, 'argv' | 'terminal'> {
   readonly line: string;
+  /** Those that it inherits from a program in a user's terminal. */
+  readonly terminalStreams?: TerminalStreams;
 }
 
 export interface ProcessHost {
   readonly onOutput: OutputListener;
   /** Runs a line within this process's own approval. */
   readonly runShell: (request: ShellRequest, onOutput: OutputListener) => RunningProcess;
+  readonly onRawMode?: (isRaw: boolean) => void;
 }
 
 export interface PortEvent {

@@ -2,7 +2,7 @@
 import type { ChangeSet } from '../fs/change-set';
 import type { Bytes } from '../fs/hash';
 import type { Snapshot, Workspace } from '../fs/workspace';
-import type { OwnedEntry, StreamName, Unsubscribe } from './runtime';
+import type { OwnedEntry, StreamName, TerminalSize, Unsubscribe } from './runtime';
 import type { WebRequest, WebResponse } from './shell/protocol';
 import type { Service, ServiceRequest } from './service';
 
@@ -106,8 +106,11 @@ export interface Terminal {
   run(line: string): Promise<{ readonly exitCode: number; readonly cwd: string }>;
   /** Standard input for the program in the foreground. `null` is Ctrl-D. */
   input(text: string | null): void;
-  /** Ctrl-C. */
+  /** Ctrl-C: a signal, or in raw mode a key. The third in a row ends the line whatever it does. */
   interrupt(): void;
+  resize(size: TerminalSize): void;
+  /** In raw mode a program wants each key as it is pressed, and shows what it sees fit. */
+  onRawMode(listener: (isRaw: boolean) => void): Unsubscribe;
   /** For the text before the cursor: each candidate replaces that text from index `from` on. */
   complete(text: string): Promise<{ readonly from: number; readonly candidates: string[] }>;
   close(): void;

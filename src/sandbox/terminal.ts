@@ -4,6 +4,17 @@ import { BASE_ENV, NO_GUARD, RunningLine, type Surroundings } from './line';
 import { decoding, TextBatcher } from './output';
 import type { Terminal, WebAccess } from './sandbox';
 import type { Script } from './shell/protocol';
+import { Tty } from './tty';
+
+/** What xterm.js draws. Programs choose their colours by these. */
+const TERMINAL_ENV = { ...BASE_ENV, TERM: 'xterm-256color', COLORTERM: 'truecolor' };
+const ALL_STREAMS = { stdin: true, stdout: true, stderr: true };
+
+const CTRL_C = '\x03';
+/** Many programs give the second Ctrl-C a meaning of their own, as Node's REPL does. */
+const INTERRUPTS_TO_KILL = 3;
+const KILL_HINT = 'Press Ctrl-C once more to end it by force.\n';
+const KILL_HINT_DELAY_MS = 1000;
 
 /** The word before the cursor, in which a backslash escapes any character. */
 const LAST_WORD = /(?:\\.|[^\s\\;&|<>()=])*$/;
@@ -20,8 +31,10 @@ export function openTerminal(
   onOutput: (text: string) => void,
   web?: WebAccess,
 ): Terminal {
-  let place: Pick<Script, 'cwd' | 'env'> = { cwd: PROJECT_ROOT, env: BASE_ENV };
+  let place: Pick<Script, 'cwd' | 'env'> = { cwd: PROJECT_ROOT, env: TERMINAL_ENV };
   let running: RunningLine | null = null;
+  let interruptsInARow = 0;
+  const tty = new Tty();
 
   function start(line: string, onText: (text: string) => void, env = place.env): RunningLine {
     return new RunningLine(around, {
@@ -30,12 +43,18 @@ export function openTerminal(
       workspace,
       print: decoding((_, text) => onText(text)),
       interactive: true,
+      terminal: { tty, streams: ALL_STREAMS },
     });
+  }
+
+  function send(text: string | null): void {
+    running?.input(text === null ? null : new TextEncoder().encode(text));
   }
 
   return {
     async run(text) {
       if (running) throw new Error('This terminal is running a command. Press Ctrl-C to end it.');
+      interruptsInARow = 0;
       const batcher = new TextBatcher((_, more) => onOutput(more));
       const line = (running = start(text, (more) => batcher.append('stdout', more)));
       around.jobs.keepTrackOf(line);
@@ -48,8 +67,25 @@ export function openTerminal(
       return { exitCode, cwd };
     },
 
-    input: (text) => running?.input(text === null ? null : new TextEncoder().encode(text)),
-    interrupt: () => running?.end('stopped'),
+    input(text) {
+      interruptsInARow = 0;
+      send(text);
+    },
+
+    interrupt() {
+      const line = running;
+      if (++interruptsInARow >= INTERRUPTS_TO_KILL) line?.end('stopped');
+      else if (tty.isRaw) send(CTRL_C);
+      else tty.interrupts.emit();
+
+      if (!line || interruptsInARow !== INTERRUPTS_TO_KILL - 1) return;
+      setTimeout(() => {
+        if (running === line && interruptsInARow === INTERRUPTS_TO_KILL - 1) onOutput(KILL_HINT);
+      }, KILL_HINT_DELAY_MS);
+    },
+
+    resize: (size) => tty.resize(size),
+    onRawMode: (listener) => tty.modeChanges.add(listener),
     close: () => running?.end('stopped'),
 
     async complete(text) {

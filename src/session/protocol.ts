@@ -7,6 +7,7 @@ import type { GitQuestion, GitSettings } from '../fs/git/remote/user';
 import type { Bytes, Hash } from '../fs/hash';
 import type { Origin } from '../fs/store/catalog';
 import type { FileEntry, Tree } from '../fs/tree';
+import type { TerminalSize } from '../sandbox/runtime';
 import type { Job, Terminal } from '../sandbox/sandbox';
 import type { CodeCommands } from './code-commands';
 import type { RestoreScope, Scope, SessionEvent, ToolCall } from './events';
@@ -185,6 +186,7 @@ export type Notice =
   | { readonly type: 'jobs'; readonly jobs: readonly Job[] }
   /** It has `\n` line ends and may hold ANSI codes. */
   | { readonly type: 'terminal-output'; readonly terminal: string; readonly text: string }
+  | { readonly type: 'terminal-mode'; readonly terminal: string; readonly isRaw: boolean }
   /** Something failed that no command was waiting for. */
   | { readonly type: 'problem'; readonly message: string };
 
@@ -244,6 +246,7 @@ export interface Commands
   /** Standard input for the program in the foreground. `null` is Ctrl-D. */
   typeInTerminal(terminal: string, text: string | null): Promise<void>;
   interruptTerminal(terminal: string): Promise<void>;
+  resizeTerminal(terminal: string, size: TerminalSize): Promise<void>;
   completeInTerminal(terminal: string, text: string): ReturnType<Terminal['complete']>;
   closeTerminal(terminal: string): Promise<void>;
 

@@ -47,6 +47,7 @@ export function openPage(
   function onNotice(notice: Notice): void {
     if (notice.type === 'problem') view.report(notice.message);
     else if (notice.type === 'terminal-output') terminals.print(notice.terminal, notice.text);
+    else if (notice.type === 'terminal-mode') terminals.setRaw(notice.terminal, notice.isRaw);
     else agent.set(afterNotice(agent.state, notice));
     // A new tree means another project, and terminals close with theirs.
     if (notice.type === 'tree') terminals.closeAll().catch(view.report);

@@ -24,11 +24,15 @@ export interface Shell {
   ): Promise<{ readonly from: number; readonly candidates: readonly string[] }>;
 }
 
-/** Turns keys into lines: commands at the prompt, and standard input while one runs. */
+/**
+ * Turns keys into lines: commands at the prompt, and standard input while one runs. A program in
+ * raw mode gets the keys themselves.
+ */
 export class ShellSession {
   private readonly history = new History();
   private line = EMPTY_LINE;
   private running = false;
+  private isRaw = false;
   private last = { exitCode: 0, cwd: PROJECT_ROOT };
   /** Keys and output reach the screen one at a time, in the order in which they came. */
   private queue = Promise.resolve();
@@ -41,9 +45,27 @@ export class ShellSession {
   }
 
   type(data: string): void {
-    // Ctrl-C must not wait behind the flood of output that it is meant to end.
-    if (data === CTRL_C && this.running) this.shell.interrupt().catch(this.complain);
-    this.enqueue(() => this.take(data));
+    if (data === CTRL_C && this.running) {
+      // Ctrl-C must not wait behind the flood of output that it is meant to end.
+      this.shell.interrupt().catch(this.complain);
+      if (!this.isRaw) this.enqueue(() => this.leaveLine('^C\n'));
+    } else if (this.isRaw) {
+      // Nor may it overtake the keys before it.
+      this.shell.input(data).catch(this.complain);
+    } else {
+      this.enqueue(() => this.take(data));
+    }
+  }
+
+  setRaw(isRaw: boolean): void {
+    this.enqueue(async () => {
+      this.isRaw = isRaw;
+      const typedAhead = this.line.before + this.line.after;
+      if (!isRaw || !typedAhead) return;
+      this.line = EMPTY_LINE;
+      await this.screen.draw(EMPTY_LINE);
+      await this.shell.input(typedAhead);
+    });
   }
 
   print(text: string): void {
@@ -67,6 +89,7 @@ export class ShellSession {
   };
 
   private async take(data: string): Promise<void> {
+    if (this.isRaw) return this.shell.input(data);
     // Pasted lines run as one script, or the first would swallow the rest as its input.
     const end = data.lastIndexOf('\r');
     const isPaste = end > 0 && !data.startsWith(ESC);
@@ -110,6 +133,7 @@ export class ShellSession {
       .then((result) => {
         this.enqueue(async () => {
           this.running = false;
+          this.isRaw = false;
           this.last = result;
           if (this.line.before || this.line.after) await this.screen.draw(EMPTY_LINE);
           await this.prompt();

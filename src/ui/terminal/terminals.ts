@@ -38,6 +38,10 @@ export class Terminals extends Store<TerminalsState> {
     this.state.open.find((terminal) => terminal.id === id)?.session.print(text);
   }
 
+  setRaw(id: string, isRaw: boolean): void {
+    this.state.open.find((terminal) => terminal.id === id)?.session.setRaw(isRaw);
+  }
+
   close(terminal: UserTerminal): Promise<void> {
     const { open, active } = this.state;
     const rest = open.filter((other) => other !== terminal);

@@ -11,6 +11,7 @@ export class UserTerminal {
   private readonly element = document.createElement('div');
   private readonly terminal = createTerminal({ reflowCursorLine: true });
   private readonly fit = new FitAddon();
+  private isRunning = false;
 
   private constructor(
     readonly name: string,
@@ -18,13 +19,17 @@ export class UserTerminal {
   ) {
     const { id, terminal } = this;
     this.session = new ShellSession(screenOf(terminal), {
-      run: (line) => commands.runInTerminal(id, line),
+      run: (line) => this.run(line),
       input: (text) => commands.typeInTerminal(id, text),
       interrupt: () => commands.interruptTerminal(id),
       complete: (text) => commands.completeInTerminal(id, text),
     });
     terminal.loadAddon(this.fit);
     terminal.onData((data) => this.session.type(data));
+    terminal.onResize(() => {
+      // A failure here would be the running command's too, which reports it.
+      if (this.isRunning) this.sendSize().catch(() => undefined);
+    });
     terminal.attachCustomKeyEventHandler((event) => !this.isForBrowser(event));
   }
 
@@ -57,6 +62,24 @@ export class UserTerminal {
   close(): Promise<void> {
     this.terminal.dispose();
     return this.commands.closeTerminal(this.id);
+  }
+
+  private async run(line: string): ReturnType<Commands['runInTerminal']> {
+    this.isRunning = true;
+    try {
+      const [, result] = await Promise.all([
+        this.sendSize(),
+        this.commands.runInTerminal(this.id, line),
+      ]);
+      return result;
+    } finally {
+      this.isRunning = false;
+    }
+  }
+
+  private sendSize(): Promise<void> {
+    const { cols: columns, rows } = this.terminal;
+    return this.commands.resizeTerminal(this.id, { columns, rows });
   }
 
   /** Copy and paste, and Shift+Tab as the keyboard's way out. */

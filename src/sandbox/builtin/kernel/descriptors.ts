@@ -3,6 +3,7 @@ import type { Bytes } from '../../../fs/hash';
 import { OPEN_FLAGS } from '../abi';
 import { SystemError } from '../errno';
 import { Queue } from './queue';
+import type { Terminal } from './terminal';
 import { contentOf, type Inode, type Volume } from './volume';
 
 /** How far a writer may get ahead of its reader before it is made to wait, as on Linux. */
@@ -12,8 +13,9 @@ export const [READABLE, WRITABLE] = [0o400, 0o200];
 /** What a file descriptor refers to. A child that inherits one shares it with its parent. */
 export interface Handle {
   readonly node?: Inode;
-  /** Whether it is `/dev/null`. */
+  /** Whether it is `/dev/null` or a terminal. */
   readonly isDevice?: boolean;
+  readonly terminal?: Terminal;
   /** On a pipe or socket, what has arrived. */
   readonly incoming?: Queue<Bytes>;
   /** On a socket that listens, the connections that wait. */

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Bytes } from '../../../fs/hash';
 import { PROJECT_ROOT } from '../../../fs/paths';
 import {
+  INTERRUPTED,
   KILLED,
   type FileUpdate,
   type OwnedEntry,
@@ -10,8 +11,9 @@ import {
   type ServerResponse,
   type SpawnRequest,
   type StreamName,
+  type TerminalSize,
 } from '../../runtime';
-import { exitCodeOf, HOME } from '../abi';
+import { exitCodeOf, HOME, SIGINT, SIGWINCH } from '../abi';
 import { PACKAGE_TOOLS } from '../npm/names';
 import type { RegistryChannel } from '../npm/registry/protocol';
 import { MAX_UNREAD_BYTES, readerOf, type Handle } from './descriptors';
@@ -28,6 +30,7 @@ import { ProcessTable } from './process-table';
 import { findProgram } from './programs';
 import { Queue } from './queue';
 import { Restorer } from './restorer';
+import { Terminal, terminalCalls, type TerminalCalls } from './terminal';
 import { Volume } from './volume';
 import { watchCalls, type WatchCalls } from './watch-calls';
 
@@ -50,7 +53,14 @@ export interface Scripts {
 
 /** All that a process can ask for. */
 export interface SystemCalls
-  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls, LockCalls {
+  extends
+    FileCalls,
+    WatchCalls,
+    ProcessCalls,
+    MessageCalls,
+    NetworkCalls,
+    LockCalls,
+    TerminalCalls {
   /** The code of a part that the page fetches on first use. */
   part(name: string): Promise<Bytes>;
   /** What an earlier process made of a source, as JSON. Parsing is most of the time of a start. */
@@ -70,6 +80,8 @@ export interface Kernel {
   spawn(job: number, request: SpawnRequest): Promise<void>;
   input(job: number, bytes: Bytes | null): void;
   kill(job: number): void;
+  interrupt(job: number): void;
+  resize(job: number, size: TerminalSize): void;
   request(request: ServerRequest): Promise<ServerResponse> | null;
   stream(request: ServerRequest, port: MessagePort): void;
   answer(question: number, answer: unknown): void;
@@ -83,6 +95,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   const network = new Network((port, state) => page.tell({ type: 'port', port, state }));
   const ports = new MessagePorts();
   const inputs = new Map<number, Queue<Bytes>>();
+  const terminals = new Map<number, Terminal>();
   const locks = new FileLocks();
   const parts = new Map<string, Bytes>();
   const analyses = new LRUCache<string, Bytes>({
@@ -111,6 +124,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
         ...ports.callsFor(process),
         ...network.callsFor(process),
         ...locks.callsFor(process),
+        ...terminalCalls(process),
         part,
         recall: (source) => analyses.get(source) ?? null,
         remember: (source, analysis) => void analyses.set(source, analysis),
@@ -147,10 +161,13 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     const { argv, interactive } = request;
     const cwd = request.cwd ? `${PROJECT_ROOT}/${request.cwd}` : PROJECT_ROOT;
     const env = { HOME, PATH: '/usr/bin:/bin', ...request.env };
+    const terminal = terminals.get(job);
+    const asDevice = (name: 'stdin' | StreamName): Handle =>
+      request.terminal?.streams[name] ? { terminal, isDevice: true } : {};
     const streams = [
-      { ...readerOf(stdin), interactive },
-      outputOf(job, 'stdout'),
-      outputOf(job, 'stderr'),
+      { ...readerOf(stdin), interactive, ...asDevice('stdin') },
+      { ...outputOf(job, 'stdout'), ...asDevice('stdout') },
+      { ...outputOf(job, 'stderr'), ...asDevice('stderr') },
     ];
     const refuse = (code: number, reason: string): number => {
       streams[2]?.write?.(new TextEncoder().encode(`${argv[0] ?? ''}: ${reason}\n`), null);
@@ -160,6 +177,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     const start = { job, cwd, env, streams };
     if (!PACKAGE_TOOLS.includes(argv[0] ?? '')) await restorer.before(start);
     if (!inputs.has(job)) return KILLED;
+    if (terminal?.wasInterrupted) return INTERRUPTED;
 
     const program = findProgram(volume, argv, cwd, env);
     if (program.kind === 'other') {
@@ -192,7 +210,10 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       inputs.set(job, stdin);
       input(job, request.stdin);
       if (!request.interactive) stdin.end();
+      const onRawMode = (isRaw: boolean): void => page.tell({ type: 'raw-mode', job, isRaw });
+      if (request.terminal) terminals.set(job, new Terminal(request.terminal.size, onRawMode));
       const code = await run(job, request, stdin);
+      terminals.delete(job);
       inputs.delete(job);
       table.killJob(job);
       page.tell({ type: 'exit', job, code: table.faulted.delete(job) ? FAULTED : code });
@@ -201,6 +222,16 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     kill(job) {
       inputs.delete(job);
       table.killJob(job);
+    },
+    interrupt(job) {
+      const terminal = terminals.get(job);
+      if (terminal) terminal.wasInterrupted = true;
+      table.signalPrograms(job, SIGINT);
+    },
+    resize(job, size) {
+      const terminal = terminals.get(job);
+      if (terminal) terminal.size = size;
+      table.signalPrograms(job, SIGWINCH);
     },
     request(request) {
       const connection = network.connect(request.port);

@@ -1,6 +1,14 @@
 import { PROJECT_ROOT } from '../../../fs/paths';
 import { RUNTIME_FAULT } from '../../notices';
-import { SIGKILL, type Call, type Environment, type Launch, type Reply, type Thread } from '../abi';
+import {
+  SIGKILL,
+  type Call,
+  type Environment,
+  type Launch,
+  type Reply,
+  type Signal,
+  type Thread,
+} from '../abi';
 import { SystemError } from '../errno';
 import { writeReply } from '../reply-buffer';
 import type { Handle } from './descriptors';
@@ -25,6 +33,8 @@ export type CallsFor = (process: Process, program: Launch['program']) => object;
 
 export class ProcessTable {
   private readonly processes = new Map<number, Process>();
+  /** Those that are neither threads nor shell lines. */
+  private readonly programs = new WeakSet<Process>();
   private lastPid = 100;
   /** The jobs in which the runtime itself has failed. */
   readonly faulted = new Set<number>();
@@ -42,6 +52,13 @@ export class ProcessTable {
   killJob(job: number): void {
     for (const process of this.processes.values()) {
       if (process.job === job) process.signal(SIGKILL);
+    }
+  }
+
+  /** As a terminal signals its foreground. The page itself tells the job's shell lines. */
+  signalPrograms(job: number, signal: Signal): void {
+    for (const process of this.processes.values()) {
+      if (process.job === job && this.programs.has(process)) process.signal(signal);
     }
   }
 
@@ -69,6 +86,7 @@ export class ProcessTable {
     worker.onError = (message) => this.fault(process, message);
     process.onEnd(() => worker.terminate());
     if (thread) parent?.onEnd(() => process.signal(SIGKILL));
+    else this.programs.add(process);
 
     const ids = { pid: process.family, ppid: parent?.family ?? 1 };
     worker.port.postMessage({ program, argv, cwd, env, thread, ...ids } satisfies Launch);
@@ -95,7 +113,9 @@ export class ProcessTable {
     const stdin = input.read?.(Infinity, null) ?? new Uint8Array();
     const interactive = input.interactive ?? false;
     const cwd = start.cwd.slice(PROJECT_ROOT.length + 1);
-    const request = { line, cwd, env: start.env, stdin, interactive };
+    const isTerminal = (fd: number): boolean => start.streams[fd]?.terminal !== undefined;
+    const terminalStreams = { stdin: isTerminal(0), stdout: isTerminal(1), stderr: isTerminal(2) };
+    const request = { line, cwd, env: start.env, stdin, interactive, terminalStreams };
     this.page.tell({ type: 'shell', job, pid, request });
     process.onEnd(() => this.page.tell({ type: 'shell-kill', pid }));
 

@@ -34,6 +34,8 @@ export class Jobs {
     return {
       exit,
       input: (bytes) => void this.kernel.input(id, bytes),
+      interrupt: () => void this.kernel.interrupt(id),
+      resize: (size) => void this.kernel.resize(id, size),
       kill: () => {
         void this.kernel.kill(id);
         this.end(id, KILLED);
@@ -55,6 +57,8 @@ export class Jobs {
     switch (event.type) {
       case 'output':
         return job?.host.onOutput(event.stream, event.bytes);
+      case 'raw-mode':
+        return job?.host.onRawMode?.(event.isRaw);
       case 'exit': {
         this.end(event.job, event.code);
         return;

@@ -14,6 +14,7 @@ const id = z.number();
 export const kernelEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('output'), job: id, stream: z.enum(['stdout', 'stderr']), bytes }),
   z.object({ type: z.literal('exit'), job: id, code: z.number() }),
+  z.object({ type: z.literal('raw-mode'), job: id, isRaw: z.boolean() }),
   z.object({ type: z.literal('change') }),
   z.object({ type: z.literal('port'), port: z.number(), state: z.enum(['open', 'closed']) }),
   // Answered once the output before it has been handled, which holds back a flood.
@@ -30,6 +31,7 @@ export const kernelEvent = z.discriminatedUnion('type', [
       env: strings,
       stdin: bytes,
       interactive: z.boolean(),
+      terminalStreams: z.object({ stdin: z.boolean(), stdout: z.boolean(), stderr: z.boolean() }),
     }),
   }),
   z.object({ type: z.literal('shell-input'), pid: id, bytes: bytes.nullable() }),

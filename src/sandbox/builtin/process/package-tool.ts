@@ -1,4 +1,4 @@
-import { exitCodeOf } from '../abi';
+import { exitCodeOf, SIGINT } from '../abi';
 import type { ChildRequest } from '../kernel/process-calls';
 import type { ChildOptions } from '../npm/host';
 import type { System } from './system';
@@ -11,9 +11,13 @@ export async function runPackageTool(system: System): Promise<never> {
     command: ChildRequest['command'],
     { cwd, env }: ChildOptions,
   ): Promise<number> {
+    // Ctrl-C is for the child to handle, and ending now would take the child along.
+    kernel.notify('trap', SIGINT, true);
     const { pid } = kernel.call('spawn', { command, cwd, env, stdio: [0, 1, 2] });
     kernel.notify('release', pid);
-    return exitCodeOf(await kernel.promise('wait', pid));
+    const ending = await kernel.promise('wait', pid);
+    kernel.notify('trap', SIGINT, false);
+    return exitCodeOf(ending);
   }
 
   const running = library.load('npm').runPackageTool(launch.argv, {
