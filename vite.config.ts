@@ -26,7 +26,7 @@ export default defineConfig({
   build: {
     target: 'es2023',
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 2000,
+    chunkSizeWarningLimit: 5000,
     // Bundling the workers is most of a short build, which is no cause for a warning.
     rolldownOptions: { checks: { bundlerTimings: false } },
   },

@@ -10,6 +10,15 @@ import { compare, report, type Timed } from './measure';
 
 type Run = () => Promise<{ exitCode: number; stderr: string; ms: number }>;
 
+/** Packages that use supertest do not publish their tests. Each of these starts a server, as theirs do. */
+const REQUESTS = `
+  const [express, request, test] = ['express', 'supertest', 'tape'].map(require);
+  for (let id = 0; id < 300; id++) {
+    const app = express().use(express.json());
+    app.post('/:id', ({ params, body }, response) => response.json({ ...params, ...body }));
+    test('request ' + id, (t) => request(app).post('/' + id).send({ a: 1 }).expect({ id: String(id), a: 1 }));
+  }`;
+
 function succeeding(run: Run): Timed {
   return async () => {
     const { exitCode, stderr, ms } = await run();
@@ -20,18 +29,20 @@ function succeeding(run: Run): Timed {
 
 test('the built-in runtime beside real Node and npm', async ({ browser }) => {
   const twins = await openTwins(browser, 'suites');
-  const onBoth = (line: string, folder = '') =>
+  const onBoth = (target: number, line: string, folder = '') =>
     compare(
-      2,
+      target,
       succeeding(() => twins.natively(line, folder)),
       succeeding(() => twins.inPage(line, folder)),
     );
 
-  const rows = { 'node -e 0': await onBoth('node -e 0') };
+  const rows = { 'node -e 0': await onBoth(1, 'node -e 0') };
   for (const [index, { name, files, line }] of SUITES.entries()) {
     await twins.write(files(), `suite-${index}`);
-    rows[name] = await onBoth(line, `suite-${index}`);
+    rows[name] = await onBoth(1.5, line, `suite-${index}`);
   }
+  await twins.write({ 'test.js': REQUESTS }, 'requests');
+  rows['300 tests with supertest'] = await onBoth(1.5, 'tape test.js', 'requests');
 
   // Real npm gets a cache of its own, filled from the same registry as the page's.
   const folder = mkdtempSync(join(tmpdir(), 'sandlark-bench-'));
@@ -39,7 +50,7 @@ test('the built-in runtime beside real Node and npm', async ({ browser }) => {
   const realCi = `npm ci --ignore-scripts --no-audit --no-fund --cache .cache --registry ${twins.registry.url}`;
   await succeeding(() => runNatively(realCi, folder))();
   rows['npm ci --offline'] = await compare(
-    1,
+    0.5,
     succeeding(() => runNatively(`${realCi} --offline`, folder)),
     succeeding(() => twins.inPage('npm ci --offline')),
   );

@@ -68,7 +68,7 @@ test('project code reaches no server outside the runtime', async () => {
         failed(http.get(url)),
         failed(net.connect(port, '127.0.0.1')),
         import(url).catch((error) => error.code),
-        eval('imp' + 'ort(url)').catch((error) => error.name),
+        [eval][0]('imp' + 'ort(process.argv[1])').catch((error) => error.name),
       ]).then((codes) => console.log(codes.join()));`;
     expect((await runtime.run(['node', '-e', viaNode, url])).stdout).toBe(
       'ECONNREFUSED,ECONNREFUSED,ECONNREFUSED,ERR_UNSUPPORTED_ESM_URL_SCHEME,TypeError\n',

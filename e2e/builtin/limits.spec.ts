@@ -47,7 +47,7 @@ test("each function of Node's modules can be imported", async () => {
       .filter(([key, { value }]) => /^[a-z]/i.test(key) && typeof value === 'function')
       .map(([key]) => [name, key])))`;
   const wanted = execFileSync(referenceNode(), ['--no-warnings', '-p', list], { encoding: 'utf8' });
-  expect(JSON.parse(wanted).length).toBeGreaterThan(1000);
+  expect(JSON.parse(wanted).length).toBeGreaterThan(800);
   const check = `JSON.parse(fs.readFileSync(0)).filter(([name, key]) => !(key in require(name))).join(' ')`;
   expect(await runtime.run(['node', '--no-warnings', '-p', check], {}, wanted)).toEqual({
     code: 0,

@@ -34,8 +34,10 @@ const DIRENT_TYPES: Record<FileKind, number> = {
 };
 const CREATING = OPEN_FLAGS.O_WRONLY | OPEN_FLAGS.O_CREAT;
 
-function offsetOf(position: Position): number | null {
-  return position === null || position === undefined || position < 0 ? null : Number(position);
+/** Anything but a whole number from 0 up means the descriptor's own place. */
+function offsetOf(position: unknown): number | null {
+  const offset = typeof position === 'bigint' ? Number(position) : position;
+  return typeof offset === 'number' && Number.isInteger(offset) && offset >= 0 ? offset : null;
 }
 
 export function fsBinding(system: System): object {
@@ -122,8 +124,7 @@ export function fsBinding(system: System): object {
 
   function write(fd: number, bytes: Uint8Array, position: Position, how: How): unknown {
     return on(checked(fd), 'write', how, () => {
-      const offset =
-        typeof position === 'number' || typeof position === 'bigint' ? offsetOf(position) : null;
+      const offset = offsetOf(position);
       if (how === undefined) kernel.write(fd, bytes, offset);
       else kernel.call('write', fd, bytes.slice(), offset);
       return bytes.length;

@@ -3,6 +3,8 @@ import { RESTORE_TOOL } from '../npm/names';
 import type { ProcessTable, Start } from './process-table';
 import type { Volume } from './volume';
 
+const LOCK_FILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml'];
+
 /**
  * A reload empties `node_modules`. This has npm refill it from the cache before the first program
  * that could need it, and only then, so that packages which are removed later stay removed.
@@ -39,7 +41,7 @@ export class Restorer {
 
   private lockedFolderOf(cwd: string): string | undefined {
     for (let folder = cwd; isWithin(folder, PROJECT_ROOT); folder = parentOf(folder)) {
-      if (this.volume.find(`${folder}/package-lock.json`)) return folder;
+      if (LOCK_FILES.some((name) => this.volume.find(`${folder}/${name}`))) return folder;
     }
     return undefined;
   }

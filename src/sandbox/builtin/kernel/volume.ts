@@ -5,6 +5,8 @@ import { SystemError, type ErrorCode } from '../errno';
 /** Linux gives up on a path after as many. */
 const MAX_SYMLINKS = 40;
 const MAX_NAME_LENGTH = 255;
+/** A file is one array in the tab's memory. */
+const MAX_FILE_BYTES = 2 ** 30;
 
 type Content =
   /** `data` may be longer than `size`, so that appending is cheap. */
@@ -194,6 +196,7 @@ export class Volume {
   }
 
   private setSize(file: File, size: number): void {
+    if (size > MAX_FILE_BYTES) throw new SystemError('EFBIG');
     if (size > file.data.length) {
       const grown = new Uint8Array(Math.max(size, file.data.length * 2));
       grown.set(contentOf(file));
