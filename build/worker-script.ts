@@ -29,6 +29,7 @@ export function workerScript(): Plugin {
         format: 'iife',
         name: 'exported',
         // Programs print and compare the names of Node's classes and functions.
+        keepNames: true,
         minify: { mangle: false },
       });
       await bundle.close();

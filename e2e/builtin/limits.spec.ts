@@ -32,6 +32,8 @@ for (const [source, message] of [
   ['new (require("inspector").Session)().connect()', 'The inspector is not available'],
   ['require("v8").writeHeapSnapshot()', 'A heap snapshot is not available'],
   ['require("./addon.node")', '/project/addon.node is a native addon'],
+  ['require("http2").createServer().listen(0)', 'HTTP/2 is not available'],
+  ['require("/usr/bin/git")', 'SyntaxError'],
   ['fs.linkSync("addon.node", "link")', 'EPERM'],
 ]) {
   test(`${source} fails, and says why`, async () => {

@@ -59,6 +59,18 @@ export const bindings = {
   'URLs that a browser parses in its own way': script(
     `for (const url of ['http://a b/', 'http://*.a/|^', 'file:///C|/a', 'http://é.a/é?é']) console.log(URL.parse(url)?.href)`,
   ),
+  "nothing of the runtime's is among the globals that a test runner copies": script(
+    `console.log(Object.getOwnPropertyNames(globalThis).filter((name) => /\\W/.test(name)))`,
+  ),
+  "a frame passes for one of V8's": script(`
+    Error.prepareStackTrace = (_, [site]) => [site.constructor.name, site.getEvalOrigin(), site.isEval()];
+    console.log(new Error().stack);`),
+  'wasm that is compiled from a response holds the process': script(`
+    WebAssembly.instantiateStreaming(fetch('data:application/wasm;base64,AGFzbQEAAAA='), {})
+      .then((made) => console.log(Object.keys(made).sort()));`),
+  'a large data: URL': script(
+    `fetch('data:;base64,' + 'AAAA'.repeat(50_000)).then((got) => got.bytes()).then(({ length }) => console.log(length))`,
+  ),
   'what test runners ask in passing': script(`
     console.log(require('inspector').url(), require('v8').takeCoverage(), typeof process.binding('spawn_sync').spawn);
     console.log(require('util').types.isProxy(new Proxy({}, {})), require('http').METHODS.length);`),

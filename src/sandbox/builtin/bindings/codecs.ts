@@ -113,7 +113,7 @@ function unitsOf<Units extends Uint8Array | Uint16Array>(text: string, units: Un
   return units;
 }
 
-function textOf(units: Uint8Array | Uint16Array): string {
+export function textOf(units: Uint8Array | Uint16Array): string {
   let text = '';
   for (let start = 0; start < units.length; start += CHUNK) {
     const chunk = units.length > CHUNK ? units.subarray(start, start + CHUNK) : units;

@@ -95,8 +95,7 @@ export function contextifyBinding(system: System): ContextifyBinding {
     }
     const veil = {};
     for (const name of Object.getOwnPropertyNames(realm)) {
-      if (LANGUAGE_GLOBALS.includes(name) || [HELPERS, IMPORT, 'eval', 'console'].includes(name))
-        continue;
+      if (LANGUAGE_GLOBALS.includes(name) || ['eval', 'console'].includes(name)) continue;
       // What a script assigns to one of these names belongs on its context.
       Object.defineProperty(veil, name, { set: (value) => Reflect.set(context, name, value) });
     }

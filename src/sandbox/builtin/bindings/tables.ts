@@ -1,7 +1,7 @@
 // The bindings that only tell facts: of the system, of the build, and of the command line.
 import { uvError } from '../errno';
 import { DLOPEN_FLAGS, ERRNO, FS_CONSTANTS, PRIORITIES, SIGNALS } from '../linux';
-import type { Callable } from '../process/errors';
+import { unsupported, type Callable } from '../process/errors';
 import { OPTION_TYPES } from '../process/options';
 import type { System } from '../process/system';
 
@@ -80,11 +80,21 @@ export function builtinsBinding({ library, node }: System): object {
   const wasi = (_exports: object, _require: Callable, module: { exports: object }): void => {
     module.exports = library.load('wasi').createWasi(node.require('fs'));
   };
+  // Node would fail only at the first connection, and leave a server that holds the process.
+  const http2: Callable = (exports, require, module, ...rest) => {
+    node.compile('http2')(exports, require, module, ...rest);
+    const refuse = unsupported('HTTP/2');
+    Object.assign((module as { exports: object }).exports, {
+      connect: refuse,
+      createServer: refuse,
+    });
+  };
+  const replaced = new Map<string, unknown>(Object.entries({ wasi, http2 }));
   return {
     builtinIds,
     config: JSON.stringify({ target_defaults: {}, variables: VARIABLES }),
     hasCachedBuiltins: () => false,
-    compileFunction: (id: string) => (id === 'wasi' ? wasi : node.compile(id)),
+    compileFunction: (id: string) => replaced.get(id) ?? node.compile(id),
     setInternalLoaders(binding: Callable, require: Callable) {
       node.loaders = { binding, require };
     },

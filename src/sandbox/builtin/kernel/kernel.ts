@@ -27,7 +27,7 @@ import type { PageLink } from './page-link';
 import { Pool } from './pool';
 import { processCalls, type ProcessCalls } from './process-calls';
 import { ProcessTable } from './process-table';
-import { findProgram } from './programs';
+import { findProgram, installPrograms } from './programs';
 import { Queue } from './queue';
 import { Restorer } from './restorer';
 import { Terminal, terminalCalls, type TerminalCalls } from './terminal';
@@ -40,9 +40,6 @@ const MAX_REMEMBERED = 2 ** 26;
 const MAX_UNREAD_WRITES = 128;
 /** The exit code of a job in which the runtime itself failed: `EX_SOFTWARE`. */
 const FAULTED = 70;
-
-/** What programs look for on the PATH before they start it. The shell runs all but the first three. */
-const ON_PATH = 'node npm npx sh bash env git which ls cat echo cp mv rm mkdir grep sed'.split(' ');
 
 export interface Scripts {
   /** What a process's worker starts with. */
@@ -248,6 +245,6 @@ function createVolume(): Volume {
   const volume = new Volume();
   for (const folder of ['/tmp', '/usr/bin', HOME]) volume.createDirectories(folder);
   volume.createSymlink(volume.locate('/bin', false), 'usr/bin');
-  for (const name of ON_PATH) volume.createFile(volume.locate(`/usr/bin/${name}`, false), 0o755);
+  installPrograms(volume);
   return volume;
 }

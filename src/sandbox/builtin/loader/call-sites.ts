@@ -10,7 +10,7 @@ type Prepare = (error: Error, sites: readonly unknown[]) => unknown;
 export type Dispatch = (scope: object, error: Error, sites: readonly unknown[]) => unknown;
 
 /** What the engine tells of a frame, and needs no mending. */
-const PASSED_ON = `getThis getTypeName getFunction getMethodName getEvalOrigin getPromiseIndex
+const PASSED_ON = `getThis getTypeName getFunction getMethodName getPromiseIndex
   getPosition getScriptHash getEnclosingColumnNumber isToplevel isNative isConstructor isAsync
   isPromiseAll`.split(/\s+/);
 
@@ -69,6 +69,10 @@ export class CallSite {
   getFunctionName(): string | null {
     const name = this.#native.getFunctionName();
     return name === 'eval' && this.#address ? null : name;
+  }
+
+  getEvalOrigin(): string | undefined {
+    return this.#address ? undefined : this.#native.getEvalOrigin();
   }
 
   isEval(): boolean {

@@ -1,3 +1,4 @@
+import { textOf } from '../bindings/codecs';
 import { HELPERS, IMPORT, undoEdits } from '../loader/edits';
 import { isCallable, type Callable } from './errors';
 import { LANGUAGE_GLOBALS } from './platform';
@@ -22,12 +23,28 @@ export function prepareGlobals(system: System): void {
 
   trackBrowserWork(system);
   serveRewrittenCode(system);
+  // A worker has half of Node's stack. This is how code, Node's own `fetch` included, makes text of
+  // 64K bytes at a time, and that many arguments would overflow it.
+  const apply = (_: unknown, units: ArrayLike<number> = []): string =>
+    textOf(Uint16Array.from(units));
+  Object.defineProperty(String.fromCharCode, 'apply', {
+    value: apply,
+    configurable: true,
+    writable: true,
+  });
 }
 
 /** Were this work not counted, a program that awaited it would exit early, and with 0. */
 function trackBrowserWork({ loop }: System): void {
-  for (const name of ['compile', 'instantiate'])
+  for (const name of ['compile', 'instantiate'] as const) {
     wrap(WebAssembly, name, (call) => loop.track(Promise.resolve(call())));
+    // The browser's own takes only the browser's `Response`.
+    const streaming = async (source: Promise<Response>, ...rest: unknown[]): Promise<unknown> => {
+      const bytes = await (await source).arrayBuffer();
+      return Reflect.apply(WebAssembly[name], WebAssembly, [bytes, ...rest]) as unknown;
+    };
+    Reflect.set(WebAssembly, `${name}Streaming`, streaming);
+  }
 }
 
 /** Defines what the edits of `loader/` refer to, and hides those edits from programs. */
@@ -41,7 +58,8 @@ function serveRewrittenCode({ context, scripts, node }: System): void {
   // Code from `eval` or `new Function` imports as the file that is running it would.
   const importAsCaller = (...args: unknown[]): unknown =>
     node.binding('module_wrap').importerFor(scripts.callerName())(...args);
-  Object.defineProperties(realm, {
+  // Inherited, since test runners copy the global object's own properties into their contexts.
+  Object.defineProperties(Reflect.getPrototypeOf(realm), {
     [HELPERS]: { value: helpers },
     [IMPORT]: { value: importAsCaller },
   });
