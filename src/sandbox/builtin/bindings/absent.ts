@@ -29,6 +29,13 @@ function v8(): object {
   };
 }
 
+/** What V8 adds to `console`. With no debugger attached, none of it shows. */
+export const INSPECTOR_CONSOLE = {
+  ...each('profile profileEnd timeStamp', noop),
+  context: (): object => each('debug error info log warn', noop),
+  createTask: (): object => ({ run: (task: () => unknown) => task() }),
+};
+
 function inspector(): object {
   const debugging = unsupported('The inspector');
   return {

@@ -1,5 +1,6 @@
 // Runs Node's library as its native half would: the same scripts, in the same order.
 import { BINDINGS } from '../bindings';
+import { INSPECTOR_CONSOLE } from '../bindings/absent';
 import { createSymbols, createPrivateSymbols } from '../bindings/symbols';
 import { isCallable, unsupportedError, type Callable } from './errors';
 import type { Internals, NodeProcess } from './internals';
@@ -83,6 +84,7 @@ export class NodeLibrary {
     this.run('internal/bootstrap/node');
     this.run('internal/bootstrap/web/exposed-wildcard');
     this.run('internal/bootstrap/web/exposed-window-or-worker');
+    Object.assign(realm.console, INSPECTOR_CONSOLE);
     for (const id of PRELOADED) this.require(id);
   }
 
