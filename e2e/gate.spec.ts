@@ -160,6 +160,18 @@ test('a shell line shows its diff and deletions first, and again if a file moved
   expect(await app.files()).toEqual({ 'a.txt': 'my uno\n', 'c.txt': 'three\n' });
 });
 
+test('a command whose code is slow to arrive still shows its diff', async ({ app, context }) => {
+  const slow = [];
+  await context.route(/\/assets\/program-mv-/, async (route) => {
+    slow.push(await new Promise((resolve) => setTimeout(resolve, 1500)));
+    await route.continue();
+  });
+  await app.open(FILES);
+  await app.send('Go', run('mv a.txt moved.txt'), DONE);
+  await expect(app.card.locator('.cm-editor').first()).toBeVisible();
+  expect(slow).toHaveLength(1);
+});
+
 test('a line that needs a program is not rehearsed past it', async ({ app }) => {
   const files = { ...FILES, 'package.json': '{"scripts": {"test": "node -e 0"}}' };
   await app.open(files);

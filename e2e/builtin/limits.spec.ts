@@ -29,7 +29,10 @@ test('a syntax error shows its file and line', async () => {
 
 for (const [source, message] of [
   ['require("dgram").createSocket("udp4")', 'UDP is not available'],
-  ['new (require("inspector").Session)().connect()', 'The inspector is not available'],
+  [
+    's = new inspector.Session(); s.connect(); s.post("Debugger.enable")',
+    'Debugger.enable is not available',
+  ],
   ['require("v8").writeHeapSnapshot()', 'A heap snapshot is not available'],
   ['require("./addon.node")', '/project/addon.node is a native addon'],
   ['require("http2").createServer().listen(0)', 'HTTP/2 is not available'],
@@ -42,6 +45,16 @@ for (const [source, message] of [
     expect(stderr).toContain(message);
   });
 }
+
+test("a program that asks for the engine's coverage goes on without, and says so", async () => {
+  const source = `s = new inspector.Session(); s.connect(); s.post('Profiler.startPreciseCoverage');
+    s.post('Profiler.takePreciseCoverage', (_, { result }) => console.log(result))`;
+  expect(await runtime.run(['node', '-e', source])).toEqual({
+    code: 0,
+    stdout: '[]\n',
+    stderr: expect.stringMatching(/^sandlark: not checked: coverage/),
+  });
+});
 
 test("each function of Node's modules can be imported", async () => {
   const list = `JSON.stringify(require('module').builtinModules.flatMap((name) =>

@@ -79,6 +79,8 @@ export class RunningLine implements Owner {
   readonly events = new Listeners<LineEvent>();
   readonly conflicts = new Set<string>();
   readonly notices = new Set<string>();
+  /** Each ends a wait for a command's code. */
+  private readonly loads: (() => void)[] = [];
   readonly ports = new Set<number>();
   readonly workspace: Workspace;
   print: OutputListener;
@@ -226,6 +228,12 @@ export class RunningLine implements Owner {
       },
       allow: (argv, cwd, isInRecipe) => this.allow(argv, projectPathOf(cwd) ?? '..', isInRecipe),
       takeInput: () => this.piped.take(),
+      setLoading: (isLoading) => {
+        if (isLoading)
+          void this.options.guard.waitFor?.(new Promise((end) => this.loads.push(end)));
+        else this.loads.pop()?.();
+        return Promise.resolve();
+      },
       runProgram: (call) => {
         const [name = 'a program'] = call.argv;
         // Git itself says when it is about to do more than change the tree.

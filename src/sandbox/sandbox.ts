@@ -35,7 +35,7 @@ export interface LineGuard {
   readonly git?: 'read' | 'change';
   /** Absent in a line that a program asked for, which reaches only the sandbox's own servers. */
   readonly web?: WebAccess;
-  /** Keeps the timeout from running while the user is asked something. */
+  /** Keeps the timeout from running while the user is asked something, or a command's code loads. */
   readonly waitFor?: (answer: Promise<void>) => Promise<void>;
 }
 

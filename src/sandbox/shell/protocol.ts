@@ -97,6 +97,8 @@ export interface ShellHost {
   readonly files: Files;
   /** A refused command gets no answer: its worker is ended. See `LineGuard.allow`. */
   allow(argv: readonly string[], cwd: string, isInRecipe: boolean): Promise<void>;
+  /** Says that a command's code has begun or ceased to load, which is not the line's own time. */
+  setLoading(isLoading: boolean): Promise<void>;
   print(stream: StreamName, bytes: Bytes): Promise<void>;
   /** Waits for more of a piped line's input. Nothing means that it has ended. */
   takeInput(): Promise<readonly Printed[]>;

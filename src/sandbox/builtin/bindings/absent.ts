@@ -1,7 +1,10 @@
 // What a page cannot have. Each module still loads, since packages import what they may never use.
 // What does nothing in a Node that is not being profiled does nothing; the rest throws when called.
-import { unsupported } from '../process/errors';
+import { NOT_CHECKED } from '../../notices';
+import { unsupported, unsupportedError } from '../process/errors';
 import { noop, type System } from '../process/system';
+
+const NO_COVERAGE = `${NOT_CHECKED} coverage, which the built-in runtime cannot measure. Any figure for it is void.\n`;
 
 /** The limit that V8 gives a 64-bit process. Packages size their caches by it. */
 const HEAP_LIMIT = 2 ** 32;
@@ -36,10 +39,25 @@ export const INSPECTOR_CONSOLE = {
   createTask: (): object => ({ run: (task: () => unknown) => task() }),
 };
 
-function inspector(): object {
-  const debugging = unsupported('The inspector');
+function inspector({ kernel }: System): object {
+  /** Test runners that ask for coverage still run their tests. They get none, and the verdict is told. */
+  class Connection {
+    constructor(private readonly answer: (message: string) => void) {}
+
+    dispatch(message: string): void {
+      const { id, method } = JSON.parse(message) as { id: number; method: string };
+      if (!/^Profiler\.(enable|disable|\w+PreciseCoverage)$/.test(method)) {
+        throw unsupportedError(`The inspector's ${method}`);
+      }
+      if (method === 'Profiler.startPreciseCoverage') kernel.print(2, NO_COVERAGE);
+      this.answer(JSON.stringify({ id, result: { result: [] } }));
+    }
+
+    disconnect = noop;
+  }
   return {
-    ...each('Connection MainThreadConnection open emitProtocolEvent', debugging),
+    ...each('Connection MainThreadConnection', Connection),
+    ...each('open emitProtocolEvent', unsupported('The inspector')),
     ...each('url registerAsyncHook setupNetworkTracking putNetworkResource', noop),
     ...each('isEnabled waitForDebugger', () => false),
     console: {},

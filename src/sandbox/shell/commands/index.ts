@@ -14,7 +14,7 @@ function lazy<Export extends string>(
 ): Record<string, Command> {
   const entries = Object.entries(names).map(([name, exported]): [string, Command] => [
     name,
-    async (process) => (await load())[exported](process),
+    async (process) => (await process.loading(load))[exported](process),
   ]);
   return Object.fromEntries(entries);
 }

@@ -65,7 +65,7 @@ class Collector {
 export const jq: Command = async (process) => {
   const args = [...process.args];
   const { files, readsInput } = survey(args);
-  const module = await process.kernel.wasm.module('jq');
+  const module = await process.kernel.wasm.module(process, 'jq');
   const input = readsInput ? await process.read('-') : NO_BYTES;
   const [stdout, stderr] = [new Collector(), new Collector()];
   let read = 0;

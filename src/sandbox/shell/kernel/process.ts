@@ -142,6 +142,16 @@ export class Process implements Inheritance {
     return this.kernel.spawn(argv, this.with(changes)).finally(() => this.fs.forget());
   }
 
+  /** Loads code that it needs. A slow first use must not cost a card its rehearsal. */
+  async loading<Code>(load: () => Promise<Code>): Promise<Code> {
+    void this.kernel.host.setLoading(true);
+    try {
+      return await load();
+    } finally {
+      void this.kernel.host.setLoading(false);
+    }
+  }
+
   /** The same command, in other surroundings. */
   with(changes: Partial<Inheritance>, name = this.name): Process {
     const { cwd, env, descriptors, signal, isInRecipe } = this;

@@ -38,10 +38,12 @@ export class Wasm {
 
   constructor(private readonly platform: Platform) {}
 
-  module(name: string): Promise<WebAssembly.Module> {
+  module(process: Process, name: string): Promise<WebAssembly.Module> {
     const known = this.modules.get(name);
     if (known) return known;
-    const loading = this.platform.load(name).then((bytes) => WebAssembly.compile(bytes));
+    const loading = process.loading(async () =>
+      WebAssembly.compile(await this.platform.load(name)),
+    );
     this.modules.set(name, loading);
     loading.catch(() => this.modules.delete(name));
     return loading;
@@ -49,7 +51,7 @@ export class Wasm {
 
   /** Runs the program that `start` names first, as `process`. Resolves with its exit code. */
   async run(process: Process, start: Start): Promise<number> {
-    const module = await this.module(start.argv[0]);
+    const module = await this.module(process, start.argv[0]);
     const calls = new SystemCalls(process, start);
     try {
       if (suspension) await runSuspending(suspension, module, calls);
