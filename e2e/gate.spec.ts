@@ -168,7 +168,7 @@ test('a command whose code is slow to arrive still shows its diff', async ({ app
   });
   await app.open(FILES);
   await app.send('Go', run('mv a.txt moved.txt'), DONE);
-  await expect(app.card.locator('.cm-editor').first()).toBeVisible();
+  await expect(app.card.getByRole('list', { name: 'Changes' })).toContainText('a.txt → moved.txt');
   expect(slow).toHaveLength(1);
 });
 
