@@ -37,6 +37,8 @@ function runNatively({ files = {}, stdin }: Program, args: string[]) {
     cwd,
     env: {},
     input: stdin,
+    // This call blocks the test's own timeout.
+    timeout: 60_000,
     encoding: 'utf8',
   });
   rmSync(dirname(cwd), { recursive: true });

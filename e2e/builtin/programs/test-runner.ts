@@ -44,7 +44,11 @@ export const testRunner = {
     0,
   ),
   'a timeout': tests(`test('a', { timeout: 5 }, (t, done) => setTimeout(done, 100)); test('b')`, 1),
-  'a test that never ends': tests(`test('a'); test('b', () => new Promise(() => {}))`, 1),
+  'a test that never ends': tests(
+    `test('a', () => new Promise(() => {})); test('b')`,
+    1,
+    '--test-timeout=1000',
+  ),
   'an uncaught error in a test': tests(
     `test('a', (t, done) => setTimeout(() => { throw new Error() })); test('b')`,
     1,
