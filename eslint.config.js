@@ -5,18 +5,36 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 /** The folders of `src`, top to bottom. Each imports only from those below it. */
-const LAYERS = ['ui', 'agent', 'session', 'search', 'sandbox', 'fs'];
+const LAYERS = [
+  'ui',
+  'studio',
+  'agent',
+  'protocol',
+  'share',
+  'session',
+  'settings',
+  'search',
+  'preview',
+  'shell',
+  'runtime',
+  'git',
+  'archive',
+  'store',
+  'fs',
+  'base',
+];
 
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
-  'fs/(bytes|change-set|errors|hash|line-endings|paths|text|tree)',
-  'fs/git/remote/(address|user)',
-  'session/share/(link|outline|timeline)',
+  'base/[a-z-]+',
+  'fs/(change-set|errors|line-endings|paths|text|tree)',
+  'git/remote/(address|user)',
+  'share/(link|outline|timeline)',
   'search/file-kinds',
-  'sandbox/preview/address',
-  'session/(audit|branch|conversation-state|knowledge|mentions|rules|settings|transcript|usage)',
-  'session/(email|events|local-network|providers|todos|web|widget)',
-  'session/(custom-tools|images|mcp|tool-credentials)',
+  'preview/address',
+  'protocol/(conversation-state|knowledge)',
+  'session/(events|views/[a-z-]+|content/[a-z-]+)',
+  'settings/(custom-tools|mcp|providers|rules|settings|tool-credentials|web)',
 ];
 
 const TESTS = ['**/*.test.ts', '**/*.test.tsx', '**/*.fixture.ts', 'e2e/**'];
@@ -71,7 +89,7 @@ export default defineConfig(
     rules: { 'react-hooks/incompatible-library': 'off' },
   },
   {
-    files: ['src/agent/**'],
+    files: ['src/{studio,agent}/**'],
     rules: { 'no-restricted-globals': ['error', 'window', 'document', 'localStorage'] },
   },
   // Playwright reads a fixture's dependencies from its first parameter, which may be `{}`.

@@ -17,7 +17,7 @@ export default defineConfig({
   plugins: [react(), workerScript(), nodeLibrary(), serviceWorker(), licences(), release()],
   define: { BUILD_NPM_REGISTRY: JSON.stringify(configuredRegistry()) },
   // just-bash's browser build imports it for `gzip`.
-  resolve: { alias: { 'node:zlib': '/src/sandbox/shell/zlib.ts' } },
+  resolve: { alias: { 'node:zlib': '/src/shell/interpreter/zlib.ts' } },
   worker: {
     format: 'es',
     plugins: () => [entitiesWithoutDom(), typescriptAssets(), shellAssets('build')],

@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { shellAssets } from './build/shell-assets.ts';
 
 /** Most of these load the whole agent, which takes longer than they do. They load it once a worker. */
-const SHARING = ['src/agent/*.test.ts', 'src/agent/!(models|web)/**/*.test.ts'];
+const SHARING = ['src/studio/**/*.test.ts', 'src/agent/!(models|web)/**/*.test.ts'];
 
 export default defineConfig({
   plugins: [shellAssets('test')],

@@ -1,5 +1,5 @@
 // Run by the reference Node. Prints its library, and those of its tables that are the same on every
-// system. The types are in src/sandbox/builtin/process/library.ts.
+// system. The types are in src/runtime/builtin/process/library.ts.
 const { execFileSync } = module.require('node:child_process');
 const { internalBinding } = module.require('internal/test/binding');
 

@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { minifySync } from 'rolldown/utils';
 import type { Plugin } from 'vite';
-import { applyEdits } from '../src/sandbox/builtin/loader/edits.ts';
-import { rewriteScript } from '../src/sandbox/builtin/loader/rewrite-script.ts';
+import { applyEdits } from '../src/runtime/builtin/loader/edits.ts';
+import { rewriteScript } from '../src/runtime/builtin/loader/rewrite-script.ts';
 import { NODE_VERSION, referenceNode } from './reference-node.ts';
 
 /** Of the modules that are shipped, as Node's makers released them. The bindings fit no others. */

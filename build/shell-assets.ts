@@ -8,7 +8,7 @@ import { brotliDecompressSync, gzipSync } from 'node:zlib';
 import { unpackTar } from 'modern-tar';
 import type { Plugin } from 'vite';
 import { z } from 'zod';
-import { COREUTILS, FINDUTILS } from '../src/sandbox/shell/commands/program-names.ts';
+import { COREUTILS, FINDUTILS } from '../src/shell/commands/program-names.ts';
 
 const PACKAGES = fileURLToPath(new URL('../node_modules', import.meta.url));
 const read = (path: string): Buffer => readFileSync(join(PACKAGES, path));
@@ -20,7 +20,7 @@ interface Patch {
   readonly exports: string;
 }
 
-/** `src/sandbox/shell/libraries.d.ts` has the types of what these export. */
+/** `src/shell/interpreter/libraries.d.ts` has the types of what these export. */
 const PATCHES: Readonly<Record<string, Patch>> = {
   'just-bash': {
     file: 'just-bash/dist/bundle/browser.js',

@@ -1,6 +1,6 @@
 // Wires the Diagnostics page. It starts no agent and opens no project, so it works when they do not.
 import type { ReactNode } from 'react';
-import { CHECKS, diagnose } from './sandbox/diagnose';
+import { CHECKS, diagnose } from './runtime/host/diagnose';
 import { keepOfflineCopy, thisRelease } from './service-worker/client';
 import { Diagnostics } from './ui/diagnostics/Diagnostics';
 import { factsAbout } from './ui/diagnostics/facts';

@@ -1,5 +1,5 @@
-import { startBuiltinRuntime } from '../../src/sandbox/builtin';
-import type { ProcessHost, Runtime } from '../../src/sandbox/runtime';
+import { startBuiltinRuntime } from '../../src/runtime/builtin';
+import type { ProcessHost, Runtime } from '../../src/runtime/port';
 
 export { startBuiltinRuntime };
 

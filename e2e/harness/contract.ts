@@ -1,7 +1,7 @@
-import { startBuiltinRuntime } from '../../src/sandbox/builtin';
-import { checkContract } from '../../src/sandbox/contract';
-import type { RuntimeName } from '../../src/sandbox/runtime';
-import { startWebContainer } from '../../src/sandbox/webcontainer/boot';
+import { startBuiltinRuntime } from '../../src/runtime/builtin';
+import { checkContract } from '../../src/runtime/host/contract';
+import type { RuntimeName } from '../../src/runtime/port';
+import { startWebContainer } from '../../src/runtime/webcontainer/boot';
 
 export async function start(name: RuntimeName) {
   const runtime = await (name === 'builtin' ? startBuiltinRuntime({}) : startWebContainer());

@@ -1,12 +1,12 @@
 // Git in the real shell, on a stored project.
-import { importArchive } from '../../src/fs/archive/archive';
-import { createProject } from '../../src/fs/store/catalog';
-import { openDatabase } from '../../src/fs/store/database';
-import { Project } from '../../src/fs/store/project';
-import { connectSandbox } from '../../src/sandbox/connect';
-import { GitCommand } from '../../src/sandbox/git-command';
-import { hostRuntimes } from '../../src/sandbox/host';
-import { NO_GUARD } from '../../src/sandbox/line';
+import { importArchive } from '../../src/archive/archive';
+import { createProject } from '../../src/store/catalog';
+import { openDatabase } from '../../src/store/database';
+import { Project } from '../../src/store/project';
+import { connectSandbox } from '../../src/shell/connect';
+import { GitCommand } from '../../src/shell/git/git-command';
+import { hostRuntimes } from '../../src/runtime/host/host';
+import { NO_GUARD } from '../../src/shell/lines/line';
 
 /** Gives what runs a line, and times it. */
 export async function openShell(zip: File) {

@@ -1,6 +1,6 @@
-import { remoteBrowser, serveBrowser } from '../../src/sandbox/preview/browser';
-import { Preview } from '../../src/sandbox/preview/preview';
-import { adaptContainer } from '../../src/sandbox/webcontainer/adapter';
+import { remoteBrowser, serveBrowser } from '../../src/preview/browser';
+import { Preview } from '../../src/preview/preview';
+import { adaptContainer } from '../../src/runtime/webcontainer/adapter';
 import css from '../../src/ui/preview/box.css?inline';
 
 /** The preview on the WebContainer adapter, over the little of the vendor's API that it uses. */

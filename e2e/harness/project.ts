@@ -1,6 +1,6 @@
-import { connectSandbox } from '../../src/sandbox/connect';
-import { hostRuntimes } from '../../src/sandbox/host';
-import { projectOn, writeFiles } from '../../src/sandbox/project.fixture';
+import { connectSandbox } from '../../src/shell/connect';
+import { hostRuntimes } from '../../src/runtime/host/host';
+import { projectOn, writeFiles } from '../../src/shell/project.fixture';
 
 /** An empty project on the real shell and the built-in runtime. Contents cross as base64. */
 export async function openProject(npmRegistry: string) {

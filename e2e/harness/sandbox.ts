@@ -1,7 +1,7 @@
-import { connectSandbox } from '../../src/sandbox/connect';
-import { hostRuntimes } from '../../src/sandbox/host';
-import { projectOn, type FileMap } from '../../src/sandbox/project.fixture';
-import type { RuntimeChoice, RuntimeStatus } from '../../src/sandbox/runtime';
+import { connectSandbox } from '../../src/shell/connect';
+import { hostRuntimes } from '../../src/runtime/host/host';
+import { projectOn, type FileMap } from '../../src/shell/project.fixture';
+import type { RuntimeChoice, RuntimeStatus } from '../../src/runtime/port';
 
 export function start(choice: RuntimeChoice) {
   const statuses: RuntimeStatus[] = [];

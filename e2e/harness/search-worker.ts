@@ -2,9 +2,9 @@ import { expose } from 'comlink';
 import { Draft } from '../../src/fs/draft';
 import { lookup } from '../../src/fs/tree';
 import { ScratchWorkspace } from '../../src/fs/workspace';
-import { connectSandbox } from '../../src/sandbox/connect';
-import { NO_GUARD } from '../../src/sandbox/line';
-import type { Sandbox } from '../../src/sandbox/sandbox';
+import { connectSandbox } from '../../src/shell/connect';
+import { NO_GUARD } from '../../src/shell/lines/line';
+import type { Sandbox } from '../../src/shell/sandbox';
 import { mounted, searchInWorker } from '../../src/search/search';
 
 const NO_PACKAGES = { ownedStamp: '', readOwned: async () => null };

@@ -1,13 +1,13 @@
 // The store and the archives as the agent worker uses them. Each step gives its milliseconds.
-import { importArchive } from '../../src/fs/archive/archive';
-import { importItems } from '../../src/fs/archive/import';
-import { exportZip } from '../../src/fs/archive/zip';
+import { importArchive } from '../../src/archive/archive';
+import { importItems } from '../../src/archive/import';
+import { exportZip } from '../../src/archive/zip';
 import { Draft } from '../../src/fs/draft';
-import { createProject } from '../../src/fs/store/catalog';
-import { openDatabase } from '../../src/fs/store/database';
-import { ProjectLock } from '../../src/fs/store/lock';
-import { Project } from '../../src/fs/store/project';
-import { removeProject } from '../../src/fs/store/space';
+import { createProject } from '../../src/store/catalog';
+import { openDatabase } from '../../src/store/database';
+import { ProjectLock } from '../../src/store/lock';
+import { Project } from '../../src/store/project';
+import { removeProject } from '../../src/store/space';
 import { encodeText } from '../../src/fs/text';
 import { lookup, walk } from '../../src/fs/tree';
 import { SessionLog } from '../../src/session/log';

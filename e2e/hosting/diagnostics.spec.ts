@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
-import { CONTRACT } from '../../src/sandbox/contract';
+import { CONTRACT } from '../../src/runtime/host/contract';
 import { isolationHeaders } from '../../src/service-worker/isolation';
 import { expect, test } from '../support/app';
 import { findChromium, SEALED } from '../support/chromium';

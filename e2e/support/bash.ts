@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const CASES = new URL('../../src/sandbox/shell/cases/', import.meta.url);
+const CASES = new URL('../../src/shell/cases/', import.meta.url);
 
 /** Fills the folder in which every line starts. */
 export const FIXTURE = readFileSync(new URL('fixture.sh', CASES), 'utf8');

@@ -1,6 +1,6 @@
 import { test } from '@playwright/test';
-import { CONTRACT } from '../../src/sandbox/contract';
-import type { RuntimeName } from '../../src/sandbox/runtime';
+import { CONTRACT } from '../../src/runtime/host/contract';
+import type { RuntimeName } from '../../src/runtime/port';
 import { buildHarness } from './harness';
 
 /** Declares a test for each check of the port's contract, all on one runtime in a real page. */

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import type { EventBody, SessionEvent } from '../../src/session/events';
 import { conversationRecords } from '../../src/session/log';
-import { transcriptOf } from '../../src/session/transcript';
+import { transcriptOf } from '../../src/session/views/transcript';
 
 /** Makes five entries: a request, a remark, two reads as one row, a listing that fails, an answer. */
 function turn(number: number): EventBody[] {

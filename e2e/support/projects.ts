@@ -15,7 +15,7 @@ import {
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import semver from 'semver';
-import { wantedAt } from '../../src/sandbox/builtin/npm/install/native';
+import { wantedAt } from '../../src/runtime/builtin/npm/install/native';
 import type { LoopbackRegistry } from './registry';
 
 const NPM_CACHE = resolve('.cache/npm');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyChanges, diffTrees, stalePaths } from './change-set';
 import { StaleError } from './errors';
-import { Folders } from './store/folders';
+import { Folders } from '../store/folders';
 import { decodeText, encodeText } from './text';
 import { draftOf, listing, operations, snapshots } from './tree.fixture';
 

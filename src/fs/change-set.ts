@@ -1,5 +1,5 @@
 import { StaleError } from './errors';
-import type { Bytes, Hash } from './hash';
+import type { Bytes, Hash } from '../base/hash';
 import { joinPath, parentOf } from './paths';
 import {
   EMPTY_TREE,

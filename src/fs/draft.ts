@@ -1,6 +1,6 @@
 import { changeSetBetween, type ChangeSet } from './change-set';
 import { FileError } from './errors';
-import { hashOf, type Bytes, type Hash } from './hash';
+import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { isWithin, ownerOf, parentOf } from './paths';
 import {
   DEFAULT_MODE,

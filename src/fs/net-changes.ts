@@ -1,5 +1,5 @@
 import type { Change, ChangeSet } from './change-set';
-import type { Bytes, Hash } from './hash';
+import type { Bytes, Hash } from '../base/hash';
 import { isSameEntry, type Tree } from './tree';
 import type { Workspace } from './workspace';
 

@@ -1,7 +1,7 @@
 // Takes changes back on a tree that may have moved on since.
 import { diffTrees, type Change, type ChangeSet } from './change-set';
 import { FileError } from './errors';
-import { hashOf, type Bytes, type Hash } from './hash';
+import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { mergeLines } from './merge-lines';
 import { parentOf } from './paths';
 import { decodeText, encodeText, type TextFile } from './text';

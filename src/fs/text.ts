@@ -1,5 +1,5 @@
 import { FileError } from './errors';
-import type { Bytes } from './hash';
+import type { Bytes } from '../base/hash';
 
 /** How a file spells its text. `latin1` stands for any legacy single-byte encoding. */
 export interface TextFormat {

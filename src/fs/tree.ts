@@ -1,4 +1,4 @@
-import type { Hash } from './hash';
+import type { Hash } from '../base/hash';
 import { joinPath, segmentsOf } from './paths';
 
 export const DEFAULT_MODE = 0o644;

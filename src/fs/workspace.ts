@@ -1,5 +1,5 @@
 import { applyChanges, type ChangeSet } from './change-set';
-import type { Bytes, Hash } from './hash';
+import type { Bytes, Hash } from '../base/hash';
 import { decodeText } from './text';
 import { EMPTY_TREE, lookup, type Tree } from './tree';
 

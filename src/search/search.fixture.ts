@@ -14,7 +14,7 @@ import { onTestFinished } from 'vitest';
 import { readLibraries } from '../../build/typescript-assets';
 import { unpackPublished } from '../../e2e/support/packages';
 import { ScratchWorkspace } from '../fs/workspace';
-import { writeFiles, type FileMap } from '../sandbox/project.fixture';
+import { writeFiles, type FileMap } from '../shell/project.fixture';
 import type { Search } from './search';
 import { TextService } from './text-service';
 import type { Installed } from './types/packages';

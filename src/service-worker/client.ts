@@ -1,5 +1,5 @@
 // What the page asks of the service worker.
-import { within } from '../sandbox/waiting';
+import { within } from '../base/waiting';
 import { startServiceWorker } from './register';
 import { cacheNameOf, IN_USE, RELEASE_META } from './release';
 

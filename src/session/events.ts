@@ -1,9 +1,9 @@
 // The events of a session. These schemas are a stored format: add to them, never change them.
 import { z } from 'zod';
 import { entrySchema } from '../fs/records';
-import { attachmentSchema, imageSchema } from './message';
-import { actionClassSchema, tierSchema } from './rules';
-import { usageSchema } from './usage';
+import { attachmentSchema, imageSchema } from './content/message';
+import { actionClassSchema, tierSchema } from '../settings/rules';
+import { usageSchema } from './views/usage';
 
 const hash = z.string();
 

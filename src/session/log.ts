@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { timestamp } from '../fs/clock';
-import { Queue } from '../fs/queue';
-import type { Database, FencedDatabase, KeyValue } from '../fs/store/database';
-import { titleOf } from '../fs/wording';
-import { currentBranch } from './branch';
+import { timestamp } from '../base/clock';
+import { Queue } from '../base/queue';
+import type { Database, FencedDatabase, KeyValue } from '../store/database';
+import { titleOf } from '../base/wording';
+import { currentBranch } from './views/current-path';
 import { sessionEventSchema, type EventBody, type SessionEvent } from './events';
 
 /**

@@ -1,7 +1,7 @@
 import stripAnsi from 'strip-ansi';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
-import { withAttachments } from '../../session/message';
-import { resultsOf, type Results } from '../../session/results';
+import { withAttachments } from '../../session/content/message';
+import { resultsOf, type Results } from '../../session/views/results';
 import type { Message } from '../models/model';
 import { parseArguments } from '../pipeline/arguments';
 import { withoutMiddle } from '../pipeline/bounds';

@@ -2,7 +2,7 @@ import { countTokens as cl100k } from 'gpt-tokenizer/encoding/cl100k_base';
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
-import { conversationOver } from '../conversation.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
 const BUDGET = 3000;
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
-import { conversationOver } from '../conversation.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { historyOf, messagesOf } from './history';
 import { SUMMARISER } from './summary';
 

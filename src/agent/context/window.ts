@@ -1,8 +1,8 @@
 // Keeps one agent's requests inside the model's window.
 import type { BodyOf, SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import { threadOf } from '../../session/thread';
-import { todosOf } from '../../session/todos';
+import { threadOf } from '../../session/views/thread';
+import { todosOf } from '../../session/views/todos';
 import type { ContextOverflowError, Model, ModelRequest } from '../models/model';
 import { historyOf, messagesOf, type Cut, type Exchange, type History } from './history';
 import { withPreface, type Briefing } from './prompt';

@@ -1,5 +1,5 @@
 // An HTTP template. Each argument is encoded for the part of the request that it lands in.
-import type { HttpBody } from '../../session/custom-tools';
+import type { HttpBody } from '../../settings/custom-tools';
 import { fill, placeholdersIn, textOf, type Arguments } from './placeholders';
 
 export interface FilledRequest {

@@ -1,7 +1,7 @@
-import type { CustomTool, HttpBody } from '../../session/custom-tools';
-import { toolCredentials } from '../../session/tool-credentials';
+import type { CustomTool, HttpBody } from '../../settings/custom-tools';
+import { toolCredentials } from '../../settings/tool-credentials';
 import type { OutsideAction, Reply } from '../tools/tool';
-import { whyUnreachable } from '../unreachable';
+import { whyUnreachable } from '../web/unreachable';
 import { NoAnswer, send, textOf, type Limits } from '../web/http';
 import { placeholdersIn, type Arguments } from './placeholders';
 import { requestFor, type FilledRequest } from './request';

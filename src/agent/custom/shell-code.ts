@@ -1,10 +1,6 @@
 // The parts of a command that some program would run as code, however well they are quoted.
 import { nameOf } from '../../fs/paths';
-import {
-  literalOf,
-  type CommandNode,
-  type SimpleCommand,
-} from '../../sandbox/shell/language/syntax';
+import { literalOf, type CommandNode, type SimpleCommand } from '../../shell/language/syntax';
 
 /** They run or evaluate any of their arguments. */
 const EVALUATORS = /^(eval|source|\.|let|declare|typeset|local|alias|unset|read)$/;

@@ -6,7 +6,7 @@ import {
   type SimpleCommand,
   type Statement,
   type Word,
-} from '../../sandbox/shell/language/syntax';
+} from '../../shell/language/syntax';
 import { checkStatements, parse, squeeze } from '../gate/classify/syntax';
 import { codeIn, codePipedIn } from './shell-code';
 import { fill, quoted, textOf, type Arguments } from './placeholders';

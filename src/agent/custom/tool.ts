@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../fs/errors';
-import type { CustomTool } from '../../session/custom-tools';
+import type { CustomTool } from '../../settings/custom-tools';
 import {
   argumentsFor,
   offeredSchema,

@@ -1,7 +1,7 @@
 import type { ChangeSet } from '../../fs/change-set';
-import type { Bytes, Hash } from '../../fs/hash';
-import { Queue } from '../../fs/queue';
-import type { Answer, ApprovalRequest } from '../../session/protocol';
+import type { Bytes, Hash } from '../../base/hash';
+import { Queue } from '../../base/queue';
+import type { Answer, ApprovalRequest } from '../../protocol/protocol';
 
 interface Waiting {
   readonly id: string;

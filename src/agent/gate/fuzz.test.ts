@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { damagedBytes, runs } from '../../../e2e/support/damage';
-import { ruleSchema } from '../../session/rules';
+import { ruleSchema } from '../../settings/rules';
 import { describeCommand } from './classify/describe';
 import { rulingsOn } from './rules';
 import { classifyCommand } from './tiers';

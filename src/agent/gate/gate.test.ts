@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { writeFiles } from '../../sandbox/project.fixture';
+import { writeFiles } from '../../shell/project.fixture';
 import { DENY, ONCE, pipelineOver } from '../agent.fixture';
 
 const SECRET = {

@@ -1,8 +1,8 @@
 import type { ChangeSet } from '../../fs/change-set';
 import type { BodyOf, Scope } from '../../session/events';
-import type { Answer, ApprovalRequest, GrantSummary, TurnOptions } from '../../session/protocol';
-import type { Mode } from '../../session/rules';
-import type { Settings } from '../../session/settings';
+import type { Answer, ApprovalRequest, GrantSummary, TurnOptions } from '../../protocol/protocol';
+import type { Mode } from '../../settings/rules';
+import type { Settings } from '../../settings/settings';
 import { grantForClass, grantForCommand, type Grants } from './grants';
 import { modesThatRun } from './modes';
 import { rulingsOn, type Ruling, type Subject } from './rules';

@@ -1,5 +1,5 @@
-import type { GrantSummary } from '../../session/protocol';
-import type { ActionClass } from '../../session/rules';
+import type { GrantSummary } from '../../protocol/protocol';
+import type { ActionClass } from '../../settings/rules';
 
 const CLASS_LABELS: Record<Exclude<ActionClass, 'custom'>, string> = {
   read: 'All reads',

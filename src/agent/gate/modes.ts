@@ -1,4 +1,4 @@
-import type { ActionClass, Mode, Tier } from '../../session/rules';
+import type { ActionClass, Mode, Tier } from '../../settings/rules';
 
 /** The modes in which each kind of action runs unasked. */
 const RUNS_IN: Record<Exclude<ActionClass, 'shell'> | Tier, readonly Mode[]> = {

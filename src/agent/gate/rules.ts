@@ -1,7 +1,7 @@
 import { coverMatcher } from '../../fs/glob';
 import { nameOf } from '../../fs/paths';
-import { describeRule, type ActionClass, type Rule, type Tier } from '../../session/rules';
-import type { Settings } from '../../session/settings';
+import { describeRule, type ActionClass, type Rule, type Tier } from '../../settings/rules';
+import type { Settings } from '../../settings/settings';
 
 /** All that the gate knows of what an action would do. */
 export interface Subject {

@@ -1,4 +1,4 @@
-import type { Database } from '../../fs/store/database';
+import type { Database } from '../../store/database';
 import { listConversations, SessionLog } from '../../session/log';
 
 /** Of an event's id: short enough for a model to copy, and long enough to be unique in a project. */

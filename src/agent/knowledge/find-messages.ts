@@ -1,4 +1,4 @@
-import type { FoundMessage } from '../../session/protocol';
+import type { FoundMessage } from '../../protocol/protocol';
 import type { PastMessage } from './archive';
 import { excerptOf, rank } from './rank';
 

@@ -1,10 +1,10 @@
-import type { Database } from '../../fs/store/database';
+import type { Database } from '../../store/database';
 import { decodeText } from '../../fs/text';
 import { EMPTY_SNAPSHOT, type Snapshot } from '../../fs/workspace';
 import type { BodyOf } from '../../session/events';
-import type { OutgoingMessage } from '../../session/message';
-import type { TurnOptions } from '../../session/protocol';
-import type { Settings } from '../../session/settings';
+import type { OutgoingMessage } from '../../session/content/message';
+import type { TurnOptions } from '../../protocol/protocol';
+import type { Settings } from '../../settings/settings';
 import { briefingOf, type Briefing, type Instructions } from '../context/prompt';
 import { pastMessages, type PastMessage } from './archive';
 import { attachmentsOf } from './attachments';

@@ -1,5 +1,5 @@
-import type { Database } from '../../fs/store/database';
-import { newNoteId, noteSchema, type Note, type NoteDraft } from '../../session/knowledge';
+import type { Database } from '../../store/database';
+import { newNoteId, noteSchema, type Note, type NoteDraft } from '../../protocol/knowledge';
 
 /** Orders and the whiteboard are paid for on every request, so they are kept short. */
 const LIMITS = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Optimized } from '../../session/knowledge';
+import type { Optimized } from '../../protocol/knowledge';
 import type { Model } from '../models/model';
 
 const MAX_PROMPT_LENGTH = 20_000;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../fs/errors';
 import { resolvePath } from '../../fs/resolve';
 import { lookup, type Tree, type TreeNode } from '../../fs/tree';
-import type { Settings } from '../../session/settings';
+import type { Settings } from '../../settings/settings';
 import { rulingsOn } from '../gate/rules';
 
 /** Tools whose rules also bind what reaches the model without a call. */

@@ -1,9 +1,9 @@
-import type { PickedFile } from '../../fs/archive/folder';
-import type { Bytes } from '../../fs/hash';
+import type { PickedFile } from '../../archive/folder';
+import type { Bytes } from '../../base/hash';
 import { nameOf, parentOf } from '../../fs/paths';
-import type { NewProject } from '../../fs/store/catalog';
+import type { NewProject } from '../../store/catalog';
 import { walk } from '../../fs/tree';
-import { readSource } from '../project-source';
+import { readSource } from '../../studio/projects/project-source';
 import { parseSkillFile } from './skill-file';
 import { isSkillFile } from './skills';
 

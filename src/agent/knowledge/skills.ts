@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { PickedFile } from '../../fs/archive/folder';
-import type { Bytes } from '../../fs/hash';
+import type { PickedFile } from '../../archive/folder';
+import type { Bytes } from '../../base/hash';
 import { joinPath, nameOf } from '../../fs/paths';
-import type { Database, KeyValue } from '../../fs/store/database';
+import type { Database, KeyValue } from '../../store/database';
 import { sortedChildren, walk, type Tree } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
-import type { Skill } from '../../session/knowledge';
-import type { Settings } from '../../session/settings';
+import type { Skill } from '../../protocol/knowledge';
+import type { Settings } from '../../settings/settings';
 import { readable } from './readable';
 import type { SkillFile } from './skill-file';
 

@@ -11,8 +11,8 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import type { Workspace } from '../../fs/workspace';
-import { onAbort, within } from '../../sandbox/waiting';
-import type { McpServer, RemoteServer } from '../../session/mcp';
+import { onAbort, within } from '../../base/waiting';
+import type { McpServer, RemoteServer } from '../../settings/mcp';
 import { explain, isUnanswered, statusOf } from './failures';
 import { SandboxTransport, type StartService } from './stdio';
 

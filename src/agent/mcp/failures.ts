@@ -6,8 +6,8 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../fs/errors';
-import type { McpServer, RemoteServer } from '../../session/mcp';
-import { whyUnreachable } from '../unreachable';
+import type { McpServer, RemoteServer } from '../../settings/mcp';
+import { whyUnreachable } from '../web/unreachable';
 import { SandboxTransport } from './stdio';
 
 /** An error can quote a whole page. */

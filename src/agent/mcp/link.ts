@@ -1,7 +1,7 @@
 import { messageOf } from '../../fs/errors';
 import type { Workspace } from '../../fs/workspace';
-import { unlessAborted, within } from '../../sandbox/waiting';
-import type { McpServer } from '../../session/mcp';
+import { unlessAborted, within } from '../../base/waiting';
+import type { McpServer } from '../../settings/mcp';
 import { Connection, type CallToolResult, type ServerTool } from './connection';
 import type { StartService } from './stdio';
 

@@ -4,7 +4,7 @@ import { listen } from '../../../e2e/support/loopback';
 import { startEverything, startPagedServer } from '../../../e2e/support/mcp-servers';
 import { call, say } from '../../../e2e/support/model-server';
 import '../../../e2e/support/seed';
-import { conversationOver } from '../conversation.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { withNames } from './names';
 
 const remote = (url: string, more = {}) => ({ type: 'http' as const, url, headers: {}, ...more });

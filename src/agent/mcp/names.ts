@@ -1,4 +1,4 @@
-import { hashOf } from '../../fs/hash';
+import { hashOf } from '../../base/hash';
 
 /** The strictest provider takes 64 letters, digits, underscores and hyphens. */
 const MAX_LENGTH = 64;

@@ -1,6 +1,6 @@
-import { fromBase64 } from '../../fs/bytes';
-import { downsize } from '../../session/images';
-import type { PastedImage } from '../../session/message';
+import { fromBase64 } from '../../base/bytes';
+import { downsize } from '../../session/content/images';
+import type { PastedImage } from '../../session/content/message';
 import type { Reply } from '../tools/tool';
 import type { CallToolResult } from './connection';
 

@@ -1,6 +1,6 @@
-import { unlessAborted } from '../../sandbox/waiting';
-import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../session/mcp';
-import type { Settings } from '../../session/settings';
+import { unlessAborted } from '../../base/waiting';
+import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
+import type { Settings } from '../../settings/settings';
 import { rulingsOn, type Subject } from '../gate/rules';
 import type { Tool } from '../tools/tool';
 import type { ServerTool } from './connection';

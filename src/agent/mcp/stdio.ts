@@ -6,8 +6,8 @@ import {
 } from '@modelcontextprotocol/client';
 import stripAnsi from 'strip-ansi';
 import { messageOf } from '../../fs/errors';
-import type { Service, ServiceRequest } from '../../sandbox/service';
-import type { StdioServer } from '../../session/mcp';
+import type { Service, ServiceRequest } from '../../shell/jobs/service';
+import type { StdioServer } from '../../settings/mcp';
 
 /** As the official transport has it. */
 const MAX_MESSAGE_LENGTH = 10 * 2 ** 20;

@@ -1,5 +1,5 @@
 import { messageOf } from '../../fs/errors';
-import type { Level } from '../../session/custom-tools';
+import type { Level } from '../../settings/custom-tools';
 import { argumentsFor, offeredSchema } from '../tools/foreign-schema';
 import type { SessionTool } from '../tools/tool';
 import type { ServerTool } from './connection';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ListedModel } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import type { ListedModel } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { endpointOf, fetchFrom, Refusal } from './endpoint';
 import { refusalFailure } from './failures';
 import { connectionFailure } from './reach';

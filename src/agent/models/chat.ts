@@ -3,9 +3,9 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import type { PastedImage } from '../../session/message';
-import type { Provider } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import type { PastedImage } from '../../session/content/message';
+import type { Provider } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { ChatAssembler, chatEchoSchema } from './chat-stream';
 import type { Message, Model } from './model';
 import { streamingModel } from './streaming';

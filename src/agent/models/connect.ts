@@ -1,4 +1,4 @@
-import type { ModelSettings } from '../../session/settings';
+import type { ModelSettings } from '../../settings/settings';
 import { Experience } from './lessons';
 import type { Model } from './model';
 import { withRetries } from './retry';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../fs/errors';
-import type { Diagnosis } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import type { Diagnosis } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { plainModel } from './connect';
 import { endpointOf } from './endpoint';
 import { ModelError, noTools, type FailureKind } from './failures';

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
-import { bareUrl, endpointFault, providerOf, type Provider } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import { bareUrl, endpointFault, providerOf, type Provider } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 
 /** Settings that have been checked and tidied. */
 export interface Endpoint extends ModelSettings {

@@ -1,6 +1,6 @@
 // What an endpoint's errors mean, and words for each: the cause, then the next step.
 import { z } from 'zod';
-import { FORMAT_NAMES } from '../../session/providers';
+import { FORMAT_NAMES } from '../../settings/providers';
 import type { Endpoint, Refusal } from './endpoint';
 import { ContextOverflowError } from './model';
 

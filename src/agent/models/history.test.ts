@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { scriptedModel } from '../agent.fixture';
-import { conversationOver } from '../conversation.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { plainModel } from './connect';
 import type { Message } from './model';
 import { ask, FORMATS, requestOf, settingsFor } from './models.fixture';

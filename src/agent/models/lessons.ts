@@ -1,4 +1,4 @@
-import type { ModelSettings } from '../../session/settings';
+import type { ModelSettings } from '../../settings/settings';
 import type { Extra } from './wire';
 
 /** What refusals have shown of one model. */

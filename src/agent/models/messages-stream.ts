@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { PartialReply } from '../../session/protocol';
-import type { Usage } from '../../session/usage';
+import type { PartialReply } from '../../protocol/protocol';
+import type { Usage } from '../../session/views/usage';
 import type { Assembler } from './wire';
 
 const text = z.string().default('');

@@ -2,8 +2,8 @@
 import CRC32 from 'crc-32';
 import type { Stream } from 'openai/streaming';
 import type { ToolCall } from '../../session/events';
-import type { PastedImage } from '../../session/message';
-import type { ModelSettings } from '../../session/settings';
+import type { PastedImage } from '../../session/content/message';
+import type { ModelSettings } from '../../settings/settings';
 import { parseArguments } from '../pipeline/arguments';
 import { MessagesAssembler, messagesEchoSchema } from './messages-stream';
 import type { Message, Model } from './model';

@@ -1,7 +1,7 @@
 import type { BodyOf, ToolCall } from '../../session/events';
-import type { PastedImage } from '../../session/message';
-import type { PartialReply } from '../../session/protocol';
-import type { Usage } from '../../session/usage';
+import type { PastedImage } from '../../session/content/message';
+import type { PartialReply } from '../../protocol/protocol';
+import type { Usage } from '../../session/views/usage';
 import type { Tool } from '../tools/tool';
 import type { Lessons } from './lessons';
 

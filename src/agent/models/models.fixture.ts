@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { framed } from '../../../e2e/support/model-server';
-import type { WireFormat } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import type { WireFormat } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { plainModel } from './connect';
 import type { ModelRequest } from './model';
 

@@ -1,6 +1,6 @@
 // A page is not told why a request got no answer. A few smaller requests tell the causes apart.
-import { isLocal, isLoopback, localNetworkPermission } from '../../session/local-network';
-import { PRESETS } from '../../session/providers';
+import { isLocal, isLoopback, localNetworkPermission } from '../../base/local-network';
+import { PRESETS } from '../../settings/providers';
 import { fetchFrom, Refusal, type Endpoint } from './endpoint';
 import { ModelError, refusalFailure, TransientError } from './failures';
 

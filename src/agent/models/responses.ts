@@ -6,8 +6,8 @@ import type {
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
 import type { ToolCall } from '../../session/events';
-import type { PastedImage } from '../../session/message';
-import type { ModelSettings } from '../../session/settings';
+import type { PastedImage } from '../../session/content/message';
+import type { ModelSettings } from '../../settings/settings';
 import type { Message, Model } from './model';
 import { ResponsesAssembler, responsesEchoSchema } from './responses-stream';
 import { streamingModel } from './streaming';

@@ -1,6 +1,6 @@
 import { APIConnectionError, APIError } from 'openai';
 import { ZodError } from 'zod';
-import type { ModelSettings } from '../../session/settings';
+import type { ModelSettings } from '../../settings/settings';
 import { clientFor, endpointOf, Refusal, type Endpoint } from './endpoint';
 import * as failures from './failures';
 import type { Message, Model, ModelReply, ModelRequest } from './model';

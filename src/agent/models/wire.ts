@@ -1,9 +1,9 @@
 // What a wire format must provide, and the pieces that the three have in common.
 import CRC32 from 'crc-32';
 import type OpenAI from 'openai';
-import type { PastedImage } from '../../session/message';
-import type { PartialReply } from '../../session/protocol';
-import type { Usage } from '../../session/usage';
+import type { PastedImage } from '../../session/content/message';
+import type { PartialReply } from '../../protocol/protocol';
+import type { Usage } from '../../session/views/usage';
 import type { Endpoint } from './endpoint';
 import type { ModelRequest } from './model';
 

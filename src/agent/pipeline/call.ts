@@ -1,10 +1,10 @@
 import type { Change } from '../../fs/change-set';
 import type { Workspace } from '../../fs/workspace';
-import type { Browser } from '../../sandbox/preview/browser';
-import type { Job, Sandbox } from '../../sandbox/sandbox';
+import type { Browser } from '../../preview/browser';
+import type { Job, Sandbox } from '../../shell/sandbox';
 import type { Search } from '../../search/search';
 import type { BodyOf } from '../../session/events';
-import type { Settings } from '../../session/settings';
+import type { Settings } from '../../settings/settings';
 import type { Gate } from '../gate/gate';
 import type { ToolSession } from '../tools/session';
 

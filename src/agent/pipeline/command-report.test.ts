@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NOT_CHECKED } from '../../sandbox/notices';
+import { NOT_CHECKED } from '../../runtime/notices';
 import { MAX_RESULT_LENGTH } from './bounds';
 import { OutputTape, reportOn } from './command-report';
 

@@ -1,7 +1,7 @@
 import stripAnsi from 'strip-ansi';
 import type { Change } from '../../fs/change-set';
-import { firstOf } from '../../fs/wording';
-import type { LineResult } from '../../sandbox/sandbox';
+import { firstOf } from '../../base/wording';
+import type { LineResult } from '../../shell/sandbox';
 import { summariesIn } from '../verification/summaries';
 import { withoutMiddle } from './bounds';
 import type { Result } from './call';

@@ -1,5 +1,5 @@
-import type { LineGuard } from '../../sandbox/sandbox';
-import { tierSchema, type Tier } from '../../session/rules';
+import type { LineGuard } from '../../shell/sandbox';
+import { tierSchema, type Tier } from '../../settings/rules';
 import { describeArgv } from '../gate/classify/describe';
 import type { Question } from '../gate/gate';
 import { guardedPaths } from '../gate/rules';

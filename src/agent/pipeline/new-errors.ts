@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../fs/workspace';
 import { lookup } from '../../fs/tree';
-import { within } from '../../sandbox/waiting';
+import { within } from '../../base/waiting';
 import { isParsed, isScript } from '../../search/file-kinds';
 import { mounted } from '../../search/search';
 import type { Diagnostic } from '../../search/types/diagnostics';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { reply, result } from '../../session/log.fixture';
-import { sessionOver } from '../../session/share/share.fixture';
-import { conversationOver } from '../conversation.fixture';
+import { sessionOver } from '../../share/share.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
 test('an action that lacks an argument is told which', async () => {
   const chat = await conversationOver({});

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Browser, BrowserAction, BrowserReport } from '../../sandbox/preview/browser';
+import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
 import { note } from './file-content';
 import { defineTool, type Section } from './tool';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { subagentRoleSchema } from '../../session/events';
-import { MAX_SUBAGENTS } from '../subagents';
+import { MAX_SUBAGENTS } from '../turn/subagents';
 import { defineSessionTool } from './tool';
 
 const taskSchema = z.object({

@@ -1,5 +1,5 @@
 import { FileError } from '../../fs/errors';
-import type { Bytes } from '../../fs/hash';
+import type { Bytes } from '../../base/hash';
 import { linesOf } from '../../fs/line-endings';
 import { isWithin, ownerOf } from '../../fs/paths';
 import { decodeText } from '../../fs/text';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { todoSchema } from '../../session/events';
-import { unfinished } from '../../session/todos';
+import { unfinished } from '../../session/views/todos';
 import { defineSessionTool } from './tool';
 
 /** The list is kept through every compaction, so it must stay small. */

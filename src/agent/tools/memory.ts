@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { newNoteId, noteSchema } from '../../session/knowledge';
+import { newNoteId, noteSchema } from '../../protocol/knowledge';
 import { rank } from '../knowledge/rank';
 import type { Situation } from './session';
 import { defineSessionTool } from './tool';

@@ -1,4 +1,4 @@
-import { widgetSchema } from '../../session/widget';
+import { widgetSchema } from '../../session/content/widget';
 import { defineSessionTool } from './tool';
 
 /** The page draws it from the call's own arguments, so the log holds nothing more. */

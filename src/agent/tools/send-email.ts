@@ -1,5 +1,5 @@
-import { emailSchema, NOTHING_SENT } from '../../session/email';
-import { modeSchema } from '../../session/rules';
+import { emailSchema, NOTHING_SENT } from '../../session/content/email';
+import { modeSchema } from '../../settings/rules';
 import { hostOf } from '../web/address';
 import { bearer, keepingSecrets, post, shown } from '../web/service';
 import { defineTool } from './tool';

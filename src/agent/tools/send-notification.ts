@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nameOfWebhook, WEBHOOK_SERVICES, type Webhook } from '../../session/web';
+import { nameOfWebhook, WEBHOOK_SERVICES, type Webhook } from '../../settings/web';
 import { hostOf } from '../web/address';
 import { keepingSecrets, shown } from '../web/service';
 import { notify, payloadFor } from '../web/webhooks';

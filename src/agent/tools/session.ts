@@ -1,10 +1,10 @@
 import type { SubagentRole } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import type { TurnOptions } from '../../session/protocol';
-import type { Settings } from '../../session/settings';
+import type { TurnOptions } from '../../protocol/protocol';
+import type { Settings } from '../../settings/settings';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Model } from '../models/model';
-import type { Task } from '../subagents';
+import type { Task } from '../turn/subagents';
 import type { Tool } from './tool';
 
 /** What a tool can reach besides the project's files. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { linesOf } from '../../fs/line-endings';
 import { decodeText } from '../../fs/text';
-import type { Skill } from '../../session/knowledge';
+import type { Skill } from '../../protocol/knowledge';
 import type { Skills } from '../knowledge/skills';
 import { describeBinary } from './file-content';
 import { countSchema, defineTool, type Section } from './tool';

@@ -1,4 +1,4 @@
-import type { PickedFile } from '../../fs/archive/folder';
+import type { PickedFile } from '../../archive/folder';
 
 export const BUGGY_LINE = '  const share = Math.round(cents / people);';
 export const BUGGY_RETURN = '  return Array.from({ length: people }, () => share);';

@@ -1,5 +1,5 @@
 // The tour's stand-in for a model. Only its words are scripted: every call takes the real pipeline.
-import type { PartialReply } from '../../session/protocol';
+import type { PartialReply } from '../../protocol/protocol';
 import type { Model, ModelRequest } from '../models/model';
 import { BUGGY_LINE, BUGGY_RETURN } from './sample';
 

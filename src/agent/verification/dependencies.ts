@@ -1,6 +1,6 @@
 import { joinPath, parentOf } from '../../fs/paths';
 import type { Snapshot } from '../../fs/workspace';
-import type { Sandbox } from '../../sandbox/sandbox';
+import type { Sandbox } from '../../shell/sandbox';
 import { manifestsOf } from './declared';
 
 const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;

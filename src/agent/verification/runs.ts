@@ -1,5 +1,5 @@
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
-import { callsOf } from '../../session/results';
+import { callsOf } from '../../session/views/results';
 import { parseArguments } from '../pipeline/arguments';
 
 /** The results of every call that ran exactly `command` in the project's root, oldest first. */

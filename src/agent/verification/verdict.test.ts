@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { ScratchWorkspace } from '../../fs/workspace';
-import { NOT_CHECKED, RUNTIME_FAULT } from '../../sandbox/notices';
-import { writeFiles } from '../../sandbox/project.fixture';
-import { conversationOver } from '../conversation.fixture';
+import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
+import { writeFiles } from '../../shell/project.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { reportOn } from '../pipeline/command-report';
 import { stepsOf } from './steps';
 import { verdictOn } from './verdict';

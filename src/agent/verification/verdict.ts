@@ -1,6 +1,6 @@
 // What a run of the check shows. Only an exit code of 0 verifies: all else can only withhold a verdict.
 import stripAnsi from 'strip-ansi';
-import { NOT_CHECKED, RUNTIME_FAULT } from '../../sandbox/notices';
+import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import type { BodyOf, CommandRecord } from '../../session/events';
 import type { Result } from '../pipeline/call';
 import type { Dependency } from './dependencies';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { ScratchWorkspace } from '../../fs/workspace';
-import { unsupported } from '../../sandbox/builtin/npm/errors';
-import { writeFiles } from '../../sandbox/project.fixture';
-import { auditOf } from '../../session/audit';
+import { unsupported } from '../../runtime/builtin/npm/errors';
+import { writeFiles } from '../../shell/project.fixture';
+import { auditOf } from '../../session/views/audit';
 import { DENY } from '../agent.fixture';
-import { conversationOver } from '../conversation.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { declaredCheck } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
 import { verdictOn } from './verdict';

@@ -1,13 +1,13 @@
 import { diffTrees } from '../../fs/change-set';
-import type { Hash } from '../../fs/hash';
+import type { Hash } from '../../base/hash';
 import { nameOf } from '../../fs/paths';
 import { ProjectCopy, textAt, type Snapshot, type Workspace } from '../../fs/workspace';
 import type { SessionEvent, ToolCall } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import type { Settings } from '../../session/settings';
-import { changesFiles, workInHand } from '../follow-up';
+import type { Settings } from '../../settings/settings';
+import { changesFiles, workInHand } from '../turn/follow-up';
 import type { Result } from '../pipeline/call';
-import type { Bench } from '../turn';
+import type { Bench } from '../turn/turn';
 import { declaredCheck, type Check } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
 import { runsOf } from './runs';

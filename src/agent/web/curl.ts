@@ -1,5 +1,5 @@
-import type { WebAccess } from '../../sandbox/sandbox';
-import type { Settings } from '../../session/settings';
+import type { WebAccess } from '../../shell/sandbox';
+import type { Settings } from '../../settings/settings';
 import type { Gate, Question } from '../gate/gate';
 import { webAddress } from './address';
 import type { Limits } from './http';

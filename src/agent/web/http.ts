@@ -1,4 +1,4 @@
-import type { Bytes } from '../../fs/hash';
+import type { Bytes } from '../../base/hash';
 
 export interface Limits {
   readonly bytes: number;

@@ -1,7 +1,7 @@
 // Each provider's request for one image, and where its answer keeps that image.
 import { z } from 'zod';
-import type { Bytes } from '../../fs/hash';
-import { IMAGE_PROVIDERS, type WebSettings } from '../../session/web';
+import type { Bytes } from '../../base/hash';
+import { IMAGE_PROVIDERS, type WebSettings } from '../../settings/web';
 import { isPrivate, webAddress } from './address';
 import type { Limits, Reply } from './http';
 import { answerIn, bearer, below, post, type ServiceRequest } from './service';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { TAVILY_URL, type WebSettings } from '../../session/web';
+import { TAVILY_URL, type WebSettings } from '../../settings/web';
 import type { Section } from '../tools/tool';
 import { answerIn, bearer, below, post } from './service';
 

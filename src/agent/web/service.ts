@@ -1,6 +1,6 @@
 // What the services that a user sets up have in common: JSON in, and an error in one of a few shapes.
 import { z } from 'zod';
-import { secretsOf, type WebSettings } from '../../session/web';
+import { secretsOf, type WebSettings } from '../../settings/web';
 import { jsonOf, NoAnswer, send, textOf, type Limits, type Reply } from './http';
 
 export const SERVICE_LIMITS: Limits = { bytes: 2 ** 20, seconds: 30 };

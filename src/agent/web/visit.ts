@@ -1,6 +1,6 @@
 // The one way by which `web_fetch` and `curl` reach an address that the model chose.
-import type { Bytes } from '../../fs/hash';
-import type { WebSettings } from '../../session/web';
+import type { Bytes } from '../../base/hash';
+import type { WebSettings } from '../../settings/web';
 import { isPrivate } from './address';
 import { readThread, threadAt } from './github';
 import { isUp, NoAnswer, send, type Init, type Limits, type Reply } from './http';

@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
-import { NO_WEB_SETTINGS } from '../../session/web';
-import { conversationOver } from '../conversation.fixture';
+import { NO_WEB_SETTINGS } from '../../settings/web';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
 const realFetch = fetch;
 

@@ -2,8 +2,8 @@
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { z } from 'zod';
-import { toBase64 } from '../../fs/bytes';
-import { UNCONFIRMED, WEBHOOK_SERVICES, type Webhook } from '../../session/web';
+import { toBase64 } from '../../base/bytes';
+import { UNCONFIRMED, WEBHOOK_SERVICES, type Webhook } from '../../settings/web';
 import { isUp, jsonOf, NoAnswer, send, textOf, type Reply } from './http';
 import { refusalIn, SERVICE_LIMITS } from './service';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { localSandboxes, openProject } from '../../sandbox/sandbox.fixture';
+import { localSandboxes, openProject } from '../../shell/sandbox.fixture';
 import { TextService } from '../text-service';
 
 const nextSandbox = localSandboxes();

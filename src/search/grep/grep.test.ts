@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NATIVE_RG } from '../../../e2e/support/ripgrep';
 import { Draft } from '../../fs/draft';
-import { writeFiles } from '../../sandbox/project.fixture';
+import { writeFiles } from '../../shell/project.fixture';
 import { filesIn, folderOf, localSearch, publishedFolder, workspaceOf } from '../search.fixture';
 
 const ALL = {

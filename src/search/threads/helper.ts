@@ -3,9 +3,9 @@ import { proxy } from 'comlink';
 import { diffTrees } from '../../fs/change-set';
 import { EMPTY_TREE } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
-import { writeReply } from '../../sandbox/builtin/reply-buffer';
-import type { Sandbox } from '../../sandbox/sandbox';
-import { unlessAborted } from '../../sandbox/waiting';
+import { writeReply } from '../../runtime/builtin/reply-buffer';
+import type { Sandbox } from '../../shell/sandbox';
+import { unlessAborted } from '../../base/waiting';
 import type { Pingable, Reader, Update } from './protocol';
 
 /** Beats are counted, not timed: a laptop that slept has not lost its worker. */

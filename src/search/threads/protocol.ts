@@ -1,4 +1,4 @@
-import type { Bytes, Hash } from '../../fs/hash';
+import type { Bytes, Hash } from '../../base/hash';
 import type { Entry } from '../../fs/tree';
 
 /** How the project differs from what the worker was last shown. */

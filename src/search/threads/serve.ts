@@ -1,6 +1,6 @@
 // The worker's end: a copy of the tree, kept up by differences, with contents fetched by hash.
 import { expose, releaseProxy, type Remote } from 'comlink';
-import type { Bytes, Hash } from '../../fs/hash';
+import type { Bytes, Hash } from '../../base/hash';
 import { EMPTY_TREE, withEntries } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
 import type { Reader, Update } from './protocol';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { Draft } from '../../fs/draft';
-import { writeFiles } from '../../sandbox/project.fixture';
+import { writeFiles } from '../../shell/project.fixture';
 import { folderOf, installedIn, localSearch, workspaceOf } from '../search.fixture';
 
 const json = JSON.stringify;

@@ -1,6 +1,6 @@
 import ts from 'typescript';
 import { isWithin, nameOf, parentOf } from '../../fs/paths';
-import { firstOf } from '../../fs/wording';
+import { firstOf } from '../../base/wording';
 import { isBuildOutput, isScript, isTypeScript } from '../file-kinds';
 import type { Guarded, Withheld } from '../files';
 import type { Compilation } from './compilation';

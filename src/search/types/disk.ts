@@ -5,7 +5,7 @@ import { resolvePath } from '../../fs/resolve';
 import { decodeText } from '../../fs/text';
 import { EMPTY_TREE, lookup, type Entry } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
-import type { OwnedChild } from '../../sandbox/runtime';
+import type { OwnedChild } from '../../runtime/port';
 import { isScript } from '../file-kinds';
 import { FileIndex } from '../files';
 import { linkedPackages, parseManifest, type Manifest } from './manifests';

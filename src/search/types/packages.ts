@@ -1,6 +1,6 @@
 import { nameOf, parentOf } from '../../fs/paths';
 import { decodeText } from '../../fs/text';
-import type { OwnedChild, OwnedEntry } from '../../sandbox/runtime';
+import type { OwnedChild, OwnedEntry } from '../../runtime/port';
 
 /** `node_modules`, which the runtime holds. The compiler cannot wait, so reads are synchronous. */
 export interface Installed {

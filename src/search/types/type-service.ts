@@ -1,5 +1,5 @@
 import ts from 'typescript';
-import { Queue } from '../../fs/queue';
+import { Queue } from '../../base/queue';
 import { PROJECT_ROOT } from '../../fs/paths';
 import { guardOf, type Guarded } from '../files';
 import type { Place } from '../places';

@@ -1,6 +1,6 @@
 import libraries from 'virtual:typescript-libraries';
-import { ownedEntry } from '../../sandbox/builtin/page/messages';
-import { awaitReply, createReplyBuffer } from '../../sandbox/builtin/reply-buffer';
+import { ownedEntry } from '../../runtime/builtin/page/messages';
+import { awaitReply, createReplyBuffer } from '../../runtime/builtin/reply-buffer';
 import { serve } from '../threads/serve';
 import type { Codebase } from './disk';
 import { TypeService } from './type-service';

@@ -1,7 +1,7 @@
 import { ChevronDown, SquareTerminal } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import type { Scope } from '../../session/events';
-import type { Answer } from '../../session/protocol';
+import type { Answer } from '../../protocol/protocol';
 import { IconButton } from '../controls/IconButton';
 import { Menu, MenuItem } from '../controls/Menu';
 

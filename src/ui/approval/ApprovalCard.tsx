@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import type { Answer, ApprovalRequest } from '../../session/protocol';
-import type { ActionClass } from '../../session/rules';
+import type { Answer, ApprovalRequest } from '../../protocol/protocol';
+import type { ActionClass } from '../../settings/rules';
 import { usePage } from '../page/context';
 import { MODE_NAMES, reveal } from '../page/wording';
 import { AnswerButtons, answerForKey } from './AnswerButtons';

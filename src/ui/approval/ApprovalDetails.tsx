@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ApprovalRequest } from '../../session/protocol';
+import type { ApprovalRequest } from '../../protocol/protocol';
 import { ChangeList } from '../changes/ChangeList';
 import { Fold } from '../controls/Fold';
 import { reveal } from '../page/wording';

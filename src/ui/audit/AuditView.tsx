@@ -1,6 +1,6 @@
 import { Download, ScrollText } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
-import { auditOf, filterAudit, toJsonLines, type AuditRecord } from '../../session/audit';
+import { auditOf, filterAudit, toJsonLines, type AuditRecord } from '../../session/views/audit';
 import { Empty } from '../controls/Empty';
 import { Paged } from '../controls/Paged';
 import { useAgent } from '../page/context';

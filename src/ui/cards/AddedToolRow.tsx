@@ -1,6 +1,6 @@
 import { Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CallEntry } from '../../session/transcript';
+import type { CallEntry } from '../../session/views/transcript';
 import { ChangeList } from '../changes/ChangeList';
 import { Fold } from '../controls/Fold';
 import { IconButton } from '../controls/IconButton';

@@ -1,6 +1,6 @@
 import { lazy, type ReactNode } from 'react';
-import { NOTHING_SENT } from '../../session/email';
-import type { CallEntry } from '../../session/transcript';
+import { NOTHING_SENT } from '../../session/content/email';
+import type { CallEntry } from '../../session/views/transcript';
 import { Deferred } from '../controls/Deferred';
 
 const Drawn = lazy(async () => ({ default: (await import('../widgets/Drawn')).Drawn }));

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CallEntry } from '../../session/transcript';
+import type { CallEntry } from '../../session/views/transcript';
 import { Fold } from '../controls/Fold';
 import { counted } from '../page/wording';
 import { StateIcon } from './StateIcon';

@@ -1,6 +1,6 @@
 import { Bookmark, Pin, PinOff, Presentation, WandSparkles, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CallEntry } from '../../session/transcript';
+import type { CallEntry } from '../../session/views/transcript';
 import type { CallDescription } from './describe-call';
 import './note.css';
 

@@ -1,6 +1,6 @@
 import { FlaskConical } from 'lucide-react';
 import { useTransition, type ReactNode } from 'react';
-import type { EntryOf } from '../../session/transcript';
+import type { EntryOf } from '../../session/views/transcript';
 import { ChangeList } from '../changes/ChangeList';
 import { useBusy, usePage } from '../page/context';
 import { reveal } from '../page/wording';

@@ -9,7 +9,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EventOf } from '../../session/events';
-import type { CallEntry } from '../../session/transcript';
+import type { CallEntry } from '../../session/views/transcript';
 
 export type CallState = EventOf<'tool-result'>['outcome'] | 'working' | 'unfinished';
 

@@ -1,6 +1,6 @@
 import { Users } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { EntryOf, SubagentEntry, TranscriptEntry } from '../../session/transcript';
+import type { EntryOf, SubagentEntry, TranscriptEntry } from '../../session/views/transcript';
 import { Fold } from '../controls/Fold';
 import { Reply } from '../conversation/Reply';
 import { useAgent } from '../page/context';

@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleDot, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Todo } from '../../session/events';
-import { unfinished } from '../../session/todos';
+import { unfinished } from '../../session/views/todos';
 import { Fold } from '../controls/Fold';
 import './long-runs.css';
 

@@ -1,7 +1,7 @@
 import { ShieldCheck, ShieldX } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import type { CallEntry } from '../../session/transcript';
-import { UNCONFIRMED } from '../../session/web';
+import type { CallEntry } from '../../session/views/transcript';
+import { UNCONFIRMED } from '../../settings/web';
 import { ChangeCounts, ChangeDiff } from '../changes/ChangeDiff';
 import { ChangeList } from '../changes/ChangeList';
 import { changesContent } from '../changes/describe-change';

@@ -2,7 +2,7 @@ import { diffLines } from 'diff';
 import type { Change } from '../../fs/change-set';
 import { decodeText, type TextFile } from '../../fs/text';
 import type { Entry } from '../../fs/tree';
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 import { sizesOf, textDiffOf, type TextDiff } from './describe-change';
 
 /** Both sides are decoded and compared on the page's thread. */

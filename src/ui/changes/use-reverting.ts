@@ -1,6 +1,6 @@
 import { useRef, useState } from 'react';
 import type { RevertRequest } from '../../fs/revert';
-import type { RevertOutcome } from '../../session/history-protocol';
+import type { RevertOutcome } from '../../protocol/history';
 import { usePage } from '../page/context';
 
 interface Attempt {

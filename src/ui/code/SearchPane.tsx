@@ -1,6 +1,6 @@
 import { CaseSensitive, LoaderCircle, Regex, Search, SearchX, Sparkles, X } from 'lucide-react';
 import { useCallback, useEffect, useRef, useState, type ReactNode } from 'react';
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 import { Alert } from '../controls/Alert';
 import { Empty } from '../controls/Empty';
 import { IconButton } from '../controls/IconButton';

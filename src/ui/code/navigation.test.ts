@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mentionsIn } from '../../session/mentions';
+import { mentionsIn } from '../../session/content/mentions';
 import { Actions } from '../page/actions';
 import { View } from '../page/view';
 import { Navigation } from './navigation';

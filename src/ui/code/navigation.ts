@@ -1,6 +1,6 @@
 import type { Match, Place } from '../../search/places';
 import type { Diagnostic } from '../../search/types/diagnostics';
-import type { Word } from '../../session/code-commands';
+import type { Word } from '../../protocol/code';
 import type { Page } from '../page/page';
 import { Store } from '../page/store';
 import { counted } from '../page/wording';

@@ -9,7 +9,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { DragEvent, ReactNode, RefObject } from 'react';
-import type { Mode } from '../../session/rules';
+import type { Mode } from '../../settings/rules';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { useAgent, useBusy, usePage, useStore, useView } from '../page/context';

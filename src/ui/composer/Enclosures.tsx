@@ -1,6 +1,6 @@
 import { BookOpen, FileText, ShieldX, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Attachment, PastedImage } from '../../session/message';
+import type { Attachment, PastedImage } from '../../session/content/message';
 import { IconButton } from '../controls/IconButton';
 import { Modal } from '../controls/Modal';
 import { reveal } from '../page/wording';

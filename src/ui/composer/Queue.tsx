@@ -1,6 +1,6 @@
 import { Clock, Pause, Pencil, Play, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { OutgoingMessage } from '../../session/message';
+import type { OutgoingMessage } from '../../session/content/message';
 import { IconButton } from '../controls/IconButton';
 import { useAgent, useBusy, usePage } from '../page/context';
 import { counted } from '../page/wording';

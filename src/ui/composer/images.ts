@@ -1,4 +1,4 @@
-import type { PastedImage } from '../../session/message';
+import type { PastedImage } from '../../session/content/message';
 
 export const MAX_IMAGES = 6;
 

@@ -1,8 +1,8 @@
 // Loaded when the user first types `@` or `/`.
 import { go } from 'fuzzysort';
 import { nameOf, parentOf } from '../../fs/paths';
-import type { Skill } from '../../session/knowledge';
-import { mentionOf } from '../../session/mentions';
+import type { Skill } from '../../protocol/knowledge';
+import { mentionOf } from '../../session/content/mentions';
 import { SLASH_COMMANDS } from './slash-commands';
 
 export interface Suggestion {

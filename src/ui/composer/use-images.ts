@@ -1,7 +1,7 @@
 import { useRef, useTransition } from 'react';
-import { downsize } from '../../session/images';
-import type { PastedImage } from '../../session/message';
-import type { PickedFile } from '../../session/protocol';
+import { downsize } from '../../session/content/images';
+import type { PastedImage } from '../../session/content/message';
+import type { PickedFile } from '../../protocol/protocol';
 import { usePage, useView } from '../page/context';
 import { MAX_IMAGES } from './images';
 

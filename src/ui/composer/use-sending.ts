@@ -1,5 +1,5 @@
-import { commandIn, type TypedCommand } from '../../session/mentions';
-import type { OutgoingMessage } from '../../session/message';
+import { commandIn, type TypedCommand } from '../../session/content/mentions';
+import type { OutgoingMessage } from '../../session/content/message';
 import { usePage } from '../page/context';
 import { SLASH_COMMANDS, type CommandTarget } from './slash-commands';
 

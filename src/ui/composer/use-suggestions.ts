@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { unfinishedMention } from '../../session/mentions';
+import { unfinishedMention } from '../../session/content/mentions';
 import { usePage } from '../page/context';
 import type { Suggestion } from './suggestions';
 

@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { currentBranch } from '../../session/branch';
+import { currentBranch } from '../../session/views/current-path';
 import { usePage } from '../page/context';
 import { useIsLocked } from './use-is-locked';
 

@@ -1,6 +1,6 @@
 import { memo, useMemo, type ReactNode } from 'react';
-import type { PartialReply } from '../../session/protocol';
-import type { TranscriptEntry } from '../../session/transcript';
+import type { PartialReply } from '../../protocol/protocol';
+import type { TranscriptEntry } from '../../session/views/transcript';
 import { ToolCard } from '../cards/ToolCard';
 import { useAgent } from '../page/context';
 import { Reply } from './Reply';

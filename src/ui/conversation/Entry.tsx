@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TranscriptEntry } from '../../session/transcript';
+import type { TranscriptEntry } from '../../session/views/transcript';
 import { CompactionCard } from '../cards/CompactionCard';
 import { ExploredCard } from '../cards/ExploredCard';
 import { JobReportCard } from '../cards/JobReportCard';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { currentBranch } from '../../session/branch';
+import { currentBranch } from '../../session/views/current-path';
 import { useAgent } from '../page/context';
 import { counted } from '../page/wording';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PartialReply } from '../../session/protocol';
+import type { PartialReply } from '../../protocol/protocol';
 import { CopyButton } from '../controls/CopyButton';
 import { Fold } from '../controls/Fold';
 import { RetryCountdown } from '../models/RetryCountdown';

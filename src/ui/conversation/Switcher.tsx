@@ -1,6 +1,6 @@
 import { Check, ChevronDown, MessageSquare, SquarePen, TextSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Activity } from '../../session/protocol';
+import type { Activity } from '../../protocol/protocol';
 import { IconButton } from '../controls/IconButton';
 import { Menu, MenuItem } from '../controls/Menu';
 import { CHORDS, withChord } from '../keys/chords';

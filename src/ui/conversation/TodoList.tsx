@@ -1,6 +1,6 @@
 import { useMemo, type ReactNode } from 'react';
-import { currentBranch } from '../../session/branch';
-import { todosOf, unfinished } from '../../session/todos';
+import { currentBranch } from '../../session/views/current-path';
+import { todosOf, unfinished } from '../../session/views/todos';
 import { TodoFold } from '../cards/TodoFold';
 import { useAgent } from '../page/context';
 

@@ -1,6 +1,6 @@
 import { ArrowDown } from 'lucide-react';
 import { lazy, useMemo, type ReactNode } from 'react';
-import { transcriptOf } from '../../session/transcript';
+import { transcriptOf } from '../../session/views/transcript';
 import { Deferred } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';
 import { useAgent, useBusy } from '../page/context';

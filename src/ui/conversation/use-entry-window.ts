@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useLayoutEffect, useRef, useState, type RefObject } from 'react';
-import type { TranscriptEntry } from '../../session/transcript';
+import type { TranscriptEntry } from '../../session/views/transcript';
 import { useView } from '../page/context';
 
 /** Several screens of entries: what stays in the page while the view is at the end. */

@@ -1,4 +1,4 @@
-import type { ConversationSummary } from '../../session/protocol';
+import type { ConversationSummary } from '../../protocol/protocol';
 import { useAgent } from '../page/context';
 
 /** The conversations, but for the one shown, in which a turn is under way. */

@@ -1,6 +1,6 @@
 import { Check, Circle, LoaderCircle, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CheckResult } from '../../sandbox/diagnose';
+import type { CheckResult } from '../../runtime/host/diagnose';
 import type { Run } from './report';
 
 interface Props {

@@ -1,8 +1,8 @@
 import './diagnostics.css';
 import { Fragment, useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import type { diagnose } from '../../sandbox/diagnose';
-import type { RuntimeName } from '../../sandbox/runtime';
+import type { diagnose } from '../../runtime/host/diagnose';
+import type { RuntimeName } from '../../runtime/port';
 import { Alert } from '../controls/Alert';
 import { Select } from '../controls/Select';
 import { useStore } from '../page/context';

@@ -1,5 +1,5 @@
-import type { CheckResult } from '../../sandbox/diagnose';
-import type { RuntimeName } from '../../sandbox/runtime';
+import type { CheckResult } from '../../runtime/host/diagnose';
+import type { RuntimeName } from '../../runtime/port';
 import type { Facts } from './facts';
 
 export const RUNTIME_NAMES = { builtin: 'Built-in', webcontainer: 'WebContainer' };

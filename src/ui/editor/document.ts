@@ -1,8 +1,8 @@
 import { messageOf } from '../../fs/errors';
-import { hashOf } from '../../fs/hash';
+import { hashOf } from '../../base/hash';
 import { decodeText, encodeText, type TextFile } from '../../fs/text';
 import { entryOf, isSameEntry, type Entry, type FileEntry, type TreeNode } from '../../fs/tree';
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 import { Store } from '../page/store';
 import { formatSize } from '../page/wording';
 

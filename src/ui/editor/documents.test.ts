@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hashOf } from '../../fs/hash';
+import { hashOf } from '../../base/hash';
 import { EMPTY_TREE, isSameEntry, lookup, withEntries } from '../../fs/tree';
 import { Documents } from './documents';
 

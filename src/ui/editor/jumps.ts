@@ -8,7 +8,7 @@ import {
   type Tooltip,
 } from '@codemirror/view';
 import { messageOf } from '../../fs/errors';
-import type { Word } from '../../session/code-commands';
+import type { Word } from '../../protocol/code';
 import type { Navigation } from '../code/navigation';
 import { isModified } from '../keys/chords';
 

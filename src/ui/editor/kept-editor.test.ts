@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { hashOf } from '../../fs/hash';
+import { hashOf } from '../../base/hash';
 import { EMPTY_TREE, withEntries } from '../../fs/tree';
 import { INITIAL_AGENT_STATE } from '../page/agent-state';
 import { Store } from '../page/store';

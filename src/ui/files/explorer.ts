@@ -1,6 +1,6 @@
 import { isWithin, joinPath, nameOf, parentOf, segmentsOf } from '../../fs/paths';
 import { lookup, walk } from '../../fs/tree';
-import type { Picked } from '../../session/protocol';
+import type { Picked } from '../../protocol/protocol';
 import type { Page } from '../page/page';
 import { Store } from '../page/store';
 import { counted, reveal } from '../page/wording';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RuntimeStatus } from '../../sandbox/runtime';
+import type { RuntimeStatus } from '../../runtime/port';
 import { DiagnosticsLink } from '../diagnostics/DiagnosticsLink';
 import { UsageMeter } from '../models/UsageMeter';
 import { useAgent, useModel, usePage, useStore } from '../page/context';

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import { parseAddress, withoutCredentials } from '../../fs/git/remote/address';
+import { parseAddress, withoutCredentials } from '../../git/remote/address';
 import { Alert } from '../controls/Alert';
 import { Line } from '../controls/fields';
 import { FormDialog } from '../controls/FormDialog';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { PUBLIC_PROXY, type GitQuestion } from '../../fs/git/remote/user';
+import { PUBLIC_PROXY, type GitQuestion } from '../../git/remote/user';
 import { Alert } from '../controls/Alert';
 import { FormDialog } from '../controls/FormDialog';
 import { usePage } from '../page/context';

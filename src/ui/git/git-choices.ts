@@ -1,6 +1,6 @@
 // What the user has told git, as this browser keeps it. Stored formats: add to them, never change them.
 import { z } from 'zod';
-import { PUBLIC_PROXY, type GitSettings } from '../../fs/git/remote/user';
+import { PUBLIC_PROXY, type GitSettings } from '../../git/remote/user';
 import { Store } from '../page/store';
 import { readStored, type KeyValues } from '../page/stored';
 

@@ -1,9 +1,9 @@
 import { CircleCheck, LoaderCircle, TriangleAlert } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import { askForLocalNetwork } from '../../session/local-network';
-import type { Diagnosis } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import { askForLocalNetwork } from '../../base/local-network';
+import type { Diagnosis } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { usePage } from '../page/context';
 import { modelFault, type ModelDraft } from './model-draft';
 

@@ -1,6 +1,6 @@
 import { LogIn } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { endpointFault, PRESETS } from '../../session/providers';
+import { endpointFault, PRESETS } from '../../settings/providers';
 import { useAgent, usePage } from '../page/context';
 import { startLogin } from './login';
 import { keyOf, type ModelDraft } from './model-draft';

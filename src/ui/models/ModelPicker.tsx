@@ -1,8 +1,8 @@
 import { ChevronDown } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import type { ListedModel } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import type { ListedModel } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { formatTokens } from './amounts';
 import { useListing } from './use-listing';
 

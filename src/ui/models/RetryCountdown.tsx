@@ -1,6 +1,6 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Retry } from '../../session/protocol';
+import type { Retry } from '../../protocol/protocol';
 import { useNow } from '../page/use-now';
 import './models.css';
 

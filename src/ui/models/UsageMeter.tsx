@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
-import { contextUsed, DEFAULT_CONTEXT_TOKENS, totalUsage } from '../../session/usage';
+import { contextUsed, DEFAULT_CONTEXT_TOKENS, totalUsage } from '../../session/views/usage';
 import { useAgent, useModel } from '../page/context';
 import { counted } from '../page/wording';
 import { formatCost, formatTokens, percent } from './amounts';

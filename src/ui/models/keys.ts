@@ -1,6 +1,6 @@
 // API keys as this browser keeps them. Stored formats: add to them, never change them.
 import { z } from 'zod';
-import { bareUrl } from '../../session/providers';
+import { bareUrl } from '../../settings/providers';
 import { readStored, type KeyValues } from '../page/stored';
 
 const KEYS = 'sandlark.api-keys';

@@ -1,8 +1,8 @@
 // OpenRouter's login: the tab goes there with a challenge, and comes back with a code for a key.
 import { z } from 'zod';
-import { toBase64Url } from '../../fs/bytes';
+import { toBase64Url } from '../../base/bytes';
 import { messageOf } from '../../fs/errors';
-import { bareUrl } from '../../session/providers';
+import { bareUrl } from '../../settings/providers';
 import type { Page } from '../page/page';
 import { readStored } from '../page/stored';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostConfigSchema } from '../../session/settings';
+import { hostConfigSchema } from '../../settings/settings';
 import { Choices } from '../settings/choices';
 import { modelDraftOf, modelFault, presetDraft, saveModel, withBaseUrl } from './model-draft';
 

@@ -1,5 +1,5 @@
 // The model's part of the Settings form, and how it becomes the user's choice.
-import { askForLocalNetwork } from '../../session/local-network';
+import { askForLocalNetwork } from '../../base/local-network';
 import {
   endpointFault,
   PRESETS,
@@ -7,8 +7,8 @@ import {
   type ModelChoice,
   type Provider,
   type WireFormat,
-} from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+} from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import type { Choices } from '../settings/choices';
 
 /** The system prompt and the tools alone take most of a smaller window. */

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { messageOf } from '../../fs/errors';
-import { askForLocalNetwork } from '../../session/local-network';
-import { endpointFault, type ListedModel } from '../../session/providers';
-import type { ModelSettings } from '../../session/settings';
+import { askForLocalNetwork } from '../../base/local-network';
+import { endpointFault, type ListedModel } from '../../settings/providers';
+import type { ModelSettings } from '../../settings/settings';
 import { usePage } from '../page/context';
 
 export interface Listing {

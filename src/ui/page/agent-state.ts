@@ -1,9 +1,9 @@
 // The page's copy of what the agent worker knows, kept up by its notices.
 import { EMPTY_TREE, withEntries, type Tree } from '../../fs/tree';
-import { currentBranch } from '../../session/branch';
-import { AT_REST } from '../../session/conversation-state';
+import { currentBranch } from '../../session/views/current-path';
+import { AT_REST } from '../../protocol/conversation-state';
 import type { SessionEvent } from '../../session/events';
-import type { Job, LiveState, Notice } from '../../session/protocol';
+import type { Job, LiveState, Notice } from '../../protocol/protocol';
 
 /** About what a terminal's scrollback holds. Past it, the older half is let go. */
 const MAX_LIVE_OUTPUT = 400_000;

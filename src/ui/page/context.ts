@@ -1,5 +1,5 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { Preferences } from '../../session/settings';
+import type { Preferences } from '../../settings/settings';
 import type { AgentState } from './agent-state';
 import type { Page } from './page';
 import type { Store } from './store';

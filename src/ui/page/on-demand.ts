@@ -1,4 +1,4 @@
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 
 type Command = (...parameters: unknown[]) => unknown;
 

@@ -1,5 +1,5 @@
-import type { RuntimeStatus } from '../../sandbox/runtime';
-import type { Commands, Notice } from '../../session/protocol';
+import type { RuntimeStatus } from '../../runtime/port';
+import type { Commands, Notice } from '../../protocol/protocol';
 import { Navigation } from '../code/navigation';
 import { Documents } from '../editor/documents';
 import { keepEditorAcrossVisits } from '../editor/kept-editor';

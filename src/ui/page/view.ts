@@ -1,6 +1,6 @@
 import { messageOf } from '../../fs/errors';
-import type { PastedImage } from '../../session/message';
-import type { Skipped } from '../../session/protocol';
+import type { PastedImage } from '../../session/content/message';
+import type { Skipped } from '../../protocol/protocol';
 import type { Layout } from '../changes/diff-layout';
 import { Store } from './store';
 

@@ -1,5 +1,5 @@
 import type { TextFormat } from '../../fs/text';
-import type { Mode } from '../../session/rules';
+import type { Mode } from '../../settings/rules';
 
 export const MODE_NAMES: Record<Mode, string> = { manual: 'Manual', edits: 'Edits', full: 'Full' };
 

@@ -8,7 +8,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { FoundMessage } from '../../session/protocol';
+import type { FoundMessage } from '../../protocol/protocol';
 import { PathLabel } from '../code/PlaceList';
 import { Chord } from '../keys/Chord';
 import type { PageCommand } from '../keys/shortcuts';

@@ -1,5 +1,5 @@
 import type { Place } from '../../search/places';
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 
 export interface Destination extends Pick<Place, 'path'>, Partial<Omit<Place, 'path'>> {
   /** Absent for a file. */

@@ -1,5 +1,5 @@
 // What the palette lists for the typed text, and what choosing a row does.
-import type { FoundMessage } from '../../session/protocol';
+import type { FoundMessage } from '../../protocol/protocol';
 import type { PageCommand } from '../keys/shortcuts';
 import type { Page } from '../page/page';
 import { findCommands } from './commands';

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { lookup } from '../../fs/tree';
-import { FILES } from '../../sandbox/preview/address';
+import { FILES } from '../../preview/address';
 import { useAgent } from '../page/context';
 import { Console } from './Console';
 import { usePreview, usePreviewState } from './context';

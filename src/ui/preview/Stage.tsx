@@ -2,7 +2,7 @@ import { AppWindow, TriangleAlert, Unplug } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { z } from 'zod';
 import { lookup } from '../../fs/tree';
-import { FILES } from '../../sandbox/preview/address';
+import { FILES } from '../../preview/address';
 import { Empty } from '../controls/Empty';
 import { useAgent, usePage } from '../page/context';
 import { usePreview, usePreviewState } from './context';

@@ -1,6 +1,6 @@
 import { RotateCw, SquareTerminal } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { FILES } from '../../sandbox/preview/address';
+import { FILES } from '../../preview/address';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { AddressBar } from './AddressBar';

@@ -1,4 +1,4 @@
-import type { Preview } from '../../sandbox/preview/preview';
+import type { Preview } from '../../preview/preview';
 import type { Page } from '../page/page';
 import './box.css';
 

@@ -1,6 +1,6 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { Preview } from '../../sandbox/preview/preview';
-import type { PreviewState } from '../../sandbox/preview/state';
+import type { Preview } from '../../preview/preview';
+import type { PreviewState } from '../../preview/state';
 
 export const PreviewContext = createContext<Preview | null>(null);
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import '../../../e2e/support/seed';
-import { commandIn, mentionsIn } from '../../session/mentions';
+import { commandIn, mentionsIn } from '../../session/content/mentions';
 import { mentionOfElement, requestToFix } from './wording';
 
 const words = fc.string({

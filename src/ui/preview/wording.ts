@@ -1,7 +1,7 @@
 // What the preview puts in a user's message. A page's words go in as a quotation, never as theirs.
-import { formatAddress, type Address } from '../../sandbox/preview/address';
-import type { PickedElement } from '../../sandbox/preview/messages';
-import { withoutMentions } from '../../session/mentions';
+import { formatAddress, type Address } from '../../preview/address';
+import type { PickedElement } from '../../preview/messages';
+import { withoutMentions } from '../../session/content/mentions';
 
 export function mentionOfElement({ label, selector }: PickedElement, address: Address): string {
   const described = `${label} at ${selector} on ${formatAddress(address)}`;

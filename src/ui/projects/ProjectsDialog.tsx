@@ -1,7 +1,7 @@
 import { ChevronRight, MessageSquare, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import type { ProjectDetails } from '../../session/project-protocol';
+import type { ProjectDetails } from '../../protocol/projects';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';

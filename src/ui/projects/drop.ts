@@ -1,6 +1,6 @@
 import { nameOf } from '../../fs/paths';
-import type { Picked } from '../../session/protocol';
-import { isSessionFile } from '../../session/share/link';
+import type { Picked } from '../../protocol/protocol';
+import { isSessionFile } from '../../share/link';
 import type { Page } from '../page/page';
 import { openSessionFile } from '../replay/session-file';
 

@@ -1,7 +1,7 @@
 import { isWithin, joinPath } from '../../fs/paths';
 import { lookup } from '../../fs/tree';
-import type { FileOperation } from '../../session/project-protocol';
-import type { Picked } from '../../session/protocol';
+import type { FileOperation } from '../../protocol/projects';
+import type { Picked } from '../../protocol/protocol';
 import type { Page } from '../page/page';
 import { Store } from '../page/store';
 import { counted, reveal } from '../page/wording';

@@ -1,5 +1,5 @@
 import { encodeText } from '../../fs/text';
-import type { UnsavedFile } from '../../session/project-protocol';
+import type { UnsavedFile } from '../../protocol/projects';
 import type { Document } from '../editor/document';
 
 /**

@@ -1,7 +1,7 @@
 import { FileDiff } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { diffTrees } from '../../fs/change-set';
-import { treeAfter, type SharedSession } from '../../session/share/timeline';
+import { treeAfter, type SharedSession } from '../../share/timeline';
 import { ChangeList } from '../changes/ChangeList';
 import { rowsOf } from '../changes/rows';
 import { Empty } from '../controls/Empty';

@@ -1,8 +1,8 @@
 import { GitFork } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { needsProxy } from '../../fs/git/remote/address';
-import type { Origin } from '../../fs/store/catalog';
-import type { ProjectSource } from '../../session/protocol';
+import { needsProxy } from '../../git/remote/address';
+import type { Origin } from '../../store/catalog';
+import type { ProjectSource } from '../../protocol/protocol';
 import { Modal } from '../controls/Modal';
 import type { GitChoices } from '../git/git-choices';
 import { reveal } from '../page/wording';

@@ -1,6 +1,6 @@
 import { useDeferredValue, useLayoutEffect, useMemo, useState, type ReactNode } from 'react';
-import { stopsOf } from '../../session/share/outline';
-import { treeAfter, type SharedSession } from '../../session/share/timeline';
+import { stopsOf } from '../../share/outline';
+import { treeAfter, type SharedSession } from '../../share/timeline';
 import { Tabs } from '../controls/Tabs';
 import { usePage } from '../page/context';
 import { useMedia } from '../page/use-media';

@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
-import { transcriptOf } from '../../session/transcript';
+import { transcriptOf } from '../../session/views/transcript';
 import Entries from '../conversation/Entries';
 import { TodoList } from '../conversation/TodoList';
 import { useFollow } from '../conversation/use-follow';

@@ -1,7 +1,7 @@
 import { ArrowDown } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { outlineOf } from '../../session/share/outline';
-import type { SharedSession } from '../../session/share/timeline';
+import { outlineOf } from '../../share/outline';
+import type { SharedSession } from '../../share/timeline';
 import { VerificationBadge } from '../cards/VerificationBadge';
 import { ChangeList } from '../changes/ChangeList';
 import { rowsOf } from '../changes/rows';

@@ -1,8 +1,8 @@
 import { Unlink } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState, type DragEvent, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import type { ProjectSource } from '../../session/protocol';
-import type { SessionReader } from '../../session/share/reader';
+import type { ProjectSource } from '../../protocol/protocol';
+import type { SessionReader } from '../../share/reader';
 import { Notices } from '../frame/Notices';
 import { PageContext } from '../page/context';
 import type { Loaded } from '../page/use-loaded';

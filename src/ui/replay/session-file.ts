@@ -1,4 +1,4 @@
-import { HOSTED } from '../../session/share/link';
+import { HOSTED } from '../../share/link';
 
 /** Shows a session file from the disk. It gets an address, so that Back leaves it. */
 export function openSessionFile(file: Blob): void {

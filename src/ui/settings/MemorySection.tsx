@@ -1,6 +1,6 @@
 import { Plus, Trash2, X } from 'lucide-react';
 import { useCallback, type ReactNode } from 'react';
-import { newNoteId, type Note, type NoteDraft } from '../../session/knowledge';
+import { newNoteId, type Note, type NoteDraft } from '../../protocol/knowledge';
 import { Alert } from '../controls/Alert';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { FORMAT_NAMES, PRESETS, PROVIDER_NAMES } from '../../session/providers';
-import { DEFAULT_CONTEXT_TOKENS } from '../../session/usage';
+import { FORMAT_NAMES, PRESETS, PROVIDER_NAMES } from '../../settings/providers';
+import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
 import { Select } from '../controls/Select';
 import { ConnectionTest } from '../models/ConnectionTest';
 import { KeyField } from '../models/KeyField';

@@ -1,6 +1,6 @@
 import { Lock, Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeRule, profileSchema, type Profile, type Rule } from '../../session/rules';
+import { describeRule, profileSchema, type Profile, type Rule } from '../../settings/rules';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { usePage } from '../page/context';

@@ -6,7 +6,7 @@ import {
   type HostConfig,
   type Preferences,
   type Settings,
-} from '../../session/settings';
+} from '../../settings/settings';
 import { GitChoices } from '../git/git-choices';
 import { Keys } from '../models/keys';
 import { Store } from '../page/store';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../fs/errors';
-import { hostConfigSchema, type HostConfig } from '../../session/settings';
+import { hostConfigSchema, type HostConfig } from '../../settings/settings';
 
 export interface LoadedConfig {
   readonly config: HostConfig;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LastFailure } from '../../sandbox/choose';
+import type { LastFailure } from '../../runtime/host/choose';
 import { readStored, type KeyValues } from '../page/stored';
 
 const KEY = 'sandlark.webcontainer';

@@ -1,6 +1,6 @@
 // What the user has done to memory in Settings, and has yet to save.
-import type { Note, NoteDraft } from '../../session/knowledge';
-import type { Commands } from '../../session/protocol';
+import type { Note, NoteDraft } from '../../protocol/knowledge';
+import type { Commands } from '../../protocol/protocol';
 
 /** By id. `null` deletes the note. */
 export type NoteEdits = ReadonlyMap<string, NoteDraft | null>;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostConfigSchema } from '../../session/settings';
+import { hostConfigSchema } from '../../settings/settings';
 import { memoryStorage } from '../page/stored.fixture';
 import { Choices } from './choices';
 import { draftOf, saveDraft } from './settings-draft';

@@ -1,6 +1,6 @@
 // The Settings form's values, and how they become the user's choices.
-import { ruleSchema, type Profile, type Rule } from '../../session/rules';
-import type { Preferences } from '../../session/settings';
+import { ruleSchema, type Profile, type Rule } from '../../settings/rules';
+import type { Preferences } from '../../settings/settings';
 import { gitDraftOf, saveGitDraft, type GitDraft } from '../git/git-draft';
 import { modelDraftOf, saveModel, type ModelDraft } from '../models/model-draft';
 import type { KeptWeb } from '../web/web-choices';

@@ -1,5 +1,5 @@
 // The values of the Turns section, and how they become the user's choices.
-import { DEFAULT_STEP_LIMIT, type HostConfig, type Settings } from '../../session/settings';
+import { DEFAULT_STEP_LIMIT, type HostConfig, type Settings } from '../../settings/settings';
 
 export interface TurnsDraft {
   readonly verify: boolean;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PackedSession } from '../../session/share/pack';
+import type { PackedSession } from '../../share/pack';
 import { counted, reveal } from '../page/wording';
 import type { Choosing } from './Flags';
 

@@ -1,6 +1,6 @@
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Flag, ShareOptions } from '../../session/share/pack';
+import type { Flag, ShareOptions } from '../../share/pack';
 import { Paged } from '../controls/Paged';
 import { counted, reveal } from '../page/wording';
 

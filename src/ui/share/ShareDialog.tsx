@@ -1,9 +1,9 @@
 import { useCallback, useState, type ReactNode } from 'react';
-import { MAX_LINK_LENGTH } from '../../session/share/link';
-import type { PackedSession, ShareOptions } from '../../session/share/pack';
-import type { ShareScope } from '../../session/share/timeline';
-import { secretsOf } from '../../session/web';
-import { toolCredentials } from '../../session/tool-credentials';
+import { MAX_LINK_LENGTH } from '../../share/link';
+import type { PackedSession, ShareOptions } from '../../share/pack';
+import type { ShareScope } from '../../share/timeline';
+import { secretsOf } from '../../settings/web';
+import { toolCredentials } from '../../settings/tool-credentials';
 import { Alert } from '../controls/Alert';
 import { Modal } from '../controls/Modal';
 import { useAgent, usePage } from '../page/context';

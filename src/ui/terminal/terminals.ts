@@ -1,4 +1,4 @@
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 import { Store } from '../page/store';
 import type { UserTerminal } from './user-terminal';
 

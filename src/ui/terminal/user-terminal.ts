@@ -1,5 +1,5 @@
 import { FitAddon } from '@xterm/addon-fit';
-import type { Commands } from '../../session/protocol';
+import type { Commands } from '../../protocol/protocol';
 import { screenOf } from './screen';
 import { ShellSession } from './shell-session';
 import { createTerminal, loadTerminalFont, terminalTheme } from './xterm';

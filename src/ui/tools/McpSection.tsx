@@ -1,6 +1,6 @@
 import { ClipboardPaste, Plus } from 'lucide-react';
 import { useCallback, useState, type ReactNode } from 'react';
-import { addressOf, type McpServer, type McpServers } from '../../session/mcp';
+import { addressOf, type McpServer, type McpServers } from '../../settings/mcp';
 import { Lines } from '../controls/fields';
 import { useAgent, usePage } from '../page/context';
 import { useLoaded } from '../page/use-loaded';

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { McpServer, RemoteServer, StdioServer } from '../../session/mcp';
+import type { McpServer, RemoteServer, StdioServer } from '../../settings/mcp';
 import { Line, Lines } from '../controls/fields';
 import type { FieldReader } from '../controls/FormDialog';
 import { Select } from '../controls/Select';

@@ -1,8 +1,8 @@
 import { Pencil, X } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../fs/errors';
-import { askForLocalNetwork } from '../../session/local-network';
-import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../session/mcp';
+import { askForLocalNetwork } from '../../base/local-network';
+import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
 import { Alert } from '../controls/Alert';
 import { IconButton } from '../controls/IconButton';
 import { useAgent, usePage } from '../page/context';

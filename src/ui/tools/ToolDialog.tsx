@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { methodSchema, type CustomTool, type HttpBody } from '../../session/custom-tools';
+import { methodSchema, type CustomTool, type HttpBody } from '../../settings/custom-tools';
 import { Line, Lines } from '../controls/fields';
 import type { FieldReader } from '../controls/FormDialog';
 import { Segments } from '../controls/Segments';

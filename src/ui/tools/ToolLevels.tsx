@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ListedTool, McpServer } from '../../session/mcp';
+import type { ListedTool, McpServer } from '../../settings/mcp';
 import { Select } from '../controls/Select';
 import { counted, reveal } from '../page/wording';
 import { without } from './tools-draft';

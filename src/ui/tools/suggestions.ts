@@ -1,7 +1,7 @@
-import type { Bytes, Hash } from '../../fs/hash';
+import type { Bytes, Hash } from '../../base/hash';
 import { decodeText } from '../../fs/text';
 import { lookup, type Tree } from '../../fs/tree';
-import type { McpServer } from '../../session/mcp';
+import type { McpServer } from '../../settings/mcp';
 import { parseServers } from './written';
 
 const FILES = ['.mcp.json', '.cursor/mcp.json', '.vscode/mcp.json'];

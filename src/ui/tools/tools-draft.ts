@@ -1,7 +1,7 @@
 // The values of the MCP servers and Tools sections, and how they become the user's choices.
-import type { CustomTool } from '../../session/custom-tools';
-import { addressOf, type McpServer, type McpServers } from '../../session/mcp';
-import type { HostConfig, Preferences, Settings } from '../../session/settings';
+import type { CustomTool } from '../../settings/custom-tools';
+import { addressOf, type McpServer, type McpServers } from '../../settings/mcp';
+import type { HostConfig, Preferences, Settings } from '../../settings/settings';
 
 export interface ToolsDraft {
   /** The host's too. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { hostConfigSchema, preferencesSchema, resolveSettings } from '../../session/settings';
-import { toolCredentials } from '../../session/tool-credentials';
+import { hostConfigSchema, preferencesSchema, resolveSettings } from '../../settings/settings';
+import { toolCredentials } from '../../settings/tool-credentials';
 import { toolChoices, toolsDraftOf } from './tools-draft';
 import { parseServers } from './written';
 

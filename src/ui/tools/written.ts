@@ -1,7 +1,7 @@
 // What people type or paste into the fields of a server or a tool.
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
-import { writtenServerSchema, type McpServer, type McpServers } from '../../session/mcp';
+import { writtenServerSchema, type McpServer, type McpServers } from '../../settings/mcp';
 
 const objectSchema = z.record(z.string(), z.unknown());
 

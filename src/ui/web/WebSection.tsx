@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { IMAGE_PROVIDERS, TAVILY_URL, type WebSettings } from '../../session/web';
+import { IMAGE_PROVIDERS, TAVILY_URL, type WebSettings } from '../../settings/web';
 import { Line } from '../controls/fields';
 import { Select } from '../controls/Select';
 import type { SectionProps } from '../settings/settings-draft';

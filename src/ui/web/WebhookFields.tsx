@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { WEBHOOK_SERVICES, type Webhook } from '../../session/web';
+import { WEBHOOK_SERVICES, type Webhook } from '../../settings/web';
 import { Line } from '../controls/fields';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';

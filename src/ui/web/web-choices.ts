@@ -5,7 +5,7 @@ import {
   webSettingsSchema,
   withoutSecrets,
   type WebSettings,
-} from '../../session/web';
+} from '../../settings/web';
 import { readStored, type KeyValues } from '../page/stored';
 
 const WEB = 'sandlark.web';

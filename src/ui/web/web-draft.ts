@@ -4,7 +4,7 @@ import {
   webSettingsSchema,
   type Webhook,
   type WebSettings,
-} from '../../session/web';
+} from '../../settings/web';
 import type { KeptWeb, WebChoices } from './web-choices';
 
 const SERVICE_HOSTS: [Webhook['service'], RegExp][] = [

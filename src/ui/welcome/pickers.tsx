@@ -1,6 +1,6 @@
 import { FileArchive } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PickedFile } from '../../session/protocol';
+import type { PickedFile } from '../../protocol/protocol';
 import { usePage } from '../page/context';
 
 export const ARCHIVE_TYPES = '.zip,.tgz,.gz,.tar,application/zip';

@@ -1,5 +1,5 @@
 import { useEffect, useRef, type ReactNode } from 'react';
-import type { Widget } from '../../session/widget';
+import type { Widget } from '../../session/content/widget';
 import { Fold } from '../controls/Fold';
 import { DataTable } from './DataTable';
 import { draw, SERIES_COLOURS } from './plot';

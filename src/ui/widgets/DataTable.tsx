@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, ChevronsUpDown } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Widget } from '../../session/widget';
+import type { Widget } from '../../session/content/widget';
 import { isNumeric, sorted, type Sorting } from './sorting';
 
 const ARROWS = { ascending: ArrowUp, descending: ArrowDown, none: ChevronsUpDown };

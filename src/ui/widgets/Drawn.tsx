@@ -1,9 +1,9 @@
 // What some calls show in place of a row. It is all read from their arguments.
 import { lazy, useMemo, type ReactNode } from 'react';
 import type { z } from 'zod';
-import { emailSchema } from '../../session/email';
+import { emailSchema } from '../../session/content/email';
 import type { ToolCall } from '../../session/events';
-import { widgetSchema, type Widget } from '../../session/widget';
+import { widgetSchema, type Widget } from '../../session/content/widget';
 import { Deferred } from '../controls/Deferred';
 import { DataTable } from './DataTable';
 import { EmailDraft } from './EmailDraft';

@@ -1,6 +1,6 @@
 import { Download, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { emlOf, mailtoOf, type Email } from '../../session/email';
+import { emlOf, mailtoOf, type Email } from '../../session/content/email';
 import { download } from '../page/download';
 import { reveal } from '../page/wording';
 

@@ -1,7 +1,7 @@
 import { Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { withoutMentions } from '../../session/mentions';
-import type { Field, Widget } from '../../session/widget';
+import { withoutMentions } from '../../session/content/mentions';
+import type { Field, Widget } from '../../session/content/widget';
 import { Select } from '../controls/Select';
 import { useIsLocked } from '../conversation/use-is-locked';
 import { usePage } from '../page/context';

@@ -1,5 +1,5 @@
 import { barX, lineY, plot, ruleX, ruleY, type PlotOptions } from '@observablehq/plot';
-import { numberIn, type Widget } from '../../session/widget';
+import { numberIn, type Widget } from '../../session/content/widget';
 
 /** The tokens' hues. Their own lightness is made for text. */
 export const SERIES_COLOURS = ['blue', 'amber', 'teal', 'violet', 'red', 'green'].map(

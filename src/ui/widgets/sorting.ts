@@ -1,4 +1,4 @@
-import { numberIn, type Cell } from '../../session/widget';
+import { numberIn, type Cell } from '../../session/content/widget';
 
 export interface Sorting {
   readonly column: number;

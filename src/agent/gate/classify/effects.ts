@@ -1,4 +1,4 @@
-import type { Tier } from '../../../session/rules';
+import type { Tier } from '../../../settings/rules';
 
 export interface Verdict {
   readonly tier: Tier;

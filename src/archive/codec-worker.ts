@@ -1,0 +1,5 @@
+import '../base/plain-http';
+import { expose } from 'comlink';
+import { codec } from './codec';
+
+expose(codec);

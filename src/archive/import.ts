@@ -1,0 +1,84 @@
+import type { Bytes, Hash } from '../base/hash';
+import {
+  DEFAULT_MODE,
+  DIRECTORY,
+  EMPTY_TREE,
+  lookup,
+  withEntries,
+  type Entry,
+  type Tree,
+} from '../fs/tree';
+import { inBatches } from './batches';
+import { hashed, type Content } from './content';
+import type { Progress } from './pace';
+import { select, type Listed, type Skipped } from './selection';
+
+export { assertWithinTotal } from './limits';
+export type { Skipped };
+
+/** An item that reads itself, giving at most `size` bytes. */
+export interface Incoming extends Listed {
+  read(): Promise<Bytes>;
+}
+
+export interface Imported {
+  /** The name of the one folder that held everything, which became the root. */
+  readonly wrapper: string | null;
+  readonly tree: Tree;
+  /** What a bundled `.git` held. */
+  readonly repository?: Tree;
+  readonly contents: ReadonlyMap<Hash, Bytes>;
+  readonly skipped: readonly Skipped[];
+}
+
+export interface ImportOptions extends Progress {
+  /** Set when the items are known to start at the project's root. */
+  readonly keepRoot?: boolean;
+}
+
+/** Builds a tree in memory. It throws, having stored nothing, on whatever it cannot take. */
+export function importItems(
+  incoming: readonly Incoming[],
+  options: ImportOptions = {},
+): Promise<Imported> {
+  const readAll = (batch: Incoming[]): Promise<Content[]> =>
+    Promise.all(batch.map(async (item) => hashed(await item.read())));
+  return importListed(incoming, readAll, options);
+}
+
+/** Like `importItems`, for items that are read a batch at a time. */
+export async function importListed<Item extends Listed>(
+  listed: readonly Item[],
+  readAll: (batch: Item[]) => Promise<Content[]>,
+  options: ImportOptions,
+): Promise<Imported> {
+  const { wrapper, items, skipped } = select(listed, options.keepRoot ?? false);
+  // In order, so that neighbours share a pack and a walk of the tree reads each pack once.
+  const sorted = [...items].sort(([a], [b]) => (a < b ? -1 : 1));
+  const files = sorted.map(([, item]) => item).filter(({ kind }) => kind !== 'directory');
+  const read = (await inBatches(files, readAll, options)).values();
+
+  const contents = new Map<Hash, Bytes>();
+  const entries = sorted.map(([path, { kind, mode = DEFAULT_MODE }]): [string, Entry] => {
+    const content = kind === 'directory' ? undefined : read.next().value;
+    if (!content) return [path, DIRECTORY];
+    const { data, hash } = content;
+    if (kind === 'symlink') return [path, { kind, target: new TextDecoder().decode(data) }];
+    contents.set(hash, data);
+    return [path, { kind: 'file', hash, size: data.length, mode }];
+  });
+
+  const whole = withEntries(EMPTY_TREE, entries);
+  const repository = whole.children.get('.git');
+  const tree = withEntries(whole, [['.git', null]]);
+  if (repository?.kind !== 'directory') return { wrapper, tree, contents, skipped };
+
+  const { adopt } = await import('../git/checkout/adopt');
+  const hasModes = files.some(({ mode }) => mode !== undefined);
+  const leftOut = skipped.map(({ path }) => path);
+  const { signal } = options;
+  const checkout = await adopt({ tree, repository }, { contents, hasModes, leftOut, signal });
+  // A tracked file is put back, even one of a kind that is otherwise left out.
+  const absent = skipped.filter(({ path }) => lookup(tree, path) ?? !lookup(checkout.tree, path));
+  return { wrapper, ...checkout, contents, skipped: absent };
+}

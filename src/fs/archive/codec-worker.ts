@@ -1,5 +1,0 @@
-import '../plain-http';
-import { expose } from 'comlink';
-import { codec } from './codec';
-
-expose(codec);

@@ -1,0 +1,260 @@
+// All that passes between the page and the agent worker: commands one way, notices the other.
+import type { Picked, PickedFile } from '../archive/folder';
+import type { Skipped } from '../archive/import';
+import type { Change } from '../fs/change-set';
+import type { CloneRequest } from '../git/clone';
+import type { GitQuestion, GitSettings } from '../git/remote/user';
+import type { Bytes, Hash } from '../base/hash';
+import type { Origin } from '../store/catalog';
+import type { FileEntry, Tree } from '../fs/tree';
+import type { TerminalSize } from '../runtime/port';
+import type { Job, Terminal } from '../shell/sandbox';
+import type { CodeCommands } from './code';
+import type { RestoreScope, Scope, SessionEvent, ToolCall } from '../session/events';
+import type { HistoryCommands } from './history';
+import type { KnowledgeCommands } from './knowledge';
+import type { ServerStatus, ToolCommands } from '../settings/mcp';
+import type { OutgoingMessage, PastedImage, QueuedMessage } from '../session/content/message';
+import type { PreviewCommands } from './preview';
+import type { ProjectCommands, Starter } from './projects';
+import type { Diagnosis, ListedModel } from '../settings/providers';
+import type { ActionClass, Mode, Tier } from '../settings/rules';
+import type { ModelSettings, Settings } from '../settings/settings';
+import type { PackedSession, ShareOptions } from '../share/pack';
+
+export interface ProjectSummary {
+  readonly id: string;
+  readonly name: string;
+  /** In the tour's project a script answers in place of the model, and the page must say so. */
+  readonly isTour: boolean;
+  /** The tree that it started as. The oldest projects lack it. */
+  readonly imported?: Hash;
+  readonly origin?: Origin;
+}
+
+export interface ConversationSummary {
+  readonly id: string;
+  /** The start of its first message; empty until there is one. */
+  readonly title: string;
+}
+
+/** Something that was said in one of the project's conversations. */
+export interface FoundMessage {
+  /** The start of its event's id. */
+  readonly id: string;
+  readonly conversation: ConversationSummary;
+  readonly from: 'user' | 'assistant';
+  readonly time: number;
+  readonly excerpt: string;
+}
+
+export type { Job, Picked, PickedFile, Skipped };
+
+export type ProjectSource =
+  /** Or a tar, with or without gzip. */
+  | { readonly kind: 'zip'; readonly file: File }
+  | { readonly kind: 'starter'; readonly starter: Starter }
+  | { readonly kind: 'folder'; readonly files: readonly Picked[] }
+  | ({ readonly kind: 'clone' } & CloneRequest)
+  /** A fork of a shared session, `withClone` over the commit that it names. */
+  | { readonly kind: 'session'; readonly file: Blob; readonly withClone: boolean }
+  | { readonly kind: 'empty' }
+  | { readonly kind: 'tour' };
+
+export interface TurnOptions {
+  readonly plan: boolean;
+  readonly dryRun: boolean;
+}
+
+/** All that the approval card shows. Contents on both sides of `changes` can be read by hash. */
+export interface ApprovalRequest {
+  readonly id: string;
+  readonly callId: string;
+  /** Who asks, if not the main agent: a sub-agent, or the verification. */
+  readonly asker?: string;
+  readonly tool: string;
+  readonly why: string;
+  readonly class: ActionClass;
+  readonly tier?: Tier;
+  /** Why a command has its tier. */
+  readonly tierReason?: string;
+  /** One line, as it came: `$ command`, a path, or `from → to`. */
+  readonly target: string;
+  /** The folder that a command starts in, if not the root. */
+  readonly cwd?: string;
+  /** Exactly what will land. For a command, known only if it was rehearsed. */
+  readonly changes: readonly Change[];
+  readonly rehearsal?: { readonly output: string; readonly exitCode: number };
+  /** All that an action sends out of the project. */
+  readonly payload?: string;
+  readonly hosts: readonly string[];
+  /** Names only, never values. */
+  readonly variables: readonly string[];
+  /** Whether it has effects that Restore cannot take back. */
+  readonly irreversible: boolean;
+  readonly warnings: readonly string[];
+  /** The rule that demands this question, in words. */
+  readonly rule?: string;
+  /** The modes that would not have asked. */
+  readonly skippedIn: readonly Mode[];
+  /** The answers on offer besides Deny. */
+  readonly scopes: readonly Scope[];
+}
+
+export type Answer =
+  | { readonly allowed: true; readonly scope: Scope }
+  | { readonly allowed: false; readonly note: string };
+
+/** A "For session" answer that still holds. */
+export interface GrantSummary {
+  readonly id: string;
+  /** "All writes", or the exact command. */
+  readonly label: string;
+}
+
+/** A reply that is still arriving. Its calls already have their final ids. */
+export interface PartialReply {
+  readonly text: string;
+  readonly reasoning: string;
+  readonly calls: readonly ToolCall[];
+  /** Set while a request that failed waits to be sent again. */
+  readonly retry?: Retry;
+}
+
+export interface Retry {
+  readonly reason: string;
+  /** Counts from 1, up to `of`. */
+  readonly number: number;
+  readonly of: number;
+  /** When it will be sent, as `Date.now()` counts. */
+  readonly at: number;
+}
+
+/** `finished`: its turn ended while another conversation was shown. */
+export type Activity = 'running' | 'asking' | 'finished';
+
+/** What is true now of one conversation, and is not in its log. */
+export interface ConversationState {
+  /** Whether a turn is running. */
+  readonly busy: boolean;
+  readonly reply: PartialReply | null;
+  /** By the id of the `subagent-started` event. */
+  readonly subagentReplies: Readonly<Partial<Record<string, PartialReply>>>;
+  /** Whether the conversation is being summarised. */
+  readonly summarising: boolean;
+  readonly approval: ApprovalRequest | null;
+  /** The call that has been allowed and is executing. */
+  readonly running: { readonly callId: string; readonly since: number } | null;
+  readonly grants: readonly GrantSummary[];
+  readonly queue: readonly QueuedMessage[];
+}
+
+/** What is true now, of the conversation that is shown and of all else. */
+export interface LiveState extends ConversationState {
+  readonly projects: readonly ProjectSummary[];
+  readonly project: ProjectSummary | null;
+  readonly conversations: readonly ConversationSummary[];
+  readonly conversationId: string | null;
+  /** By conversation id. */
+  readonly activity: Readonly<Partial<Record<string, Activity>>>;
+  /** What a clone or a git command is waiting to be told. */
+  readonly gitQuestion: GitQuestion | null;
+  /** The page that opens one for the branch that was last pushed. */
+  readonly pullRequest: { readonly url: string } | null;
+  /** Files read so far by the import that is under way. */
+  readonly importing: { readonly done: number; readonly total: number } | null;
+  readonly exporting: { readonly done: number; readonly total: number } | null;
+  /** Differs whenever `node_modules` may have changed, which the tree does not show. */
+  readonly ownedStamp: string;
+  /** Those that are switched on. */
+  readonly mcpServers: readonly ServerStatus[];
+  /** Whether another tab holds the open project. */
+  readonly readOnly: boolean;
+}
+
+export type Notice =
+  | { readonly type: 'state'; readonly state: Partial<LiveState> }
+  /** Another project was opened. */
+  | { readonly type: 'tree'; readonly tree: Tree }
+  | { readonly type: 'changes'; readonly changes: readonly Change[] }
+  /** Another conversation was opened. */
+  | { readonly type: 'log'; readonly events: readonly SessionEvent[] }
+  /** It takes the place of the partial reply, or of the running call's output, where it is one. */
+  | { readonly type: 'event'; readonly event: SessionEvent }
+  | { readonly type: 'output'; readonly callId: string; readonly text: string }
+  /** Every job that now runs. */
+  | { readonly type: 'jobs'; readonly jobs: readonly Job[] }
+  /** It has `\n` line ends and may hold ANSI codes. */
+  | { readonly type: 'terminal-output'; readonly terminal: string; readonly text: string }
+  | { readonly type: 'terminal-mode'; readonly terminal: string; readonly isRaw: boolean }
+  /** Something failed that no command was waiting for. */
+  | { readonly type: 'problem'; readonly message: string };
+
+/** A command that fails rejects with a message, fit to show, that names the cause and the next step. */
+export interface Commands
+  extends
+    CodeCommands,
+    PreviewCommands,
+    ProjectCommands,
+    HistoryCommands,
+    KnowledgeCommands,
+    ToolCommands {
+  /** Reopens the last project and conversation. Resolves after their notices. Call it first. */
+  start(settings: Settings): Promise<void>;
+  configure(settings: Settings): Promise<void>;
+  configureGit(settings: GitSettings): Promise<void>;
+  /** Lets git go on. An answer is a change to its settings, made before this. */
+  closeGitQuestion(): Promise<void>;
+  listModels(endpoint: ModelSettings): Promise<readonly ListedModel[]>;
+  /** Asks the model for one tool call, and says what became of that. */
+  testModel(model: ModelSettings): Promise<Diagnosis>;
+  cancelModelTest(): Promise<void>;
+
+  /** Makes a project and opens it. Resolves with what was left out, or `null` if cancelled. */
+  createProject(source: ProjectSource): Promise<readonly Skipped[] | null>;
+  cancelImport(): Promise<void>;
+  openProject(id: string, conversationId?: string): Promise<void>;
+  /** `credentials` are masked wherever they stand. */
+  shareSession(options: ShareOptions, credentials: readonly string[]): Promise<PackedSession>;
+
+  readContent(hash: Hash): Promise<Bytes>;
+  /** Saves the user's edit of the file `base`, or writes nothing and gives `null` if that is gone. */
+  saveFile(path: string, bytes: Bytes, base: FileEntry): Promise<FileEntry | null>;
+
+  /** `null` starts a new conversation. */
+  openConversation(id: string | null): Promise<void>;
+  /** The best matches first. With no words, the last message of each conversation. */
+  searchConversations(words: string): Promise<readonly FoundMessage[]>;
+  /** Resolves once the message is in the log or, during a turn, in the queue. The turn runs on. */
+  send(text: string, options: TurnOptions, images?: readonly PastedImage[]): Promise<void>;
+  /** Takes a message out of the queue. Gives `null` if it has been sent by now. */
+  unqueue(id: string): Promise<OutgoingMessage | null>;
+  stop(): Promise<void>;
+  /** Replaces what the model remembers with a summary. Resolves once that is under way. */
+  compact(): Promise<void>;
+  /** Stops the running command alone. The turn goes on. */
+  stopCall(callId: string): Promise<void>;
+  answer(requestId: string, answer: Answer): Promise<void>;
+  revokeGrant(id: string): Promise<void>;
+  /** Applies or discards a dry run's `proposal` event. */
+  settleProposal(eventId: string, apply: boolean): Promise<void>;
+
+  killJob(pid: number): Promise<void>;
+
+  // A user's terminal is named by the page, opens on first use and closes with the project.
+  runInTerminal(terminal: string, line: string): ReturnType<Terminal['run']>;
+  /** Standard input for the program in the foreground. `null` is Ctrl-D. */
+  typeInTerminal(terminal: string, text: string | null): Promise<void>;
+  interruptTerminal(terminal: string): Promise<void>;
+  resizeTerminal(terminal: string, size: TerminalSize): Promise<void>;
+  completeInTerminal(terminal: string, text: string): ReturnType<Terminal['complete']>;
+  closeTerminal(terminal: string): Promise<void>;
+
+  /** What `restore` would change in the files now, or `null` if they have no undo point. */
+  previewRestore(eventId: string): Promise<readonly Change[] | null>;
+  /**
+   * Takes files, conversation or both back to before a `user-message` event, or back to what a
+   * `restored` event left.
+   */
+  restore(eventId: string, scope: RestoreScope): Promise<void>;
+}

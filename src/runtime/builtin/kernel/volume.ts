@@ -1,0 +1,239 @@
+import type { Bytes } from '../../../base/hash';
+import type { Status } from '../abi';
+import { SystemError, type ErrorCode } from '../errno';
+
+/** Linux gives up on a path after as many. */
+const MAX_SYMLINKS = 40;
+const MAX_NAME_LENGTH = 255;
+/** A file is one array in the tab's memory. */
+const MAX_FILE_BYTES = 2 ** 30;
+
+type Content =
+  /** `data` may be longer than `size`, so that appending is cheap. */
+  | { readonly kind: 'file'; data: Bytes; size: number }
+  | { readonly kind: 'symlink'; readonly target: string }
+  | { readonly kind: 'directory'; readonly children: Map<string, Inode> };
+
+interface Identity {
+  readonly ino: number;
+  readonly birthtimeMs: number;
+  mode: number;
+  atimeMs: number;
+  mtimeMs: number;
+  ctimeMs: number;
+  name: string;
+  /** Absent on the root, and on what was removed while it was open. */
+  parent?: Directory;
+}
+
+export type Inode = Content & Identity;
+export type Directory = Inode & { kind: 'directory' };
+export type File = Inode & { kind: 'file' };
+
+/** A name in a folder, and what stands there, if anything does. */
+export interface Place {
+  readonly parent: Directory;
+  readonly name: string;
+  readonly node: Inode | undefined;
+}
+
+/** `rename` is a name that came or went, as `fs.watch` calls it. */
+export type VolumeListener = (event: 'rename' | 'change', path: string) => void;
+
+/** The one file system that all processes share. Paths are absolute. */
+export class Volume {
+  readonly listeners = new Set<VolumeListener>();
+  private lastIno = 1;
+  private readonly root: Directory = {
+    kind: 'directory',
+    children: new Map(),
+    ino: 1,
+    name: '',
+    mode: 0o755,
+    ...timesOfBirth(),
+  };
+
+  /** Walks a path. A missing last name is no failure. `follow` is about a symlink at the end. */
+  locate(path: string, follow: boolean): Place {
+    const place = this.walk(path, follow);
+    if (typeof place === 'string') throw new SystemError(place);
+    return place;
+  }
+
+  /** Never throws, since most of a search for a module is misses. */
+  find(path: string, follow = true): Inode | undefined {
+    const place = this.walk(path, follow);
+    return typeof place === 'string' ? undefined : place.node;
+  }
+
+  get(path: string, follow = true): Inode {
+    const { node } = this.locate(path, follow);
+    if (!node) throw new SystemError('ENOENT');
+    return node;
+  }
+
+  /** The real path, or `undefined` for a node that has been removed. */
+  pathOf(node: Inode): string | undefined {
+    let path = '';
+    for (let step = node; step !== this.root; step = step.parent) {
+      if (!step.parent) return undefined;
+      path = `/${step.name}${path}`;
+    }
+    return path || '/';
+  }
+
+  createFile(place: Place, mode: number): File {
+    return this.create(place, mode, { kind: 'file' as const, data: new Uint8Array(), size: 0 });
+  }
+
+  createSymlink(place: Place, target: string): void {
+    this.create(place, 0o777, { kind: 'symlink', target });
+  }
+
+  createDirectory(place: Place, mode = 0o755): void {
+    this.create(place, mode, { kind: 'directory', children: new Map() });
+  }
+
+  /** Creates a folder with its missing parents, and gives the first one that it created. */
+  createDirectories(path: string, mode?: number): string | undefined {
+    if (this.find(path)?.kind === 'directory') return undefined;
+    const parent = path.replace(/\/[^/]*\/*$/, '') || '/';
+    const first = this.find(parent) ? undefined : this.createDirectories(parent, mode);
+    const place = this.locate(path, true);
+    if (place.node?.kind !== 'directory') this.createDirectory(place, mode);
+    return first ?? path;
+  }
+
+  write(file: File, bytes: Bytes, position: number): void {
+    if (file.size === 0 && position === 0) {
+      file.data = bytes;
+      file.size = bytes.length;
+    } else {
+      this.setSize(file, Math.max(file.size, position + bytes.length));
+      file.data.set(bytes, position);
+    }
+    this.touch(file);
+  }
+
+  truncate(file: File, size: number): void {
+    this.setSize(file, size);
+    this.touch(file);
+  }
+
+  touch(node: Inode, mtimeMs = now()): void {
+    node.mtimeMs = mtimeMs;
+    node.ctimeMs = now();
+    this.announce('change', node);
+  }
+
+  /** Removes a node with all below it. */
+  remove(node: Inode): void {
+    if (!node.parent) throw new SystemError('EBUSY');
+    this.announceAll(node);
+    node.parent.children.delete(node.name);
+    node.parent.mtimeMs = now();
+    node.parent = undefined;
+  }
+
+  move(node: Inode, to: Place): void {
+    if (to.node === node) return;
+    for (let step: Inode | undefined = to.parent; step; step = step.parent) {
+      if (step === node) throw new SystemError('EINVAL');
+    }
+    if (to.node?.kind === 'directory') {
+      if (node.kind !== 'directory') throw new SystemError('EISDIR');
+      if (to.node.children.size > 0) throw new SystemError('ENOTEMPTY');
+    } else if (to.node && node.kind === 'directory') {
+      throw new SystemError('ENOTDIR');
+    }
+    if (to.node) this.remove(to.node);
+    this.remove(node);
+    this.attach(node, to);
+  }
+
+  private walk(path: string, follow: boolean): Place | ErrorCode {
+    const names = path.split('/').reverse();
+    let place: Place = { parent: this.root, name: '', node: this.root };
+    let symlinks = 0;
+    for (let name = names.pop(); name !== undefined; name = names.pop()) {
+      const { node: parent } = place;
+      if (!parent && name === '') continue;
+      if (!parent) return 'ENOENT';
+      if (parent.kind !== 'directory') return 'ENOTDIR';
+      if (name === '' || name === '.') continue;
+      if (name.length > MAX_NAME_LENGTH) return 'ENAMETOOLONG';
+
+      const node = name === '..' ? (parent.parent ?? parent) : parent.children.get(name);
+      if (node?.kind === 'symlink' && (follow || names.length > 0)) {
+        if (++symlinks > MAX_SYMLINKS) return 'ELOOP';
+        names.push(...node.target.split('/').reverse());
+        if (node.target.startsWith('/')) place = { parent: this.root, name: '', node: this.root };
+      } else {
+        place = { parent, name, node };
+      }
+    }
+    return place;
+  }
+
+  private create<C extends Content>(place: Place, mode: number, content: C): C & Identity {
+    if (place.node) throw new SystemError('EEXIST');
+    const node: C & Identity = {
+      ...content,
+      ...timesOfBirth(),
+      ino: ++this.lastIno,
+      name: place.name,
+      mode,
+    };
+    this.attach(node, place);
+    return node;
+  }
+
+  private attach(node: Inode, { parent, name }: Place): void {
+    Object.assign(node, { parent, name });
+    parent.children.set(name, node);
+    parent.mtimeMs = now();
+    this.announceAll(node);
+  }
+
+  private setSize(file: File, size: number): void {
+    if (size > MAX_FILE_BYTES) throw new SystemError('EFBIG');
+    if (size > file.data.length) {
+      const grown = new Uint8Array(Math.max(size, file.data.length * 2));
+      grown.set(contentOf(file));
+      file.data = grown;
+    }
+    file.data.fill(0, file.size, size);
+    file.size = size;
+  }
+
+  private announce(event: 'rename' | 'change', node: Inode): void {
+    const path = this.pathOf(node);
+    if (path !== undefined) for (const listener of this.listeners) listener(event, path);
+  }
+
+  private announceAll(node: Inode): void {
+    this.announce('rename', node);
+    if (node.kind === 'directory') node.children.forEach((child) => this.announceAll(child));
+  }
+}
+
+/** A view, which a later write changes. */
+export function contentOf(file: File): Bytes {
+  return file.data.subarray(0, file.size);
+}
+
+export function statusOf(node: Inode): Status {
+  const { kind, ino, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs } = node;
+  const size = kind === 'file' ? node.size : kind === 'symlink' ? node.target.length : 4096;
+  return { kind, ino, mode, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs };
+}
+
+export function timesOfBirth(): Pick<Status, `${'a' | 'm' | 'c' | 'birth'}timeMs`> {
+  const time = now();
+  return { atimeMs: time, mtimeMs: time, ctimeMs: time, birthtimeMs: time };
+}
+
+/** Finer than a millisecond, so that a tool that compares times sees two quick writes as two. */
+function now(): number {
+  return performance.timeOrigin + performance.now();
+}

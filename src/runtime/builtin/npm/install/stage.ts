@@ -1,0 +1,68 @@
+// Fetches packages and unpacks them beside the install, where nothing imports them yet.
+import { join } from 'pathe';
+import type { Bytes } from '../../../../base/hash';
+import { countPackages, type Context } from '../context';
+import type { FileSystem } from '../host';
+import { readManifest, type Manifest } from '../manifest';
+import { integrityOf, type Catalogue } from '../registry/catalogue';
+import { nearestRelease, wantedAt, type Wanted } from './native';
+import type { Plan } from './plan';
+import { createProgress } from './progress';
+import { unpack } from './unpack';
+
+export const STAGING = 'node_modules/.staging';
+
+export interface Staged {
+  readonly folder: string;
+  readonly manifest: Manifest;
+  readonly isAddon: boolean;
+  readonly hasWasm: boolean;
+}
+
+export async function stageAll(
+  context: Context,
+  root: string,
+  catalogue: Catalogue,
+  plan: Plan,
+): Promise<Map<string, Staged>> {
+  const { fs } = context.host;
+  const total = countPackages(plan.size);
+  const progress = createProgress(context);
+  if (plan.size > 0) progress(`fetching ${total}`);
+
+  const downloads = [...plan].map(([location, entry]) => {
+    const wanted = wantedAt(location, entry);
+    return { location, wanted, download: fetchTarball(catalogue, wanted) };
+  });
+  const all = Promise.all(downloads.map(({ download }) => download));
+  const staged = new Map<string, Staged>();
+  for (const { location, wanted, download } of downloads) {
+    // Any failure ends the install at once, even while this download stalls.
+    await Promise.race([all, download]);
+    const folder = join(root, STAGING, String(staged.size));
+    const files = await unpack(fs, `${wanted.name}@${wanted.version}`, await download, folder);
+    staged.set(location, inspect(fs, folder, files));
+    progress(`unpacked ${staged.size} of ${total}`);
+  }
+  return staged;
+}
+
+async function fetchTarball(catalogue: Catalogue, wanted: Wanted): Promise<Bytes> {
+  const { name, version, integrity, standsInFor } = wanted;
+  if (integrity) return catalogue.tarball(name, version, integrity);
+  const release = await (standsInFor
+    ? nearestRelease(catalogue, wanted)
+    : catalogue.exact(name, version));
+  return catalogue.tarball(name, release.version, integrityOf(release));
+}
+
+function inspect(fs: FileSystem, folder: string, files: readonly string[]): Staged {
+  const manifest = readManifest(fs, folder);
+  const compiles = files.includes('binding.gyp') && manifest.gypfile !== false;
+  return {
+    folder,
+    manifest,
+    isAddon: compiles || manifest.main?.endsWith('.node') === true,
+    hasWasm: files.some((file) => file.endsWith('.wasm')),
+  };
+}

@@ -1,0 +1,107 @@
+import type { Remote } from 'comlink';
+import { KILLED, type ProcessHost, type RunningProcess, type SpawnRequest } from '../../port';
+import type { Kernel } from '../kernel/kernel';
+import type { Registry } from '../npm/registry/client';
+import type { KernelEvent } from './messages';
+import { fetchPart } from './parts';
+
+/** A spawned program, with all that it starts. */
+interface Job {
+  readonly host: ProcessHost;
+  readonly ended: AbortController;
+  readonly resolve: (code: number) => void;
+}
+
+/** The page's half of running programs: their output, their exits and what they ask of the page. */
+export class Jobs {
+  private readonly jobs = new Map<number, Job>();
+  private readonly shells = new Map<number, RunningProcess>();
+  private lastId = 0;
+  private closedBecause: string | undefined;
+
+  constructor(
+    private readonly kernel: Remote<Kernel>,
+    private readonly registry: Registry,
+  ) {}
+
+  spawn(request: SpawnRequest, host: ProcessHost): RunningProcess {
+    const id = ++this.lastId;
+    const exit = new Promise<number>((resolve) => {
+      this.jobs.set(id, { host, ended: new AbortController(), resolve });
+    });
+    if (this.closedBecause) this.close(this.closedBecause);
+    else void this.kernel.spawn(id, request);
+    return {
+      exit,
+      input: (bytes) => void this.kernel.input(id, bytes),
+      interrupt: () => void this.kernel.interrupt(id),
+      resize: (size) => void this.kernel.resize(id, size),
+      kill: () => {
+        void this.kernel.kill(id);
+        this.end(id, KILLED);
+      },
+    };
+  }
+
+  /** Ends every job, now and from now on, telling each one why. */
+  close(reason: string): void {
+    this.closedBecause = reason;
+    for (const [id, job] of this.jobs) {
+      job.host.onOutput('stderr', new TextEncoder().encode(`${reason}\n`));
+      this.end(id, KILLED);
+    }
+  }
+
+  handle(event: Exclude<KernelEvent, { type: 'change' | 'port' }>): void {
+    const job = 'job' in event ? this.jobs.get(event.job) : undefined;
+    switch (event.type) {
+      case 'output':
+        return job?.host.onOutput(event.stream, event.bytes);
+      case 'raw-mode':
+        return job?.host.onRawMode?.(event.isRaw);
+      case 'exit': {
+        this.end(event.job, event.code);
+        return;
+      }
+      case 'flush':
+        return void this.kernel.answer(event.question, null);
+      case 'part':
+        return void fetchPart(event.name).then((code) => this.kernel.answer(event.question, code));
+      case 'registry':
+        if (!job) return;
+        return void this.registry
+          .request(event.request, job.ended.signal)
+          .then((reply) => this.kernel.answer(event.question, reply));
+      case 'shell':
+        if (job) void this.runShell(job, event);
+        return;
+      case 'shell-input':
+        return this.shells.get(event.pid)?.input?.(event.bytes);
+      case 'shell-kill':
+        return this.shells.get(event.pid)?.kill();
+    }
+  }
+
+  private async runShell(
+    job: Job,
+    { pid, request }: KernelEvent & { type: 'shell' },
+  ): Promise<void> {
+    const shell = job.host.runShell(request, (stream, bytes) => {
+      void this.kernel.shellOutput(pid, stream, bytes);
+    });
+    const kill = (): void => shell.kill();
+    this.shells.set(pid, shell);
+    job.ended.signal.addEventListener('abort', kill);
+    const code = await shell.exit;
+    job.ended.signal.removeEventListener('abort', kill);
+    this.shells.delete(pid);
+    void this.kernel.shellExit(pid, code);
+  }
+
+  private end(id: number, code: number): void {
+    const job = this.jobs.get(id);
+    this.jobs.delete(id);
+    job?.ended.abort();
+    job?.resolve(code);
+  }
+}

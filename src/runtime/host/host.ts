@@ -1,0 +1,49 @@
+import { messageOf } from '../../fs/errors';
+import type { LastFailure } from './choose';
+import { serveRuntimes, type RuntimeSource } from '../remote';
+import type { Runtime, RuntimeChoice, RuntimeStatus } from '../port';
+
+export interface HostOptions {
+  readonly choice: RuntimeChoice;
+  readonly npmRegistry?: string;
+  readonly clientId?: string;
+  readonly lastFailure?: LastFailure;
+  /** Puts off the start until it resolves, unless a runtime is asked for first. */
+  readonly needed?: Promise<unknown>;
+  readonly onStatus: (status: RuntimeStatus) => void;
+  readonly onRuntime?: (runtime: Runtime) => void;
+}
+
+/** Runs the runtimes on the page, since both need the DOM. Give the port to `connectSandbox`. */
+export function hostRuntimes({
+  npmRegistry,
+  clientId,
+  needed,
+  ...options
+}: HostOptions): MessagePort {
+  async function load(): Promise<RuntimeSource> {
+    return (await import('./choose')).keepRuntime({
+      ...options,
+      isIsolated: crossOriginIsolated,
+      startWebContainer: async (setting) =>
+        (await import('../webcontainer/boot')).startWebContainer({ ...setting, clientId }),
+      startBuiltin: async () => (await import('../builtin')).startBuiltinRuntime({ npmRegistry }),
+    });
+  }
+
+  let loading: Promise<RuntimeSource> | undefined;
+  const loaded = (): Promise<RuntimeSource> =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      options.onStatus({ state: 'unavailable', reason: messageOf(error) });
+      throw error;
+    }));
+  // That none can start is said at once, as it costs nothing to find out.
+  Promise.resolve(crossOriginIsolated && needed)
+    .then(loaded)
+    .catch(() => undefined);
+
+  const { port1, port2 } = new MessageChannel();
+  serveRuntimes(async () => (await loaded())(), port1);
+  return port2;
+}

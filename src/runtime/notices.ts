@@ -1,0 +1,28 @@
+// Lines that the built-in runtime prints on stderr, and that the verdict on a check depends on.
+import type { Bytes } from '../base/hash';
+
+/** Starts a line that says what a run left out and why: a coverage threshold, a replaced tool. */
+export const NOT_CHECKED = 'sandlark: not checked:';
+
+/** Starts a line that reports a fault in the runtime itself. The process then exits non-zero. */
+export const RUNTIME_FAULT = 'sandlark: runtime fault:';
+
+/** A program can print these lines too, so they are bounded. */
+const MAX_NOTICE_LENGTH = 500;
+export const MAX_NOTICES = 20;
+
+/**
+ * Picks the notices out of one program's stderr as it is printed, before a redirect, a pipe or a
+ * cap can lose them.
+ */
+export function noticeReader(onNotice: (notice: string) => void): (bytes: Bytes) => void {
+  const pattern = new RegExp(`(?:${NOT_CHECKED}|${RUNTIME_FAULT}).{0,${MAX_NOTICE_LENGTH}}`, 'g');
+  const decoder = new TextDecoder();
+  let unfinished = '';
+  return (bytes) => {
+    const text = unfinished + decoder.decode(bytes, { stream: true });
+    const end = text.lastIndexOf('\n') + 1;
+    for (const [notice] of text.slice(0, end).matchAll(pattern)) onNotice(notice.toWellFormed());
+    unfinished = text.slice(end).slice(-2 * MAX_NOTICE_LENGTH);
+  };
+}

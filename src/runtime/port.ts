@@ -1,0 +1,182 @@
+// The port behind which programs run. Paths are normal paths: relative to the project's root.
+import type { Bytes } from '../base/hash';
+
+export type RuntimeName = 'webcontainer' | 'builtin';
+
+/** What stands at a path of a runtime's file system, with its content. */
+export type RuntimeEntry =
+  | {
+      readonly kind: 'file';
+      readonly bytes: Bytes;
+      /** Absent where the runtime does not know it, and then the tree keeps its own. */
+      readonly mode?: number;
+    }
+  | { readonly kind: 'symlink'; readonly target: string }
+  | { readonly kind: 'directory' };
+
+/** A path's new state. `null` removes it, with all below it. */
+export interface FileUpdate {
+  readonly path: string;
+  readonly entry: RuntimeEntry | null;
+}
+
+export type StreamName = 'stdout' | 'stderr';
+export type OutputListener = (stream: StreamName, bytes: Bytes) => void;
+export type Unsubscribe = () => void;
+
+export interface TerminalSize {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+/** Which of the standard streams lead to a user's terminal. */
+export type TerminalStreams = Readonly<Record<'stdin' | StreamName, boolean>>;
+
+export interface SpawnRequest {
+  /** The program as it was named (`node`, a package's bin, `./cli.js`), then its arguments. */
+  readonly argv: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** All of the standard input, which then ends unless `interactive` is set. */
+  readonly stdin: Bytes;
+  /** The standard input stays open for `RunningProcess.input`: it is a terminal, or a pipe. */
+  readonly interactive?: boolean;
+  /** It runs in a user's terminal. A runtime that has TTYs gives it one for these streams. */
+  readonly terminal?: { readonly size: TerminalSize; readonly streams: TerminalStreams };
+}
+
+/** The exit code of a process that was killed outright. */
+export const KILLED = 137;
+
+/** The exit code of a process that Ctrl-C ended. */
+export const INTERRUPTED = 130;
+
+export interface RunningProcess {
+  /** The true exit code, after the last output. A program that is not found exits with 127. */
+  readonly exit: Promise<number>;
+  /** Ends the process and its children. Nothing that they do afterwards is reported. */
+  kill(): void;
+  /** More standard input for an `interactive` process. `null` ends it. */
+  input?(bytes: Bytes | null): void;
+  /** Ctrl-C: sends SIGINT to the process and its children. Without this, Ctrl-C kills them. */
+  interrupt?(): void;
+  resize?(size: TerminalSize): void;
+}
+
+/** A line that a program wants run by the shell: an npm script, or `child_process.exec`. */
+export interface ShellRequest extends Omit<SpawnRequest, 'argv' | 'terminal'> {
+  readonly line: string;
+  /** Those that it inherits from a program in a user's terminal. */
+  readonly terminalStreams?: TerminalStreams;
+}
+
+export interface ProcessHost {
+  readonly onOutput: OutputListener;
+  /** Runs a line within this process's own approval. */
+  readonly runShell: (request: ShellRequest, onOutput: OutputListener) => RunningProcess;
+  readonly onRawMode?: (isRaw: boolean) => void;
+}
+
+export interface PortEvent {
+  readonly port: number;
+  readonly state: 'open' | 'closed';
+  /** Where a frame can load it, on a runtime that has such an address. */
+  readonly url?: string;
+}
+
+/** A request to a server that a program runs. */
+export interface ServerRequest {
+  readonly port: number;
+  readonly method: string;
+  /** With its query, as in `/items?page=2`. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Bytes;
+}
+
+export interface ServerResponse {
+  readonly status: number;
+  readonly statusText: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Bytes;
+}
+
+/** A response as it arrives: a head, any data, and an end. An error can come in place of any. */
+export type ResponsePart =
+  | {
+      readonly type: 'head';
+      readonly status: number;
+      readonly statusText: string;
+      readonly headers: [name: string, value: string][];
+    }
+  | { readonly type: 'data'; readonly bytes: Bytes }
+  | { readonly type: 'end' }
+  | { readonly type: 'error'; readonly message: string };
+
+/** A request whose response is still arriving. */
+export interface Exchange {
+  /** Sends more, as a WebSocket does once its connection is upgraded. */
+  write(bytes: Bytes): void;
+  close(): void;
+}
+
+export type OwnedEntry =
+  | { readonly kind: 'file'; readonly bytes: Bytes }
+  | { readonly kind: 'directory'; readonly children: readonly OwnedChild[] };
+
+export interface OwnedChild {
+  readonly name: string;
+  readonly kind: 'file' | 'directory';
+}
+
+export interface Runtime {
+  readonly name: RuntimeName;
+
+  /** Applies updates in order, creating missing parents. */
+  sync(updates: readonly FileUpdate[]): Promise<void>;
+
+  spawn(request: SpawnRequest, host: ProcessHost): RunningProcess;
+
+  /**
+   * What programs changed outside `node_modules` since the last call, each folder before its
+   * children. Called after an exit, it holds all that the process did. It may echo a `sync`.
+   */
+  takeChanges(): Promise<FileUpdate[]>;
+
+  /** Calls back soon after `takeChanges` has something new to give. */
+  onChange(listener: () => void): Unsubscribe;
+
+  onPort(listener: (event: PortEvent) => void): Unsubscribe;
+
+  /** Resolves with the whole response, or with `null` if nothing listens on the port. */
+  request?(request: ServerRequest): Promise<ServerResponse | null>;
+
+  /** How the preview reaches servers on a runtime that gives their ports no `url`. */
+  stream?(request: ServerRequest, onPart: (part: ResponsePart) => void): Exchange;
+
+  /** On a runtime that does give one: has every page that it serves from now on run this code. */
+  setPreviewScript?(code: string): Promise<void>;
+
+  /** Calls back if the runtime dies. By then its processes have exited and its files are gone. */
+  onLost(listener: (reason: string) => void): Unsubscribe;
+
+  /** Reads any path, following symlinks. It is how `node_modules` is seen. `null` if absent. */
+  readOwned(path: string): Promise<OwnedEntry | null>;
+
+  /** Removes a `node_modules` folder or something in one; `''` empties the whole project folder. */
+  removeOwned(path: string): Promise<void>;
+
+  dispose(): void;
+}
+
+export type RuntimeChoice = 'auto' | RuntimeName;
+
+/** Which runtime commands go to, and why, in a sentence for the status bar. */
+export type RuntimeStatus = {
+  readonly reason: string;
+  /** Offered while WebContainer boots, and once it has met something that it cannot run. */
+  readonly switchToBuiltin?: () => void;
+} & (
+  | { readonly state: 'idle' | 'starting' | 'unavailable' }
+  | { readonly state: 'ready'; readonly name: RuntimeName }
+);

@@ -1,6 +1,0 @@
-import type { ServerResponse } from '../sandbox/runtime';
-
-export interface PreviewCommands {
-  /** Answers a request for one of the project's files, made by the previewed page at `from`. */
-  serveToPreview(path: string, from: string): Promise<ServerResponse>;
-}

@@ -1,0 +1,227 @@
+// The conversation as the page shows it: a view of the log's current branch.
+import { currentBranch } from './current-path';
+import { turnsWithoutCheckpoint } from '../history/checkpoints';
+import type { EventOf, SessionEvent, ToolCall } from '../events';
+import { resultsOf, type Results } from './results';
+import { threadOf } from './thread';
+
+/** A tool call with all that the log says of it. */
+export interface CallEntry {
+  readonly kind: 'call';
+  readonly id: string;
+  readonly call: ToolCall;
+  readonly decisions: readonly EventOf<'decision'>[];
+  readonly result: EventOf<'tool-result'> | null;
+  /** Whether its turn is running, so that a missing result may still come. */
+  readonly live: boolean;
+}
+
+export interface SubagentEntry {
+  readonly started: EventOf<'subagent-started'>;
+  readonly ended?: EventOf<'subagent-ended'>;
+  readonly entries: readonly TranscriptEntry[];
+  /** How many replies it has given. */
+  readonly steps: number;
+  readonly live: boolean;
+}
+
+export type TranscriptEntry =
+  | CallEntry
+  | (Omit<CallEntry, 'kind'> & {
+      readonly kind: 'subagents';
+      readonly subagents: readonly SubagentEntry[];
+    })
+  | { readonly kind: 'compaction'; readonly id: string; readonly event: EventOf<'compaction'> }
+  | { readonly kind: 'verification'; readonly id: string; readonly event: EventOf<'verification'> }
+  | { readonly kind: 'reminder'; readonly id: string }
+  | { readonly kind: 'explored'; readonly id: string; readonly calls: readonly CallEntry[] }
+  | {
+      readonly kind: 'message';
+      readonly id: string;
+      readonly event: EventOf<'user-message'>;
+      readonly hasUndoPoint: boolean;
+    }
+  | { readonly kind: 'job-report'; readonly id: string; readonly event: EventOf<'job-report'> }
+  | { readonly kind: 'reply'; readonly id: string; readonly event: EventOf<'reply'> }
+  | { readonly kind: 'plan'; readonly id: string; readonly event: EventOf<'plan'> }
+  | {
+      readonly kind: 'proposal';
+      readonly id: string;
+      readonly event: EventOf<'proposal'>;
+      readonly withheld: readonly CallEntry[];
+      readonly state: 'open' | 'applied' | 'discarded';
+    }
+  | { readonly kind: 'ended'; readonly id: string; readonly event: EventOf<'turn-ended'> }
+  /** The turn never ended, as when its tab was closed. */
+  | { readonly kind: 'interrupted'; readonly id: string }
+  | { readonly kind: 'restored'; readonly id: string; readonly event: EventOf<'restored'> };
+
+export type EntryOf<Kind extends TranscriptEntry['kind']> = Extract<
+  TranscriptEntry,
+  { kind: Kind }
+>;
+
+/** The tools whose calls fold into one row when they come in a run. */
+const EXPLORING = new Set([
+  'read_file',
+  'read_files',
+  'list_dir',
+  'glob',
+  'code_grep',
+  'code_search',
+  'symbols',
+  'references',
+]);
+
+/** `busy` tells a last turn that is still running from one that was cut off. */
+export function transcriptOf(events: readonly SessionEvent[], busy: boolean): TranscriptEntry[] {
+  const branch = currentBranch(events);
+  const applied = new Map(
+    ofType(branch, 'proposal-settled').map((event) => [event.proposal, event.applied]),
+  );
+  const results = resultsOf(branch);
+  const turns = splitTurns(branch);
+  return turns.flatMap((turn) =>
+    foldReads(entriesOf(turn, busy && turn === turns.at(-1), results, applied)),
+  );
+}
+
+function ofType<Type extends SessionEvent['type']>(
+  events: readonly SessionEvent[],
+  type: Type,
+): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => event.type === type);
+}
+
+function opensTurn(event: SessionEvent): boolean {
+  return event.type === 'user-message' || event.type === 'job-report';
+}
+
+/** Cuts the branch before each turn and each jump in time. */
+function splitTurns(branch: readonly SessionEvent[]): SessionEvent[][] {
+  const turns: SessionEvent[][] = [];
+  for (const event of branch) {
+    const turn = turns.at(-1);
+    if (!turn || opensTurn(event) || event.type === 'restored') turns.push([event]);
+    else turn.push(event);
+  }
+  return turns;
+}
+
+function entriesOf(
+  turn: readonly SessionEvent[],
+  running: boolean,
+  results: Results,
+  applied: ReadonlyMap<string, boolean>,
+): TranscriptEntry[] {
+  const ended = turn.some((event) => event.type === 'turn-ended');
+
+  const decisions = new Map<string, EventOf<'decision'>[]>();
+  for (const decision of ofType(turn, 'decision')) {
+    decisions.set(decision.callId, [...(decisions.get(decision.callId) ?? []), decision]);
+  }
+  const plans = new Set(ofType(turn, 'plan').map((plan) => plan.text.trim()));
+
+  const callEntry = (call: ToolCall): CallEntry => ({
+    kind: 'call',
+    id: `call-${call.id}`,
+    call,
+    decisions: decisions.get(call.id) ?? [],
+    result: results.get(call.id) ?? null,
+    live: running && !ended,
+  });
+
+  const dispatched = ofType(turn, 'subagent-started');
+
+  function withSubagents(entry: CallEntry): TranscriptEntry {
+    const subagents = dispatched
+      .filter(({ callId }) => callId === entry.call.id)
+      .map((started): SubagentEntry => {
+        const thread = threadOf(turn, started.id);
+        return {
+          started,
+          ended: ofType(thread, 'subagent-ended')[0],
+          entries: foldReads(thread.flatMap(entriesFor)),
+          steps: ofType(thread, 'reply').length,
+          live: entry.live,
+        };
+      });
+    return subagents.length > 0 ? { ...entry, kind: 'subagents', subagents } : entry;
+  }
+
+  function entriesFor(event: SessionEvent): TranscriptEntry[] {
+    const { id } = event;
+    switch (event.type) {
+      case 'user-message':
+        return [
+          { kind: 'message', id, event, hasUndoPoint: !turnsWithoutCheckpoint(turn).has(id) },
+        ];
+      case 'reply': {
+        // A plan's card shows its text, so the reply that it came from need not.
+        const reply = plans.has(event.text.trim()) ? { ...event, text: '' } : event;
+        const calls = reply.calls.map(callEntry).map(withSubagents);
+        const saysSomething = reply.text.trim() || reply.reasoning.trim();
+        return saysSomething ? [{ kind: 'reply', id, event: reply }, ...calls] : calls;
+      }
+      case 'check':
+        return [callEntry(event.call)];
+      case 'verification':
+        return [{ kind: 'verification', id, event }];
+      case 'compaction':
+        return [{ kind: 'compaction', id, event }];
+      case 'reminder':
+        return [{ kind: 'reminder', id }];
+      case 'job-report':
+        return [{ kind: 'job-report', id, event }];
+      case 'plan':
+        return [{ kind: 'plan', id, event }];
+      case 'proposal': {
+        const withheld = ofType(turn, 'reply')
+          .flatMap((reply) => reply.calls.map(callEntry))
+          .filter((entry) => entry.result?.outcome === 'withheld');
+        const settled = applied.get(id) ? 'applied' : 'discarded';
+        return [
+          { kind: 'proposal', id, event, withheld, state: applied.has(id) ? settled : 'open' },
+        ];
+      }
+      case 'turn-ended':
+        return event.reason === 'done' ? [] : [{ kind: 'ended', id, event }];
+      case 'restored':
+        return [{ kind: 'restored', id, event }];
+      default:
+        return [];
+    }
+  }
+
+  const entries = threadOf(turn).flatMap(entriesFor);
+  const [first] = turn;
+  if (first && opensTurn(first) && !ended && !running) {
+    entries.push({ kind: 'interrupted', id: `interrupted-${first.id}` });
+  }
+  return entries;
+}
+
+/** A read that failed, or that the user was asked about, keeps a row of its own. */
+function isPlainRead(entry: TranscriptEntry | undefined): entry is CallEntry {
+  return (
+    entry?.kind === 'call' &&
+    EXPLORING.has(entry.call.name) &&
+    entry.result?.outcome === 'done' &&
+    entry.decisions.every((decision) => decision.by !== 'user')
+  );
+}
+
+function foldReads(entries: readonly TranscriptEntry[]): TranscriptEntry[] {
+  const folded: TranscriptEntry[] = [];
+  for (const entry of entries) {
+    const last = folded.at(-1);
+    if (isPlainRead(entry) && last?.kind === 'explored') {
+      folded[folded.length - 1] = { ...last, calls: [...last.calls, entry] };
+    } else if (isPlainRead(entry) && isPlainRead(last)) {
+      folded[folded.length - 1] = { kind: 'explored', id: last.id, calls: [last, entry] };
+    } else {
+      folded.push(entry);
+    }
+  }
+  return folded;
+}

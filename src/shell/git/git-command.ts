@@ -1,0 +1,103 @@
+// Runs `git` within a line: this is where the gate's verdict is held to it.
+import { stalePaths, type ChangeSet } from '../../fs/change-set';
+import type { GitHost } from '../../git/host';
+import { ABSENT_USER, type GitUser } from '../../git/remote/user';
+import type { GitCache } from '../../git/store/cache';
+import { parentOf } from '../../fs/paths';
+import { Queue } from '../../base/queue';
+import { ScratchWorkspace, type Snapshot, type Workspace } from '../../fs/workspace';
+import type { LineFiles } from '../files/line-files';
+import { absolutePathOf } from '../files/project';
+import type { OutputListener } from '../../runtime/port';
+import type { LineGuard } from '../sandbox';
+import type { ProgramCall } from '../interpreter/protocol';
+
+/** What git needs of its line. */
+export interface GitLine {
+  readonly guard: LineGuard;
+  readonly workspace: Workspace;
+  readonly mounts: LineFiles;
+  /** Ends a rehearsal, and then throws. */
+  readonly beforeEffect: (reason: string, irreversible?: true) => void;
+  /** Puts a command to the rules. A refusal ends the line. */
+  readonly allow: (argv: readonly string[]) => Promise<void>;
+}
+
+/** A project's git, which all of its lines share. */
+export class GitCommand {
+  private readonly cache: GitCache = { packs: {}, oids: new Map() };
+  private readonly saves = new Queue();
+
+  constructor(
+    readonly repository: Workspace = new ScratchWorkspace(),
+    private readonly user: GitUser = ABSENT_USER,
+  ) {}
+
+  async run(
+    call: ProgramCall,
+    line: GitLine,
+    print: OutputListener,
+    signal: AbortSignal,
+  ): Promise<number> {
+    const { guard, mounts, beforeEffect } = line;
+    const { runGit } = await import('../../git/run');
+
+    function beforeChanging(): void {
+      beforeEffect('It changes the git repository, which no checkpoint holds.', true);
+      if (guard.readOnly || guard.git === 'read') {
+        throw new Error('this line was allowed only to read. Run git in a command of its own.');
+      }
+    }
+
+    const host: GitHost = {
+      ...call,
+      signal,
+      print,
+      cache: this.cache,
+      files: frozen(line.workspace),
+      repository: frozen(this.repository),
+      user: {
+        settings: () => this.user.settings(),
+        offerPullRequest: (url) => this.user.offerPullRequest(url),
+        ask: (...asked) => (guard.waitFor ?? ((answer) => answer))(this.user.ask(...asked)),
+      },
+      readFile: (path) => mounts.files.read(path),
+      async writeFile(path, bytes) {
+        await mounts.files.makeDirectory(parentOf(path) || '/', true);
+        await mounts.files.write(path, bytes, 'replace');
+      },
+      beforeReading: (path) => mounts.check(absolutePathOf(path), 'read'),
+      beforeChanging,
+      async beforeConnecting(url) {
+        beforeEffect('It uses the network.', true);
+        if (guard.git)
+          throw new Error('a program may not reach a remote. Run git in a command of its own.');
+        beforeChanging();
+        // The line need not have named the host. This is what git does there first.
+        await line.allow(['git', 'ls-remote', url]);
+        signal.throwIfAborted();
+      },
+      save: async (files, repository) => {
+        if (repository.changes.length > 0) beforeChanging();
+        for (const { path } of files.changes) await mounts.check(absolutePathOf(path), 'write');
+        signal.throwIfAborted();
+        await this.saves.run(() => this.save(line.workspace, files, repository));
+      },
+    };
+    return runGit(call.argv.slice(1), host);
+  }
+
+  private async save(workspace: Workspace, files: ChangeSet, repository: ChangeSet): Promise<void> {
+    if (stalePaths(this.repository.tree, repository.changes).length > 0) {
+      throw new Error('another git command changed the repository meanwhile. Run this one again.');
+    }
+    // Files first: a checkpoint holds what they were, should the page close between the two.
+    if (files.changes.length > 0) await workspace.commit(files);
+    if (repository.changes.length > 0) await this.repository.commit(repository);
+  }
+}
+
+/** A workspace as it is now. */
+function frozen(workspace: Workspace): Snapshot {
+  return { tree: workspace.tree, read: (hash) => workspace.read(hash) };
+}

@@ -1,0 +1,65 @@
+import { toLatin1 } from '../base/bytes';
+import { Draft } from '../fs/draft';
+import { lookup, walk } from '../fs/tree';
+import { ScratchWorkspace, type Workspace } from '../fs/workspace';
+import { NO_GUARD } from './lines/line';
+import type { Line, LineGuard, Sandbox } from './sandbox';
+
+export type FileMap = Record<string, string | Uint8Array<ArrayBuffer>>;
+
+/** A file that starts with `#!` is made executable. */
+export async function writeFiles(workspace: Workspace, files: FileMap) {
+  const draft = new Draft(workspace);
+  for (const [path, content] of Object.entries(files)) {
+    if (typeof content !== 'string') draft.writeFile(path, content);
+    else {
+      const mode = content.startsWith('#!') ? 0o755 : undefined;
+      draft.writeFile(path, new TextEncoder().encode(content), mode);
+    }
+  }
+  await workspace.commit(draft.changeSet());
+}
+
+export type LineSettings = Partial<Omit<Line, 'guard'>> & { guard?: Partial<LineGuard> };
+
+export async function projectOn(sandbox: Sandbox, files: FileMap) {
+  const workspace = new ScratchWorkspace();
+  await writeFiles(workspace, files);
+
+  const lineOf = (line: string, { guard, ...rest }: LineSettings): Line => ({
+    line,
+    cwd: '',
+    timeoutMs: 25_000,
+    signal: new AbortController().signal,
+    ...rest,
+    guard: { ...NO_GUARD, ...guard },
+  });
+
+  async function bytes(path: string) {
+    const node = lookup(workspace.tree, path);
+    return node?.kind === 'file' ? workspace.read(node.hash) : null;
+  }
+
+  return {
+    sandbox,
+    workspace,
+    bytes,
+    text: async (path: string) =>
+      bytes(path).then((found) => found && new TextDecoder().decode(found)),
+    /** By path: a file's mode and bytes, a link's target, or `folder`. */
+    async contents() {
+      const found: Record<string, string> = {};
+      for (const [path, node] of walk(workspace.tree)) {
+        if (node.kind !== 'file')
+          found[path] = node.kind === 'symlink' ? `-> ${node.target}` : 'folder';
+        else found[path] = `${node.mode.toString(8)} ${toLatin1(await workspace.read(node.hash))}`;
+      }
+      return found;
+    },
+    paths: () => [...walk(workspace.tree)].map(([path]) => path),
+    run: (line: string, settings: LineSettings = {}, onOutput = (text: string): unknown => text) =>
+      sandbox.run(lineOf(line, settings), workspace, (_, text) => onOutput(text)),
+    rehearse: (line: string, settings: LineSettings = {}) =>
+      sandbox.rehearse(lineOf(line, settings), workspace),
+  };
+}

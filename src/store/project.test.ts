@@ -1,0 +1,161 @@
+import 'fake-indexeddb/auto';
+import fc from 'fast-check';
+import { IDBFactory } from 'fake-indexeddb';
+import { beforeEach, expect, test } from 'vitest';
+import { Draft } from '../fs/draft';
+import { hashOf } from '../base/hash';
+import { encodeText } from '../fs/text';
+import { EMPTY_TREE, lookup, walk } from '../fs/tree';
+import { draftOf, listing, operations } from '../fs/tree.fixture';
+import { createProject } from './catalog';
+import { openDatabase, type FencedDatabase } from './database';
+import { sizeOf } from './pack';
+import { Project } from './project';
+import { removeConversation, removeProject } from './space';
+
+let database: FencedDatabase;
+
+beforeEach(async () => {
+  globalThis.indexedDB = new IDBFactory();
+  database = await openDatabase();
+});
+
+async function newProject() {
+  const id = await createProject(database, { name: 'p', tree: EMPTY_TREE, contents: new Map() });
+  return Project.open(database, id);
+}
+
+function write(workspace, files: Record<string, string>) {
+  const draft = new Draft(workspace);
+  for (const [path, text] of Object.entries(files)) draft.writeFile(path, encodeText(text));
+  return workspace.commit(draft.changeSet());
+}
+
+const textAt = async (workspace, path: string) =>
+  Buffer.from(await workspace.read(lookup(workspace.tree, path).hash)).toString();
+
+async function packedBytes({ record }: Project) {
+  return (await database.list(`pack/${record.id}/`)).reduce((sum, pack) => sum + sizeOf(pack), 0);
+}
+
+test('unchanged content is stored once, in files and repository alike', async () => {
+  const project = await newProject();
+  const large = 'x'.repeat(100_000);
+  await write(project, { a: large, b: large });
+  await write(project, { a: 'new', 'c/d': large });
+  await write(project.repository, { object: large });
+  expect(await packedBytes(project)).toBe(100_003);
+});
+
+test('a restore leaves the repository as it is', async () => {
+  const project = await newProject();
+  const start = project.record.tree;
+  await write(project, { a: 'one' });
+  await write(project.repository, { HEAD: 'ref' });
+  await project.restore(start, (_, land) => land([]));
+  const reopened = await Project.open(database, project.record.id);
+  expect(listing(reopened.tree)).toEqual([]);
+  expect(await textAt(reopened.repository, 'HEAD')).toBe('ref');
+});
+
+test('tidying keeps exactly what the remaining records cite', async () => {
+  const step = fc.record({ steps: operations, citedBy: fc.constantFrom('kept', 'deleted', null) });
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 5 }), async (history) => {
+      const project = await newProject();
+      const { id } = project.record;
+      const wanted = [];
+      for (const [index, { steps, citedBy }] of history.entries()) {
+        await project.commit(draftOf(project, steps).changeSet());
+        const { tree } = project.record;
+        if (citedBy)
+          await database.put([[`event/${id}/${citedBy}/${index}`, { unheardOf: [{ tree }] }]]);
+        if (citedBy === 'kept' || index === history.length - 1) wanted.push([tree, project.tree]);
+      }
+      await removeConversation(database, id, 'deleted');
+      await project.tidy();
+
+      const sizes = new Map();
+      for (const opened of [project, await Project.open(database, id)]) {
+        for (const [hash, tree] of wanted) {
+          expect(listing(opened.treeAt(hash))).toEqual(listing(tree));
+          for (const [, node] of walk(tree)) {
+            if (node.kind !== 'file') continue;
+            expect(hashOf(await opened.read(node.hash))).toBe(node.hash);
+            sizes.set(node.hash, node.size);
+          }
+        }
+      }
+      expect(await packedBytes(project)).toBe([...sizes.values()].reduce((a, b) => a + b, 0));
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test('tidying that is cut short at any write loses nothing', async () => {
+  for (let allowed = 0; allowed < 4; allowed++) {
+    const project = await newProject();
+    await write(project, { kept: 'kept', replaced: 'old' });
+    await write(project, { replaced: 'between' });
+    await write(project, { replaced: 'new' });
+    let writes = 0;
+    const failing = {
+      ...database,
+      put: (...change) =>
+        writes++ < allowed ? database.put(...change) : Promise.reject(new Error('cut')),
+    };
+    await expect((await Project.open(failing, project.record.id)).tidy()).rejects.toThrow('cut');
+
+    const reopened = await Project.open(database, project.record.id);
+    await write(reopened, { again: 'between', older: 'old' });
+    const texts = ['kept', 'replaced', 'again', 'older'].map((path) => textAt(reopened, path));
+    expect(await Promise.all(texts)).toEqual(['kept', 'new', 'between', 'old']);
+  }
+});
+
+test('tidying that was put off is done when it is next due', async () => {
+  const project = await newProject();
+  await write(project, { a: 'old' });
+  await write(project, { a: 'newer' });
+  await project.tidyIfDue();
+  expect(await packedBytes(project)).toBe(8);
+  await project.tidyLater();
+  await (await Project.open(database, project.record.id)).tidyIfDue();
+  expect(await packedBytes(project)).toBe(5);
+});
+
+test('a missing pack fails only the restore that needs it, and its content can be saved anew', async () => {
+  const project = await newProject();
+  const { id } = project.record;
+  await write(project, { a: 'lost' });
+  const [lost, [pack]] = [project.record.tree, await database.keys(`pack/${id}/`)];
+  await write(project, { a: 'safe' });
+  const safe = project.record.tree;
+  await write(project, { a: 'latest' });
+  await database.put([], [pack]);
+
+  await expect(project.restore(lost, (_, land) => land([]))).rejects.toThrow('is gone');
+  expect(await textAt(project, 'a')).toBe('latest');
+  await project.restore(safe, (_, land) => land([]));
+  expect(await textAt(project, 'a')).toBe('safe');
+
+  const reopened = await Project.open(database, id);
+  await write(reopened, { b: 'lost' });
+  expect(await textAt(reopened, 'b')).toBe('lost');
+});
+
+test("deleting a project removes its records of every kind, and no other project's", async () => {
+  const [doomed, other] = [await newProject(), await newProject()];
+  await write(other, { a: 'stays' });
+  const before = (await database.keys('')).filter((key) => !key.includes(doomed.record.id));
+  await write(doomed, { a: 'goes' });
+  await database.put([[`unheard-of/${doomed.record.id}/1`, 1]]);
+  await removeProject(database, doomed.record.id);
+  expect(await database.keys('')).toEqual(before);
+});
+
+test('a fenced write lands only while the fence stands', async () => {
+  expect(await database.putIf(['fence', undefined], [['fence', 'moved']])).toBe(true);
+  expect(await database.putIf(['fence', undefined], [['late', 1]], ['fence'])).toBe(false);
+  expect(await database.keys('')).toEqual(['fence', 'format']);
+});

@@ -1,0 +1,71 @@
+import { lookup } from '../../fs/tree';
+import { isScript } from '../../search/file-kinds';
+import { mounted, type Mounted, type Search } from '../../search/search';
+import type { CodeCommands } from '../../protocol/code';
+import type { Bench } from '../../agent/turn/turn';
+
+/** More rows than a person would scroll through. */
+const MAX_ROWS = 2000;
+
+const UNGUARDED = { guarded: [] };
+
+export function codeCommands(bench: () => Bench): CodeCommands {
+  let searching = new AbortController();
+
+  function ask<Answer>(
+    question: (search: Search, project: Mounted) => Promise<Answer>,
+  ): Promise<Answer> {
+    const { search, project, sandbox } = bench();
+    return question(search, mounted(project, sandbox));
+  }
+
+  function nextSearch(): AbortSignal {
+    searching.abort();
+    searching = new AbortController();
+    return searching.signal;
+  }
+
+  return {
+    prepareSearch: () => ask((search, project) => search.catchUp(project, undefined)),
+    searchText: (query) =>
+      ask((search, project) => {
+        const whole = { ...query, ...UNGUARDED, path: '', limit: MAX_ROWS, namedUpTo: 0 };
+        return search.grep(project, whole, nextSearch());
+      }),
+    searchWords: (query) =>
+      ask((search, project) => search.rank(project, { query, ...UNGUARDED }, nextSearch())),
+    suggestFiles: (typed) => ask((search, project) => search.suggestFiles(project, typed)),
+    matchPaths: (typed) => ask((search, project) => search.matchPaths(project, typed)),
+    suggestSymbols: (typed, path) =>
+      ask((search, project) => search.suggestSymbols(project, { typed, path })),
+
+    definitionsOf: (word) =>
+      ask(async (search, project) => {
+        if (isScript(word.path)) {
+          const declared = await search.types.declarationAt(project, word);
+          if (!declared) return [];
+          const isOwn = lookup(project.tree, declared.path) !== undefined;
+          return [{ ...declared, text: isOwn ? declared.title : '', span: [0, 0] }];
+        }
+        const { symbols, isExact } = await search.symbols(project, { ...word, ...UNGUARDED });
+        return isExact ? symbols.filter(({ path }) => !isScript(path)) : [];
+      }),
+    usagesOf: (word) =>
+      ask(async (search, project) => {
+        const exact = isScript(word.path) && (await search.types.referencesAt(project, word));
+        const byName = { name: word.name, skipScripts: false, ...UNGUARDED };
+        const { occurrences } = exact || (await search.identifiers(project, byName));
+        const usages = await search.quote(project, occurrences.slice(0, MAX_ROWS));
+        return { usages, total: occurrences.length, isExact: Boolean(exact) };
+      }),
+    checkProject: () =>
+      ask(({ types }, project) => types.check(project, { path: '', ...UNGUARDED })),
+
+    checkText: (typed) =>
+      ask(({ types }, project) => types.checkFile(project, { ...typed, ...UNGUARDED })),
+    hover: (cursor) => ask(({ types }, project) => types.hover(project, cursor)),
+    completions: (cursor) => ask(({ types }, project) => types.completions(project, cursor)),
+    explainCompletion: (cursor, name) =>
+      ask(({ types }, project) => types.explainCompletion(project, { ...cursor, name })),
+  };
+}

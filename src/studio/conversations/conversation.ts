@@ -1,0 +1,146 @@
+import { messageOf } from '../../fs/errors';
+import type { Job } from '../../shell/sandbox';
+import type { BodyOf } from '../../session/events';
+import type { OutgoingMessage } from '../../session/content/message';
+import type { TurnOptions } from '../../protocol/protocol';
+import { settleProposal } from '../../agent/turn/dry-run';
+import { Approvals } from '../../agent/gate/approvals';
+import { Grants } from '../../agent/gate/grants';
+import { MessageQueue } from './message-queue';
+import type { Model } from '../../agent/models/model';
+import { Turn, type Bench, type TurnSetting } from '../../agent/turn/turn';
+
+const ORDINARY: TurnOptions = { plan: false, dryRun: false };
+
+export interface ConversationSetting extends Omit<TurnSetting, 'grants' | 'approvals'> {
+  readonly model: () => Promise<Model>;
+}
+
+/** An open conversation. It runs one turn at a time, and its grants end with it. */
+export class Conversation {
+  readonly grants: Grants;
+  readonly approvals: Approvals;
+  readonly queue: MessageQueue;
+  /** The turn that is running. */
+  turn: Turn | null = null;
+  private idle: Promise<void> = Promise.resolve();
+  /** The jobs whose reports will wake the model. */
+  private readonly awaited = new Set<Job>();
+
+  constructor(readonly setting: ConversationSetting) {
+    this.grants = new Grants((grants) => setting.notices.state({ grants }));
+    this.approvals = new Approvals((approval) => setting.notices.state({ approval }));
+    this.queue = new MessageQueue(
+      (message) => this.send(message),
+      (queue) => setting.notices.state({ queue }),
+    );
+  }
+
+  /** Whether a turn runs, or a job or a queued message is to start one. */
+  get isAtWork(): boolean {
+    return this.turn !== null || this.awaited.size > 0 || !this.queue.isEmpty;
+  }
+
+  /** Resolves once the message is in the log or, during a turn, in the queue. The turn runs on. */
+  async send(message: OutgoingMessage): Promise<void> {
+    if (this.turn) {
+      this.queue.add(message);
+      return;
+    }
+    this.queue.release();
+    await this.start(() => this.setting.knowledge.eventFor(message), message.options);
+  }
+
+  /** Also ends the wait for any job. Resolves when the turn's last event is stored. */
+  async stop(): Promise<void> {
+    this.awaited.clear();
+    this.queue.hold();
+    this.turn?.stop();
+    await this.idle;
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    await this.setting.log.close();
+  }
+
+  async settleProposal(eventId: string, apply: boolean, bench: Bench): Promise<void> {
+    this.assertIdle();
+    await settleProposal(this.setting.log, bench, eventId, apply);
+  }
+
+  /** Resolves once the summary is under way. Like a turn, it can be stopped, and messages wait. */
+  async compact(): Promise<void> {
+    await this.occupy(ORDINARY, this.setting.model, (turn, model) =>
+      turn.compact(model).catch(this.report),
+    );
+  }
+
+  private assertIdle(): void {
+    if (this.turn) throw new Error('A turn is still running. Wait for it, or stop it first.');
+  }
+
+  private async start(
+    opening: () => Promise<BodyOf<'user-message'>> | BodyOf<'job-report'>,
+    options: TurnOptions,
+  ): Promise<void> {
+    // With no usable model the message is not taken, so it stays in the message box.
+    const open = async (): Promise<Model> => {
+      const model = await this.setting.model();
+      await this.setting.log.append(await opening());
+      return model;
+    };
+    await this.occupy(options, open, (turn, model) => this.finish(turn, model));
+  }
+
+  /** Resolves after `open`, and stays busy until `work` is done. */
+  private async occupy(
+    options: TurnOptions,
+    open: () => Promise<Model>,
+    work: (turn: Turn, model: Model) => Promise<void>,
+  ): Promise<void> {
+    this.assertIdle();
+    const { notices } = this.setting;
+    const turn = new Turn(
+      { ...this.setting, grants: this.grants, approvals: this.approvals },
+      options,
+    );
+    this.turn = turn;
+    notices.state({ busy: true });
+
+    const opened = open();
+    this.idle = opened
+      .then(
+        (model) => work(turn, model),
+        () => this.queue.hold(),
+      )
+      .finally(() => {
+        this.turn = null;
+        notices.state({ busy: false, reply: null, running: null });
+        this.queue.advance().catch(this.report);
+      });
+    await opened;
+  }
+
+  private readonly report = (error: unknown): void =>
+    this.setting.notices.send({ type: 'problem', message: messageOf(error) });
+
+  private async finish(turn: Turn, model: Model): Promise<void> {
+    const ending = await turn.run(model).catch(this.report);
+    if (ending?.reason !== 'done') this.queue.hold();
+    // A job wakes the model with every tool in hand, so only after an ordinary turn that ended well.
+    if (ending?.reason !== 'done' || turn.isRestrained) this.awaited.clear();
+    else for (const job of turn.awaitedJobs) this.wakeFor(job).catch(this.report);
+  }
+
+  private async wakeFor(job: Job): Promise<void> {
+    this.awaited.add(job);
+    const report = await this.setting.bench?.sandbox.jobs.settled(job.pid);
+    while (this.turn) await this.idle;
+    if (!this.awaited.delete(job) || !report) return;
+    await this.start(
+      () => ({ type: 'job-report', pid: job.pid, line: job.line, ...report }),
+      ORDINARY,
+    );
+  }
+}

@@ -1,0 +1,132 @@
+import type { Database } from '../../store/database';
+import type { RestoreScope } from '../../session/events';
+import { listConversations, SessionLog } from '../../session/log';
+import type { Activity, FoundMessage } from '../../protocol/protocol';
+import { restore, scopeOf } from '../../session/history/restore';
+import { Conversation, type ConversationSetting } from './conversation';
+import { ConversationNotices } from './conversation-notices';
+import { pastMessages } from '../../agent/knowledge/archive';
+import { findMessages } from '../../agent/knowledge/find-messages';
+import { Experience } from '../../agent/models/lessons';
+import type { Model } from '../../agent/models/model';
+
+interface OpenConversation {
+  readonly id: string;
+  readonly conversation: Conversation;
+  readonly line: ConversationNotices;
+  /** As last announced. */
+  activity?: Activity;
+}
+
+interface SharedSetting extends Omit<ConversationSetting, 'log' | 'model'> {
+  readonly model: (experience: Experience) => Promise<Model>;
+}
+
+/**
+ * One project's open conversations: the one that the page shows, and those left while at work.
+ * They share the tree. Each has its own questions and grants, which end when it closes.
+ */
+export class Conversations {
+  private readonly open = new Map<string, OpenConversation>();
+  private current: OpenConversation | null = null;
+
+  constructor(
+    private readonly database: Database,
+    private readonly projectId: string,
+    private readonly setting: SharedSetting,
+  ) {}
+
+  get shown(): Conversation | null {
+    return this.current?.conversation ?? null;
+  }
+
+  get shownId(): string | null {
+    return this.current?.id ?? null;
+  }
+
+  get isAtWork(): boolean {
+    return [...this.open.values()].some(({ conversation }) => conversation.isAtWork);
+  }
+
+  async show(id: string): Promise<void> {
+    if (id === this.shownId) return;
+    const { notices } = this.setting;
+    const [left, next] = [this.current, this.open.get(id) ?? (await this.load(id))];
+    left?.line.hide();
+    this.current = next;
+    notices.send({ type: 'log', events: next.conversation.setting.log.events });
+    notices.state({ conversationId: id });
+    next.line.show();
+    this.noteActivity();
+    if (left && !left.conversation.isAtWork) await this.discard(left.id);
+    await this.announce();
+  }
+
+  async announce(): Promise<void> {
+    const conversations = await listConversations(this.database, this.projectId);
+    this.setting.notices.state({ conversations });
+  }
+
+  async search(words: string): Promise<FoundMessage[]> {
+    return findMessages(await pastMessages(this.database, this.projectId), words);
+  }
+
+  /** Restores the conversation that is shown. Before files move, all that could write is stopped. */
+  async restore(eventId: string, asked: RestoreScope): Promise<void> {
+    const { shown } = this;
+    const { bench } = this.setting;
+    if (!shown) throw new Error('No conversation is open.');
+    const scope = scopeOf(shown.setting.log, eventId, asked);
+    await shown.stop();
+    if (scope !== 'conversation') {
+      await Promise.all([...this.open.values()].map(({ conversation }) => conversation.stop()));
+      await bench?.sandbox.jobs.stopAll();
+    }
+    await restore(shown.setting.log, bench?.project ?? null, eventId, scope);
+  }
+
+  /** Stops a conversation and closes it, if it is open. Its log stays. */
+  async discard(id: string): Promise<void> {
+    await this.open.get(id)?.conversation.close();
+    this.open.delete(id);
+    if (id === this.shownId) this.current = null;
+    this.announceActivity();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.open.keys()].map((id) => this.discard(id)));
+  }
+
+  private async load(id: string): Promise<OpenConversation> {
+    const line = new ConversationNotices(this.setting.notices, () => this.noteActivity());
+    const { notices } = line;
+    const log = await SessionLog.open(this.database, { projectId: this.projectId, id }, (event) =>
+      notices.event(event),
+    );
+    const experience = new Experience();
+    const model = (): Promise<Model> => this.setting.model(experience);
+    const conversation = new Conversation({ ...this.setting, log, notices, model });
+    const opened = { id, line, conversation };
+    this.open.set(id, opened);
+    return opened;
+  }
+
+  private noteActivity(): void {
+    const changed = [...this.open.values()].filter(
+      (each) => each.activity !== this.activityOf(each),
+    );
+    for (const each of changed) each.activity = this.activityOf(each);
+    if (changed.length > 0) this.announceActivity();
+  }
+
+  private activityOf({ id, line, activity }: OpenConversation): Activity | undefined {
+    if (line.state.approval) return 'asking';
+    if (line.state.busy) return 'running';
+    return activity && id !== this.shownId ? 'finished' : undefined;
+  }
+
+  private announceActivity(): void {
+    const pairs = [...this.open.values()].map(({ id, activity }) => [id, activity] as const);
+    this.setting.notices.state({ activity: Object.fromEntries(pairs) });
+  }
+}

@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { say } from '../../../e2e/support/model-server';
+import { LOG_FORMAT } from '../../session/log';
+import { scriptedModel } from '../../agent/agent.fixture';
+import { studioOver } from '../studio.fixture';
+
+/** A sample is what a released build stored. It never changes: a new format gets a new one. */
+async function openSample(format: number, alter = (_key: string, record) => record) {
+  const { records, packs } = JSON.parse(
+    readFileSync(`e2e/samples/log-format-${format}.json`, 'utf8'),
+  );
+  const model = await scriptedModel();
+  const page = await studioOver({}, model);
+  await page.database.put([
+    ...Object.entries(records).map(([key, record]) => [key, alter(key, record)]),
+    ...Object.entries<string>(packs).map(([key, text]) => [key, new Blob([text])]),
+  ]);
+  await page.load();
+  const events = Object.keys(records)
+    .filter((key) => key.startsWith('event/'))
+    .map((key) => records[key]);
+  return { page, model, events };
+}
+
+const labels = async (page) => (await page.commands.listUndoPoints()).map(({ label }) => label);
+
+test("the log's present format has a sample, of which no field is lost in reading", async () => {
+  const { page, events } = await openSample(LOG_FORMAT);
+  expect(page.events.map((event) => ({ ...event, format: LOG_FORMAT }))).toEqual(events);
+});
+
+test('a log in format 2 opens, goes on, and takes its files forward and back', async () => {
+  const { page, model } = await openSample(2);
+  expect(page.entries('interrupted')).toHaveLength(1);
+  expect(await labels(page)).toContain('$ rm src/b.txt');
+  await page.turn('Continue', [say('Carried on')]);
+  expect(JSON.stringify(model.requests)).toContain('The user restored the files');
+
+  await page.commands.restore(page.entries('restored')[0].id, 'files');
+  expect(await page.files()).toMatchObject({ 'a.txt': 'uno\r\n', 'c.txt': 'three\n' });
+  await page.commands.restore(page.entries('message')[0].id, 'both');
+  expect(await page.files()).toEqual({ 'a.txt': 'one\r\n', 'src/b.txt': 'two\n' });
+  expect([...page.problems, ...model.faults]).toEqual([]);
+});
+
+test('turns that came without undo points are listed from the log, and revert', async () => {
+  const { page } = await openSample(2);
+  await page.database.put([], ['undo/']);
+  expect(await labels(page)).toEqual(['Start a job', 'Translate @a.txt']);
+  const [, { id }] = await page.commands.listUndoPoints();
+  await page.commands.revert({ changes: await page.commands.changesIn(id) }, id);
+  expect((await page.files())['a.txt']).toBe('one\r\n');
+});
+
+test.each([
+  [{ format: LOG_FORMAT + 1 }, 'saved by a newer Sandlark'],
+  [{ type: 'nonsense' }, 'Event 4 of this conversation is damaged'],
+])(
+  'a log with an event that has %o is refused, and the project still opens',
+  async (fields, problem) => {
+    const { page } = await openSample(2, (key, record) =>
+      key.startsWith('event/') && key.endsWith('000000003') ? { ...record, ...fields } : record,
+    );
+    expect(page.problems).toEqual([expect.stringContaining(problem)]);
+    await page.turn('Hello', [say('Hello')]);
+    expect((await page.files())['a.txt']).toBe('uno\r\n');
+  },
+);

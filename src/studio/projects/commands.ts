@@ -1,0 +1,51 @@
+import type { Progress } from '../../archive/pace';
+import { messageOf } from '../../fs/errors';
+import type { Queue } from '../../base/queue';
+import type { ProjectCommands } from '../../protocol/projects';
+import type { OpenProject } from './open-project';
+import { NO_PROJECT, type Studio } from '../studio';
+import { Library } from './library';
+
+export function projectCommands(
+  studio: () => Studio,
+  open: () => OpenProject,
+  moves: Queue,
+): ProjectCommands {
+  const library = (): Library => new Library(studio());
+  return {
+    describeProjects: () => library().describe(),
+    renameProject: (id, name) => moves.run(() => library().rename(id, name)),
+    deleteProject: (id) => moves.run(() => library().delete(id)),
+    deleteConversation: (projectId, id) =>
+      moves.run(() => library().deleteConversation(projectId ?? NO_PROJECT, id)),
+    takeOver: () => moves.run(() => studio().takeOver()),
+
+    changeFiles(operation) {
+      async function change(progress?: Progress): ReturnType<ProjectCommands['changeFiles']> {
+        const { prepareOperation } = await import('./file-operations');
+        const { project, history } = open();
+        const { label, changeSet, skipped } = await prepareOperation(project, operation, progress);
+        await history.action(label).commit(changeSet);
+        return skipped;
+      }
+      return moves.run(() =>
+        operation.kind === 'add' ? studio().importing.run(change) : change(),
+      );
+    },
+
+    exportFile: (request, unsaved) =>
+      studio().exporting.run(async (progress) => {
+        const { exportFile } = await import('./export');
+        const { project, sandbox } = open();
+        await sandbox.sync().catch((error: unknown) => {
+          const message = `The export lacks what running programs wrote last. ${messageOf(error)}`;
+          studio().services.notices.send({ type: 'problem', message });
+        });
+        return exportFile(project, request, unsaved, progress);
+      }),
+    cancelExport() {
+      studio().exporting.cancel();
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { Progress } from '../../archive/pace';
+import { exportZip } from '../../archive/zip';
+import { diffTrees } from '../../fs/change-set';
+import { Draft } from '../../fs/draft';
+import { nameOf } from '../../fs/paths';
+import { resolvePath } from '../../fs/resolve';
+import type { Project } from '../../store/project';
+import { lookup } from '../../fs/tree';
+import type { Snapshot } from '../../fs/workspace';
+import type { ExportRequest, UnsavedFile } from '../../protocol/projects';
+
+/** Never a type that a browser would run: the download's address has the app's origin. */
+const OPAQUE = { type: 'application/octet-stream' };
+
+export async function exportFile(
+  project: Project,
+  request: ExportRequest,
+  unsaved: readonly UnsavedFile[],
+  progress: Progress,
+): Promise<File> {
+  const { name, imported } = project.record;
+  const draft = new Draft(project);
+  for (const { path, bytes } of unsaved) draft.writeFile(path, bytes);
+  const read = draft.read.bind(draft);
+
+  async function zipOf(files: Snapshot, title: string): Promise<File> {
+    const zip = await exportZip(files, progress);
+    return new File([zip], `${title}.zip`, { type: zip.type });
+  }
+
+  switch (request.kind) {
+    case 'project': {
+      if (!request.withGit) return zipOf(draft, name);
+      const { withGit } = await import('../../git/checkout/export');
+      return zipOf(await withGit(draft, project.repository), name);
+    }
+    case 'path': {
+      const node = lookup(draft.tree, resolvePath(draft.tree, request.path));
+      const title = nameOf(request.path) || name;
+      if (node?.kind === 'directory') return zipOf({ tree: node, read }, title);
+      if (node?.kind === 'file') return new File([await read(node.hash)], title, OPAQUE);
+      throw new Error(`${request.path} leads to no file or folder.`);
+    }
+    case 'patch': {
+      if (!imported) {
+        throw new Error(
+          'This project was saved before Sandlark kept its first version. Export a zip instead.',
+        );
+      }
+      const { writePatch } = await import('../../git/patch/write');
+      const chosen = new Set(request.paths);
+      const changes = diffTrees(project.treeAt(imported), draft.tree);
+      const patch = await writePatch(
+        changes.filter(({ path }) => chosen.has(path)),
+        read,
+      );
+      return new File([patch], `${name}.patch`, OPAQUE);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { listProjects } from '../../store/catalog';
+import type { Database } from '../../store/database';
+import { ProjectLock } from '../../store/lock';
+import { Project } from '../../store/project';
+import { removeConversation, removeProject, sizeOfProject } from '../../store/space';
+import { listConversations } from '../../session/log';
+import type { ProjectDetails } from '../../protocol/projects';
+import { NO_PROJECT, type Studio } from '../studio';
+
+const MAX_NAME_LENGTH = 100;
+
+/** The stored projects, open or not. One that another tab holds is left alone. */
+export class Library {
+  constructor(private readonly studio: Studio) {}
+
+  async describe(): Promise<ProjectDetails[]> {
+    const { database } = this.studio.services;
+    const details = (await listProjects(database)).map(async ({ id, name, changedAt }) => ({
+      id,
+      name,
+      changedAt,
+      size: await sizeOfProject(database, id),
+      conversations: await listConversations(database, id),
+    }));
+    return Promise.all(details);
+  }
+
+  async rename(id: string, written: string): Promise<void> {
+    const name = written.trim().replace(/\s+/g, ' ');
+    if (name === '' || name.length > MAX_NAME_LENGTH) {
+      throw new Error(`A project's name has 1 to ${MAX_NAME_LENGTH} characters.`);
+    }
+    await this.holding(id, async (database) => (await this.project(database, id)).rename(name));
+    await this.studio.announceProjects();
+  }
+
+  async delete(id: string): Promise<void> {
+    const { studio } = this;
+    await this.holding(id, async (database) => {
+      const remove = (): Promise<void> => removeProject(database, id);
+      await (studio.projectId === id ? studio.closeProject(remove) : remove());
+    });
+    await studio.announceProjects();
+  }
+
+  async deleteConversation(projectId: string, id: string): Promise<void> {
+    const { studio } = this;
+    const isHere = studio.projectId === projectId;
+    await this.holding(projectId, async (database) => {
+      if (isHere) await studio.conversations.discard(id);
+      try {
+        await removeConversation(database, projectId, id);
+      } finally {
+        if (isHere) await studio.openConversation(studio.conversations.shownId);
+      }
+      if (isHere) await studio.conversations.announce();
+      if (projectId === NO_PROJECT) return;
+
+      const project = await this.project(database, projectId);
+      // What is at work may hold content that no record cites yet.
+      const isAtWork =
+        isHere && (studio.conversations.isAtWork || studio.open?.sandbox.jobs.list().length !== 0);
+      await (isAtWork ? project.tidyLater() : project.tidy());
+    });
+  }
+
+  private async project(database: Database, id: string): Promise<Project> {
+    const { open, projectId } = this.studio;
+    return open && projectId === id ? open.project : Project.open(database, id);
+  }
+
+  private async holding(id: string, work: (database: Database) => Promise<void>): Promise<void> {
+    const { services, lock: current } = this.studio;
+    if (id === NO_PROJECT) return work(services.database);
+    const lock = current?.projectId === id ? current : new ProjectLock(services.database, id);
+    try {
+      if (lock !== current) await lock.request();
+      if (!lock.isHeld) {
+        throw new Error(
+          'That project is open in another tab. Do this there, or open it here and take over.',
+        );
+      }
+      await work(lock.database);
+    } finally {
+      if (lock !== current) lock.release();
+    }
+  }
+}

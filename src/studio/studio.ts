@@ -1,0 +1,221 @@
+import { z } from 'zod';
+import { messageOf } from '../fs/errors';
+import type { Queue } from '../base/queue';
+import { createProject, listProjects } from '../store/catalog';
+import type { FencedDatabase } from '../store/database';
+import { ProjectLock } from '../store/lock';
+import { Project } from '../store/project';
+import { removeProject } from '../store/space';
+import { EMPTY_TREE } from '../fs/tree';
+import { appendOnly, listConversations } from '../session/log';
+import type { ProjectSource, Skipped } from '../protocol/protocol';
+import type { Settings } from '../settings/settings';
+import type { Conversation } from './conversations/conversation';
+import { Conversations } from './conversations/conversations';
+import { Knowledge } from '../agent/knowledge/knowledge';
+import { connectModel } from '../agent/models/connect';
+import type { Experience } from '../agent/models/lessons';
+import type { Model } from '../agent/models/model';
+import { OpenProject, type ProjectServices } from './projects/open-project';
+import { readSource } from './projects/project-source';
+import { follower } from './projects/follower';
+import { Transfer } from './projects/transfer';
+import { Toolbox } from '../agent/tools/toolbox';
+
+/** Stands for the project's id in a conversation held with no project open. */
+export const NO_PROJECT = 'none';
+
+const lastOpenSchema = z.object({ projectId: z.string(), conversationId: z.string() });
+
+/** Which project and which conversation are open, and the moves from one to another. */
+export class Studio {
+  open: OpenProject | null = null;
+  conversations: Conversations;
+  toolbox: Toolbox;
+  /** The open project's. */
+  lock: ProjectLock | null = null;
+  readonly importing: Transfer;
+  readonly exporting: Transfer;
+
+  /** @param moves Where whatever replaces the project or the conversation waits its turn. */
+  constructor(
+    readonly services: ProjectServices & { readonly database: FencedDatabase },
+    private readonly settings: () => Settings,
+    private readonly moves: Queue,
+  ) {
+    this.importing = new Transfer(services.notices, 'importing');
+    this.exporting = new Transfer(services.notices, 'exporting');
+    this.toolbox = this.newToolbox();
+    this.conversations = this.newConversations();
+  }
+
+  get conversation(): Conversation | null {
+    return this.conversations.shown;
+  }
+
+  async reopenLast(): Promise<void> {
+    const { database, notices } = this.services;
+    await this.announceProjects();
+    const last = lastOpenSchema.safeParse(await database.get('last-open')).data;
+    if (!last || last.projectId === NO_PROJECT)
+      return this.openConversation(last?.conversationId ?? null);
+    try {
+      await this.openProject(last.projectId, last.conversationId);
+    } catch (error) {
+      notices.send({ type: 'problem', message: messageOf(error) });
+      await this.conversations.show(crypto.randomUUID());
+    }
+  }
+
+  createProject(source: ProjectSource): Promise<readonly Skipped[] | null> {
+    return this.importing.run(async (progress) => {
+      const files = await readSource(source, progress, this.services.git);
+      progress.signal.throwIfAborted();
+      const id = await createProject(this.services.database, files);
+      // Storing a large project takes seconds, and cannot be stopped part-way.
+      if (progress.signal.aborted) await removeProject(this.services.database, id);
+      progress.signal.throwIfAborted();
+      await this.openProject(id);
+      return files.skipped ?? [];
+    });
+  }
+
+  /** With no conversation named, the project's newest is opened. */
+  async openProject(id: string, conversationId?: string): Promise<void> {
+    if (this.projectId === id)
+      return conversationId ? this.openConversation(conversationId) : undefined;
+    const lock = new ProjectLock(this.services.database, id);
+    lock.onHandover = () => this.whileOpen(lock, () => this.load(lock, this.conversations.shownId));
+    lock.onWritten = follower(this, (work) => this.whileOpen(lock, work));
+    try {
+      await lock.request();
+      await this.load(lock, conversationId);
+    } finally {
+      if (this.lock !== lock) lock.release();
+    }
+  }
+
+  async takeOver(): Promise<void> {
+    const { lock } = this;
+    if (!lock || lock.isHeld) return;
+    await lock.takeOver();
+    await this.load(lock, this.conversations.shownId);
+  }
+
+  /** `last` is done when nothing runs any more, and before another tab can have the project. */
+  async closeProject(last?: () => Promise<void>): Promise<void> {
+    try {
+      await this.leave();
+      await last?.();
+    } finally {
+      await this.enter(null, null);
+    }
+  }
+
+  async openConversation(id: string | null): Promise<void> {
+    const conversationId = id ?? crypto.randomUUID();
+    await this.conversations.show(conversationId);
+    // A project must open on a full disk too, to be exported.
+    await this.services.database
+      .put([['last-open', { projectId: this.projectId, conversationId }]])
+      .catch(() => undefined);
+  }
+
+  get projectId(): string {
+    return this.open?.project.record.id ?? NO_PROJECT;
+  }
+
+  async announceProjects(): Promise<void> {
+    const { database, notices } = this.services;
+    notices.state({
+      projects: await listProjects(database),
+      project: this.open?.project.record ?? null,
+    });
+  }
+
+  /** Reads the project afresh, to write to if the lock is held. What is open stays if that fails. */
+  private async load(lock: ProjectLock, conversationId?: string | null): Promise<void> {
+    const { database, isHeld, projectId } = lock;
+    const project = await Project.open(database, projectId);
+    // Space that cannot be freed now is freed at a later opening.
+    if (isHeld) await project.tidyIfDue().catch(() => undefined);
+    await this.leave();
+    this.services.notices.state({ readOnly: !isHeld });
+    await this.enter(
+      lock,
+      new OpenProject(project, { ...this.services, database, settings: this.settings }),
+      conversationId,
+    );
+  }
+
+  private async leave(): Promise<void> {
+    await this.conversations.close();
+    await this.toolbox.close();
+    await this.open?.close();
+  }
+
+  private async enter(
+    lock: ProjectLock | null,
+    open: OpenProject | null,
+    conversationId?: string | null,
+  ): Promise<void> {
+    const { database, notices } = this.services;
+    if (this.lock !== lock) this.lock?.release();
+    this.lock = lock;
+    this.open = open;
+    this.toolbox = this.newToolbox();
+    this.conversations = this.newConversations();
+    notices.state(open ? { project: open.project.record } : { project: null, readOnly: false });
+    notices.send({ type: 'tree', tree: open?.project.tree ?? EMPTY_TREE });
+    notices.send({ type: 'jobs', jobs: [] });
+    await this.openConversation(
+      conversationId ?? (await listConversations(database, this.projectId))[0]?.id ?? null,
+    );
+    // The next message meets the same failure, and reports it.
+    this.toolbox.configure().catch(() => undefined);
+    await this.announceProjects();
+  }
+
+  /** Answers another tab, unless the project has been left by then. Closes it if that fails. */
+  private whileOpen(lock: ProjectLock, work: () => Promise<void>): void {
+    void this.moves.run(async () => {
+      try {
+        if (this.lock === lock) await work();
+      } catch (error) {
+        this.services.notices.send({ type: 'problem', message: messageOf(error) });
+        await this.closeProject();
+      }
+    });
+  }
+
+  private newToolbox(): Toolbox {
+    const { open, settings, services } = this;
+    return new Toolbox({
+      settings,
+      project: open && {
+        id: open.project.record.id,
+        startService: (request) =>
+          open.sandbox.startService({ ...request, workspace: open.history.action('MCP server') }),
+      },
+      onStatus: (mcpServers) => services.notices.state({ mcpServers }),
+    });
+  }
+
+  private newConversations(): Conversations {
+    const { database, notices } = this.services;
+    return new Conversations(this.open?.services.database ?? appendOnly(database), this.projectId, {
+      notices,
+      bench: this.open,
+      knowledge: new Knowledge(database, this.open?.project ?? null, this.settings),
+      toolbox: this.toolbox,
+      settings: this.settings,
+      model: (experience) => this.model(experience),
+    });
+  }
+
+  private async model(experience: Experience): Promise<Model> {
+    if (!this.open?.project.record.isTour) return connectModel(this.settings().model, experience);
+    const { tourModel } = await import('../agent/tour/script');
+    return tourModel;
+  }
+}
