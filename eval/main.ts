@@ -1,6 +1,6 @@
 import { chromium } from '@playwright/test';
 import { lightLaunch, SEALED } from '../e2e/support/chromium';
-import { messageOf } from '../src/fs/errors';
+import { messageOf } from '../src/base/errors';
 import { attempt } from './attempt';
 import { passes } from './judge';
 import { readOptions, USAGE, type Options } from './options';

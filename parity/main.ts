@@ -7,7 +7,7 @@ import { chromium, type Browser } from '@playwright/test';
 import { configuredRegistry } from '../build/npm-registry';
 import { lightLaunch } from '../e2e/support/chromium';
 import { serveBuild } from '../eval/page';
-import { messageOf } from '../src/fs/errors';
+import { messageOf } from '../src/base/errors';
 import { proxyTo, runInPage } from './page';
 import { copyProject, packageManagerOf, zipOf } from './project';
 import { runOnReference } from './reference';

@@ -1,7 +1,7 @@
 // The heavy part of reading and writing zips and git's packs, a batch at a time, in a form that a worker can run.
 import { transfer } from 'comlink';
 import { concatBytes } from '../base/bytes';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { hashed, type Content } from './content';
 import { deflate, inflate, zlib, type Packed } from './deflate';

@@ -1,5 +1,5 @@
 import { createTarDecoder, type ParsedTarEntry } from 'modern-tar';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { encodeText } from '../fs/text';
 import { importItems, type Imported, type ImportOptions, type Incoming } from './import';

@@ -1,4 +1,4 @@
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { movable } from './codec';
 import { CodecPool } from './codec-pool';
 import type { Content } from './content';

@@ -21,7 +21,3 @@ export class StaleError extends Error {
     super(`${paths.join(', ')} changed after this change was prepared, so nothing was written.`);
   }
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

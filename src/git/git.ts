@@ -1,6 +1,6 @@
 import { resolve } from 'pathe';
 import { diffTrees } from '../fs/change-set';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { PROJECT_ROOT } from '../fs/paths';
 import type { Tree } from '../fs/tree';

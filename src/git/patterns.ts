@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { fatal } from './errors';
 
 export type Dialect = 'basic' | 'extended' | 'fixed';

@@ -1,6 +1,6 @@
 // `git`, for the shell. A command works on drafts, and what it did is saved whole or not at all.
 import { resolve } from 'pathe';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { isWithin, PROJECT_ROOT } from '../fs/paths';
 import { lookup } from '../fs/tree';
 import { toBytes } from './bytes';

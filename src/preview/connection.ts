@@ -1,5 +1,5 @@
 import { wrap, type Remote } from 'comlink';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { onAbort } from '../base/waiting';
 import type { Inspector } from './inspector/main';
 import { inspectorEvent, text, type InspectorEvent } from './messages';

@@ -1,4 +1,4 @@
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { Listeners } from '../base/listeners';
 import type { Runtime, ServerResponse, Unsubscribe } from '../runtime/port';
 import { FILES, parseAddress, type Address } from './address';

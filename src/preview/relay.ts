@@ -1,4 +1,4 @@
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Exchange, ResponsePart, ServerRequest, ServerResponse } from '../runtime/port';
 import { onAbort } from '../base/waiting';
 import { bytes } from './messages';

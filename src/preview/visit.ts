@@ -1,4 +1,4 @@
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { Queue } from '../base/queue';
 import type { Runtime, ServerRequest } from '../runtime/port';
 import { onAbort, within } from '../base/waiting';

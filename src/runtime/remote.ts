@@ -1,6 +1,6 @@
 // Carries the runtime port between the page, where runtimes live, and the agent's worker.
 import { expose, proxy, transfer, wrap } from 'comlink';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { Listeners } from '../base/listeners';
 import {

@@ -1,4 +1,4 @@
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import { decodeText } from '../fs/text';
 import { collect, UnreadableSession } from './format';
 import { bytesIn, INLINE, MAX_LINK_LENGTH, type SessionAddress } from './link';

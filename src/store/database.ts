@@ -1,5 +1,5 @@
 import { createStore, get, promisifyRequest, type UseStore } from 'idb-keyval';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 
 /** Raised whenever what is stored changes in a way that an older build would misread. */
 const FORMAT_VERSION = 2;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../fs/errors';
+import { messageOf } from '../base/errors';
 import type { Queue } from '../base/queue';
 import { createProject, listProjects } from '../store/catalog';
 import type { FencedDatabase } from '../store/database';

@@ -1,5 +1,5 @@
 import { parse } from 'acorn';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { quoted, type Arguments } from './placeholders';
 
 /** The user's code is the body of a function. Its arguments arrive as JSON on standard input. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { CustomTool } from '../../settings/custom-tools';
 import {
   argumentsFor,

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { resolvePath } from '../../fs/resolve';
 import { lookup, sortedChildren, type Tree } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';

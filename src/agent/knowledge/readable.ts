@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { resolvePath } from '../../fs/resolve';
 import { lookup, type Tree, type TreeNode } from '../../fs/tree';
 import type { Settings } from '../../settings/settings';

@@ -5,7 +5,7 @@ import {
   SseError,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { McpServer, RemoteServer } from '../../settings/mcp';
 import { whyUnreachable } from '../web/unreachable';
 import { SandboxTransport } from './stdio';

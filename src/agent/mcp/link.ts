@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Workspace } from '../../fs/workspace';
 import { unlessAborted, within } from '../../base/waiting';
 import type { McpServer } from '../../settings/mcp';

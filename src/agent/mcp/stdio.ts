@@ -5,7 +5,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import stripAnsi from 'strip-ansi';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Service, ServiceRequest } from '../../shell/jobs/service';
 import type { StdioServer } from '../../settings/mcp';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Level } from '../../settings/custom-tools';
 import { argumentsFor, offeredSchema } from '../tools/foreign-schema';
 import type { SessionTool } from '../tools/tool';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Diagnosis } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
 import { plainModel } from './connect';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 
 /** A call's arguments as an object. Models write `null` for what they mean to leave out. */
 export function parseArguments(json: string): Record<string, unknown> {

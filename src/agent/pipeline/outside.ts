@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { NetChanges } from '../../fs/net-changes';
 import { grantForClass } from '../gate/grants';
 import type { Question } from '../gate/gate';

@@ -1,5 +1,6 @@
 // validate → prepare → decide → ask → checkpoint → execute. The turn records what comes back.
-import { messageOf, StaleError } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
+import { StaleError } from '../../fs/errors';
 import { resolvePath } from '../../fs/resolve';
 import { ScratchWorkspace } from '../../fs/workspace';
 import type { ToolCall } from '../../session/events';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { fileSections, note, readBytes, resolveReadable } from './file-content';
 import { defineTool, type Section } from './tool';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Workspace } from '../../fs/workspace';
 import type { SubagentRole, ToolCall } from '../../session/events';
 import type { TurnOptions } from '../../protocol/protocol';

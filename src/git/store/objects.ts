@@ -1,7 +1,7 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import * as git from 'isomorphic-git';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { joinPath } from '../../fs/paths';
 import { toBytes } from '../bytes';
 import { fatal } from '../errors';

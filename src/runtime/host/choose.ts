@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { RuntimeSource } from '../remote';
 import type { Runtime, RuntimeChoice, RuntimeStatus } from '../port';
 import type { BootSetting } from '../webcontainer/boot';

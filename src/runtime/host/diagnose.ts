@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { startBuiltinRuntime } from '../builtin';
 import { checkContract, CONTRACT, PATIENCE_MS } from './contract';
 import type { Runtime, RuntimeName } from '../port';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Runtime } from '../port';
 import { unlessAborted, within } from '../../base/waiting';
 import { adaptContainer, type Supervision } from './adapter';

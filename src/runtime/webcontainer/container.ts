@@ -1,5 +1,5 @@
 import type { WebContainer } from '@webcontainer/api';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { joinPath } from '../../fs/paths';
 
 /** The part of the vendor's API that the adapter uses. */

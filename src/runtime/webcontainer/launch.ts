@@ -1,6 +1,6 @@
 import type { WebContainerProcess } from '@webcontainer/api';
 import { concatBytes, fromBase64, toBase64 } from '../../base/bytes';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import { KILLED, type OutputListener, type RunningProcess, type ServerRequest } from '../port';

@@ -1,5 +1,5 @@
 import { RegExpParser, visitRegExpAST, type AST } from '@eslint-community/regexpp';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { coreOf } from './core';
 import { escapePattern, forUnicode, fromRipgrep } from './dialect';
 import { requiredLiterals } from './literals';

@@ -1,6 +1,6 @@
 // curl. `localhost` is the sandbox, and any other host is on the web.
 import { concatBytes, toBase64 } from '../../base/bytes';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { nameOf, parentOf } from '../../fs/paths';
 import { unlessAborted } from '../../base/waiting';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 
 /** Each code's number in WASI, and its text in the C library. */
 export const ERRORS = {

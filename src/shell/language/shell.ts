@@ -15,7 +15,7 @@ import {
   serialize,
   traceOf,
 } from 'patched:just-bash';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { toBytes } from '../interpreter/bytes';
 import { CLOSED, NO_BYTES, Pipe, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, CommandError, needsTimes, reasonOf } from '../kernel/errors';

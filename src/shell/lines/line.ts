@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { ownerOf, PROJECT_ROOT } from '../../fs/paths';
 import type { Workspace } from '../../fs/workspace';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { Listeners } from '../../base/listeners';
 import { Mirror } from '../../runtime/mirror';
 import type { OwnedFiles } from '../files/project';

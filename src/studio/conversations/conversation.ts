@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
 import type { BodyOf } from '../../session/events';
 import type { OutgoingMessage } from '../../session/content/message';

@@ -1,5 +1,5 @@
 import type { Progress } from '../../archive/pace';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Queue } from '../../base/queue';
 import type { ProjectCommands } from '../../protocol/projects';
 import type { OpenProject } from './open-project';

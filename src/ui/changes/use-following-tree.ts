@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Tree } from '../../fs/tree';
 import { usePage } from '../page/context';
 import type { Loaded } from '../page/use-loaded';

@@ -1,5 +1,5 @@
 import { Component, Suspense, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { Alert } from './Alert';
 
 interface Props {

@@ -1,6 +1,6 @@
 import './diagnostics.css';
 import { Fragment, useRef, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { diagnose } from '../../runtime/host/diagnose';
 import type { RuntimeName } from '../../runtime/port';
 import { Alert } from '../controls/Alert';

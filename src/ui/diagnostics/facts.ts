@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { Store } from '../page/store';
 import { formatSize } from '../page/wording';
 import { whyNotIsolated } from './isolation';

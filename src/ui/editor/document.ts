@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { hashOf } from '../../base/hash';
 import { decodeText, encodeText, type TextFile } from '../../fs/text';
 import { entryOf, isSameEntry, type Entry, type FileEntry, type TreeNode } from '../../fs/tree';

@@ -7,7 +7,7 @@ import {
   showTooltip,
   type Tooltip,
 } from '@codemirror/view';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { Word } from '../../protocol/code';
 import type { Navigation } from '../code/navigation';
 import { isModified } from '../keys/chords';

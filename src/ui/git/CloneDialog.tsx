@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { parseAddress, withoutCredentials } from '../../git/remote/address';
 import { Alert } from '../controls/Alert';
 import { Line } from '../controls/fields';

@@ -1,6 +1,6 @@
 import { CircleCheck, LoaderCircle, TriangleAlert } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { askForLocalNetwork } from '../../base/local-network';
 import type { Diagnosis } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';

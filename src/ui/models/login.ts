@@ -1,7 +1,7 @@
 // OpenRouter's login: the tab goes there with a challenge, and comes back with a code for a key.
 import { z } from 'zod';
 import { toBase64Url } from '../../base/bytes';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { bareUrl } from '../../settings/providers';
 import type { Page } from '../page/page';
 import { readStored } from '../page/stored';

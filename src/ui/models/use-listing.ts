@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { askForLocalNetwork } from '../../base/local-network';
 import { endpointFault, type ListedModel } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { withoutMentions } from '../../session/content/mentions';
 import type { PastedImage } from '../../session/content/message';
 import type { RestoreScope } from '../../session/events';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 
 export interface Loaded<Value> {
   readonly value?: Value;

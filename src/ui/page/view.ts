@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { PastedImage } from '../../session/content/message';
 import type { Skipped } from '../../protocol/protocol';
 import type { Layout } from '../changes/diff-layout';

@@ -1,6 +1,6 @@
 import { ChevronRight, MessageSquare, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { ProjectDetails } from '../../protocol/projects';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';

@@ -1,6 +1,6 @@
 import { Unlink } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState, type DragEvent, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import type { ProjectSource } from '../../protocol/protocol';
 import type { SessionReader } from '../../share/reader';
 import { Notices } from '../frame/Notices';

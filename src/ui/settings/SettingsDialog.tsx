@@ -1,5 +1,5 @@
 import { useRef, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { Alert } from '../controls/Alert';
 import { Modal } from '../controls/Modal';
 import { usePage } from '../page/context';

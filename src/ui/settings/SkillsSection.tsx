@@ -1,6 +1,6 @@
 import { BookOpen, FileUp, FolderUp, X } from 'lucide-react';
 import { useCallback, useState, useTransition, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { parentOf } from '../../fs/paths';
 import type { Skill } from '../../protocol/knowledge';
 import type { PickedFile } from '../../protocol/protocol';

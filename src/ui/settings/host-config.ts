@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { hostConfigSchema, type HostConfig } from '../../settings/settings';
 
 export interface LoadedConfig {

@@ -1,6 +1,6 @@
 import { Download, Share } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { usePage } from '../page/context';
 import { download } from '../page/download';
 import { formatSize } from '../page/wording';

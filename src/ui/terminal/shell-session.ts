@@ -1,4 +1,4 @@
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { PROJECT_ROOT } from '../../fs/paths';
 import { reveal } from '../page/wording';
 import { afterKey, completed, EMPTY_LINE, ESC, History, keysOf } from './input-line';

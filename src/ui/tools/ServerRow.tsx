@@ -1,6 +1,6 @@
 import { Pencil, X } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { messageOf } from '../../fs/errors';
+import { messageOf } from '../../base/errors';
 import { askForLocalNetwork } from '../../base/local-network';
 import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
 import { Alert } from '../controls/Alert';

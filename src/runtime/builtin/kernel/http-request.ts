@@ -2,7 +2,7 @@
 import { Buffer } from 'node:buffer';
 import { HTTPParser } from 'http-parser-js';
 import { concatBytes } from '../../../base/bytes';
-import { messageOf } from '../../../fs/errors';
+import { messageOf } from '../../../base/errors';
 import type { Bytes } from '../../../base/hash';
 import type { ResponsePart, ServerRequest, ServerResponse } from '../../port';
 import { readWaiting, type Handle } from './descriptors';

@@ -1,7 +1,7 @@
 import { parseSyml } from '@yarnpkg/parsers';
 import { dirname } from 'pathe';
 import { z } from 'zod';
-import { messageOf } from '../../../fs/errors';
+import { messageOf } from '../../../base/errors';
 import { NpmError } from './errors';
 import type { FileSystem } from './host';
 

@@ -1,5 +1,5 @@
 import { basename, join, resolve } from 'pathe';
-import { messageOf } from '../../../fs/errors';
+import { messageOf } from '../../../base/errors';
 import { toNpmArguments } from './clients/command-line';
 import { versionOf, type Client } from './clients/manager';
 import { exec } from './commands/exec';

@@ -1,7 +1,7 @@
 import { unpackTar } from 'modern-tar';
 import { ungzip } from 'pako';
 import { dirname, join } from 'pathe';
-import { messageOf } from '../../../../fs/errors';
+import { messageOf } from '../../../../base/errors';
 import type { Bytes } from '../../../../base/hash';
 import { NpmError } from '../errors';
 import { makeFolder } from '../files';

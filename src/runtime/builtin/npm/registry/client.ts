@@ -1,5 +1,5 @@
 // The page's end of npm's channel: the only code that talks to a registry.
-import { messageOf } from '../../../../fs/errors';
+import { messageOf } from '../../../../base/errors';
 import type { Bytes } from '../../../../base/hash';
 import { NpmError } from '../errors';
 import { openCache, type DownloadCache } from './cache';
