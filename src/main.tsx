@@ -7,7 +7,7 @@ import { Preview } from './preview/preview';
 import type { RuntimeStatus } from './runtime/port';
 import { reloadForIsolation, tendOfflineCopy } from './service-worker/client';
 import { addressIn } from './share/link';
-import { startReader } from './share/reader';
+import { startReader } from './studio/replay/reader';
 import { keepDraft } from './ui/composer/kept-draft';
 import { finishLogin } from './ui/models/login';
 import { firstGesture, isFirstVisit } from './ui/page/first-visit';
@@ -38,7 +38,10 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
     onRuntime: (started) => preview.attach(started),
   });
 
-  const ports = [runtimePort, serveBrowser(preview)];
+  const ports = [
+    runtimePort,
+    serveBrowser(async () => (await import('./preview/driver')).browserOn(preview)),
+  ];
   const page = openPage(
     choices,
     runtime,

@@ -1,5 +1,6 @@
 // Git in the real shell, on a stored project.
 import { importArchive } from '../../src/archive/archive';
+import { adoptImport } from '../../src/git/checkout/adopt';
 import { createProject } from '../../src/store/catalog';
 import { openDatabase } from '../../src/store/database';
 import { Project } from '../../src/store/project';
@@ -11,7 +12,10 @@ import { NO_GUARD } from '../../src/shell/lines/line';
 /** Gives what runs a line, and times it. */
 export async function openShell(zip: File) {
   const database = await openDatabase();
-  const id = await createProject(database, { ...(await importArchive(zip)), name: 'corpus' });
+  const id = await createProject(database, {
+    ...(await adoptImport(await importArchive(zip))),
+    name: 'corpus',
+  });
   const project = await Project.open(database, id);
   const runtimes = hostRuntimes({ choice: 'builtin', npmRegistry: '', onStatus: () => {} });
   const sandbox = connectSandbox(runtimes)(new GitCommand(project.repository));

@@ -1,4 +1,5 @@
 import { remoteBrowser, serveBrowser } from '../../src/preview/browser';
+import { browserOn } from '../../src/preview/driver';
 import { Preview } from '../../src/preview/preview';
 import { adaptContainer } from '../../src/runtime/webcontainer/adapter';
 import css from '../../src/ui/preview/box.css?inline';
@@ -22,6 +23,6 @@ export async function previewOnWebContainer(
   preview.setProject({ id: 'project', serve: () => Promise.reject(new Error('No files.')) });
   for (const listener of portListeners) listener(3000, 'open', url);
 
-  const browser = remoteBrowser(serveBrowser(preview));
+  const browser = remoteBrowser(serveBrowser(async () => browserOn(preview)));
   return (action) => browser(action, new AbortController().signal);
 }

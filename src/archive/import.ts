@@ -3,7 +3,6 @@ import {
   DEFAULT_MODE,
   DIRECTORY,
   EMPTY_TREE,
-  lookup,
   withEntries,
   type Entry,
   type Tree,
@@ -29,6 +28,8 @@ export interface Imported {
   readonly repository?: Tree;
   readonly contents: ReadonlyMap<Hash, Bytes>;
   readonly skipped: readonly Skipped[];
+  /** False for a picked folder, and for a zip that was made on Windows. Nor do those tell of links. */
+  readonly hasModes: boolean;
 }
 
 export interface ImportOptions extends Progress {
@@ -71,14 +72,7 @@ export async function importListed<Item extends Listed>(
   const whole = withEntries(EMPTY_TREE, entries);
   const repository = whole.children.get('.git');
   const tree = withEntries(whole, [['.git', null]]);
-  if (repository?.kind !== 'directory') return { wrapper, tree, contents, skipped };
-
-  const { adopt } = await import('../git/checkout/adopt');
   const hasModes = files.some(({ mode }) => mode !== undefined);
-  const leftOut = skipped.map(({ path }) => path);
-  const { signal } = options;
-  const checkout = await adopt({ tree, repository }, { contents, hasModes, leftOut, signal });
-  // A tracked file is put back, even one of a kind that is otherwise left out.
-  const absent = skipped.filter(({ path }) => lookup(tree, path) ?? !lookup(checkout.tree, path));
-  return { wrapper, ...checkout, contents, skipped: absent };
+  const imported = { wrapper, tree, contents, skipped, hasModes };
+  return repository?.kind === 'directory' ? { ...imported, repository } : imported;
 }

@@ -1,4 +1,4 @@
-import type { Unsubscribe } from '../runtime/port';
+export type Unsubscribe = () => void;
 
 export class Listeners<Event> {
   private readonly listeners = new Set<(event: Event) => void>();

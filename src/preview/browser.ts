@@ -2,7 +2,6 @@
 import { expose, wrap } from 'comlink';
 import { unlessAborted } from '../base/waiting';
 import type { Screenshot } from './messages';
-import type { Preview } from './preview';
 
 export type BrowserAction =
   | { readonly action: 'navigate'; readonly url: string }
@@ -31,15 +30,15 @@ interface Service {
   stop(id: string): void;
 }
 
-/** Call it on the page, and give the port to `remoteBrowser`. */
-export function serveBrowser(preview: Preview): MessagePort {
+/** Call it on the page, and give the port to `remoteBrowser`. `load` waits for the first action. */
+export function serveBrowser(load: () => Promise<Browser>): MessagePort {
   const stoppers = new Map<string, AbortController>();
   let loading: Promise<Browser> | undefined;
   const service: Service = {
     async act(id, action) {
       const stopper = new AbortController();
       stoppers.set(id, stopper);
-      loading ??= import('./driver').then(({ browserOn }) => browserOn(preview));
+      loading ??= load();
       return (await loading)(action, stopper.signal).finally(() => stoppers.delete(id));
     },
     stop: (id) => stoppers.get(id)?.abort(),

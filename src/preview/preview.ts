@@ -1,19 +1,13 @@
 import { messageOf } from '../base/errors';
-import { Listeners } from '../base/listeners';
-import type { Runtime, ServerResponse, Unsubscribe } from '../runtime/port';
+import { Listeners, type Unsubscribe } from '../base/listeners';
+import type { Runtime } from '../runtime/port';
 import { FILES, parseAddress, type Address } from './address';
 import type { Destination } from './messages';
-import { BLANK_PAGE, type PreviewState } from './state';
+import { BLANK_PAGE, type PreviewedProject, type PreviewState } from './state';
 import type { Visit } from './visit';
 
 /** Lets a burst of changes to a site of plain files cause one reload. */
 const RELOAD_DELAY_MS = 100;
-
-export interface PreviewedProject {
-  readonly id: string;
-  /** Answers a request for one of its files, made by the page at `from`. */
-  serve(path: string, from: string): Promise<ServerResponse>;
-}
 
 /** The page's one preview. It runs whether or not its tab is shown, since the agent uses it too. */
 export class Preview {

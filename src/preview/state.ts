@@ -1,3 +1,4 @@
+import type { ServerResponse } from '../runtime/port';
 import type { Address } from './address';
 
 export interface ConsoleEntry {
@@ -36,3 +37,9 @@ export const BLANK_PAGE: PageState = {
   entries: [],
   buildError: null,
 };
+
+export interface PreviewedProject {
+  readonly id: string;
+  /** Answers a request for one of its files, made by the page at `from`. */
+  serve(path: string, from: string): Promise<ServerResponse>;
+}

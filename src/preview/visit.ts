@@ -15,10 +15,9 @@ import {
   type LoaderSetup,
   type PickedElement,
 } from './messages';
-import type { PreviewedProject } from './preview';
 import { relay, serverOf, type Server } from './relay';
 import { asOurs, traceToSource } from './stack';
-import type { ConsoleEntry, PageState } from './state';
+import type { ConsoleEntry, PageState, PreviewedProject } from './state';
 import { readStored, writeStored } from './storage';
 
 const [inspector, loader] = [asOurs(inspectorCode), asOurs(loaderCode)];

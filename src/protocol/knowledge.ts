@@ -51,3 +51,5 @@ export interface KnowledgeCommands {
   optimizePrompt(prompt: string): Promise<Optimized | null>;
   cancelOptimizing(): Promise<void>;
 }
+
+export const isSkillFile = (path: string): boolean => path.toUpperCase() === 'SKILL.MD';

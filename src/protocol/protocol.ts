@@ -14,7 +14,12 @@ import type { RestoreScope, Scope, SessionEvent, ToolCall } from '../session/eve
 import type { HistoryCommands } from './history';
 import type { KnowledgeCommands } from './knowledge';
 import type { ServerStatus, ToolCommands } from '../settings/mcp';
-import type { OutgoingMessage, PastedImage, QueuedMessage } from '../session/content/message';
+import type {
+  OutgoingMessage,
+  PastedImage,
+  QueuedMessage,
+  TurnOptions,
+} from '../session/content/message';
 import type { PreviewCommands } from './preview';
 import type { ProjectCommands, Starter } from './projects';
 import type { Diagnosis, ListedModel } from '../settings/providers';
@@ -60,11 +65,6 @@ export type ProjectSource =
   | { readonly kind: 'session'; readonly file: Blob; readonly withClone: boolean }
   | { readonly kind: 'empty' }
   | { readonly kind: 'tour' };
-
-export interface TurnOptions {
-  readonly plan: boolean;
-  readonly dryRun: boolean;
-}
 
 /** All that the approval card shows. Contents on both sides of `changes` can be read by hash. */
 export interface ApprovalRequest {

@@ -1,5 +1,6 @@
 // The port behind which programs run. Paths are normal paths: relative to the project's root.
 import type { Bytes } from '../base/hash';
+import type { Unsubscribe } from '../base/listeners';
 
 export type RuntimeName = 'webcontainer' | 'builtin';
 
@@ -22,7 +23,6 @@ export interface FileUpdate {
 
 export type StreamName = 'stdout' | 'stderr';
 export type OutputListener = (stream: StreamName, bytes: Bytes) => void;
-export type Unsubscribe = () => void;
 
 export interface TerminalSize {
   readonly columns: number;

@@ -1,10 +1,21 @@
 import { decodeText } from '../fs/text';
 import type { FileEntry } from '../fs/tree';
 import type { Snapshot } from '../fs/workspace';
-import type { Definition } from './outline/outline';
+import type { Kind } from './outline/rules';
 
 /** Reads go in batches of about this size: few messages, and no second copy of a large project. */
 const BATCH_BYTES = 8_000_000;
+
+export interface Definition {
+  readonly name: string;
+  /** With the names of what holds it, as in `Cart.total`. */
+  readonly fullName: string;
+  readonly kind: Kind;
+  /** The offset of its name. */
+  readonly at: number;
+  readonly from: number;
+  readonly to: number;
+}
 
 /** One version of one file, and what has been worked out about it. */
 export class Source {

@@ -4,11 +4,11 @@ import type { Guarded, Selection, Withheld } from './files';
 import { escapePattern } from './grep/dialect';
 import { partsOf } from './names';
 import { languageOf } from './outline/languages';
-import { outlineOf, type Definition } from './outline/outline';
+import { outlineOf } from './outline/outline';
 import type { Kind } from './outline/rules';
 import { Locator, type Match } from './places';
 import { Slices } from './slices';
-import type { Source } from './source';
+import type { Definition, Source } from './source';
 
 const MAX_SYMBOLS = 100;
 

@@ -3,7 +3,20 @@ import { z } from 'zod';
 import { entrySchema } from '../fs/records';
 import { attachmentSchema, imageSchema } from './content/message';
 import { actionClassSchema, tierSchema } from '../settings/rules';
-import { usageSchema } from './views/usage';
+
+/** One request's tokens, as the provider counted them. */
+export const usageSchema = z.object({
+  /** The whole prompt, cached or not. */
+  input: z.number(),
+  /** The part of `input` that was read from the provider's cache. */
+  cached: z.number(),
+  /** Reasoning included. */
+  output: z.number(),
+  /** In US dollars, where the provider says. */
+  cost: z.number().optional(),
+});
+
+export type Usage = Readonly<z.infer<typeof usageSchema>>;
 
 const hash = z.string();
 

@@ -7,7 +7,7 @@ import { isWithin, joinPath, ownerOf, PROJECT_ROOT } from '../fs/paths';
 import type { SessionEvent, ToolCall } from '../session/events';
 import { callsOf, resultsOf } from '../session/views/results';
 import { LEFT_OUT, mentionId } from './carry';
-import { isEnvFile, type PrivateFiles } from '../settings/private/private-files';
+import { isEnvFile, type PrivateFiles } from './private-files';
 
 const PRIVATE = `${LEFT_OUT}: it used a private file.`;
 const PERSONAL = `${LEFT_OUT}: it used the sender’s own notes.`;

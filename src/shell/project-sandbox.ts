@@ -1,3 +1,4 @@
+import type { Unsubscribe } from '../base/listeners';
 import { diffTrees } from '../fs/change-set';
 import type { Bytes } from '../base/hash';
 import { ScratchWorkspace, type Snapshot, type Workspace } from '../fs/workspace';
@@ -12,7 +13,7 @@ import { TempVolume } from './files/temp';
 import { BoundedText, decoding, TextBatcher } from './lines/output';
 import { Programs } from './lines/programs';
 import type { RuntimeSource } from '../runtime/remote';
-import type { OwnedEntry, StreamName, Unsubscribe } from '../runtime/port';
+import type { OwnedEntry, StreamName } from '../runtime/port';
 import type { Job, Line, LineResult, Rehearsal, Sandbox, Terminal, WebAccess } from './sandbox';
 import { startService, type Service, type ServiceRequest } from './jobs/service';
 import type { ShellPool } from './interpreter/pool';

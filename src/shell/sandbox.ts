@@ -1,8 +1,9 @@
 // What the agent sees of the sandbox: shell lines, run over a workspace.
+import type { Unsubscribe } from '../base/listeners';
 import type { ChangeSet } from '../fs/change-set';
 import type { Bytes } from '../base/hash';
 import type { Snapshot, Workspace } from '../fs/workspace';
-import type { OwnedEntry, StreamName, TerminalSize, Unsubscribe } from '../runtime/port';
+import type { OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
 import type { WebRequest, WebResponse } from './interpreter/protocol';
 import type { Service, ServiceRequest } from './jobs/service';
 

@@ -1,5 +1,5 @@
 import type { Note, Skill } from '../../protocol/knowledge';
-import type { TurnOptions } from '../../protocol/protocol';
+import type { TurnOptions } from '../../session/content/message';
 import type { Message } from '../models/model';
 
 const IDENTITY = "You are Sandlark, a coding agent that runs in the user's browser tab.";

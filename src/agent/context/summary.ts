@@ -1,7 +1,6 @@
 // Writes what stands in for the start of a thread: the requests, a summary and the todos.
-import type { SessionEvent, Todo } from '../../session/events';
+import type { SessionEvent, Todo, Usage } from '../../session/events';
 import { listTodos } from '../../session/views/todos';
-import type { Usage } from '../../session/views/usage';
 import { ContextOverflowError, type Message, type Model, type ModelRequest } from '../models/model';
 import { withoutMiddle } from '../pipeline/bounds';
 import type { History } from './history';

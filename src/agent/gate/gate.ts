@@ -1,6 +1,7 @@
 import type { ChangeSet } from '../../fs/change-set';
+import type { TurnOptions } from '../../session/content/message';
 import type { BodyOf, Scope } from '../../session/events';
-import type { Answer, ApprovalRequest, GrantSummary, TurnOptions } from '../../protocol/protocol';
+import type { Answer, ApprovalRequest, GrantSummary } from '../../protocol/protocol';
 import type { Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
 import { grantForClass, grantForCommand, type Grants } from './grants';

@@ -1,11 +1,11 @@
-import type { PickedFile } from '../../archive/folder';
+import { importArchive } from '../../archive/archive';
+import { importFolder, type PickedFile } from '../../archive/folder';
+import type { Imported } from '../../archive/import';
 import type { Bytes } from '../../base/hash';
 import { nameOf, parentOf } from '../../fs/paths';
-import type { NewProject } from '../../store/catalog';
 import { walk } from '../../fs/tree';
-import { readSource } from '../../studio/projects/project-source';
+import { isSkillFile } from '../../protocol/knowledge';
 import { parseSkillFile } from './skill-file';
-import { isSkillFile } from './skills';
 
 const MAX_IMPORT_MB = 20;
 
@@ -16,17 +16,25 @@ export interface ImportedSkill {
   readonly files: ReadonlyMap<string, Bytes>;
 }
 
+/** Its `name` stands in for a skill at its root that has none. */
+type Source = Imported & { readonly name: string };
+
 /** The skills in Markdown files, zips or a folder. Throws if there is none, or if one is broken. */
 export async function skillsAmong(picked: readonly PickedFile[]): Promise<ImportedSkill[]> {
   assertSmall(picked.map(({ file }) => file.size));
   const isFolder = picked.some(({ path }) => path.includes('/'));
   const sources = isFolder
-    ? [await readSource({ kind: 'folder', files: picked }, {})]
+    ? [
+        await importFolder(picked).then((folder) => ({
+          ...folder,
+          name: folder.wrapper ?? 'project',
+        })),
+      ]
     : await Promise.all(picked.map(unpack));
   return sources.flatMap(skillsIn);
 }
 
-function skillsIn(source: NewProject): ImportedSkill[] {
+function skillsIn(source: Source): ImportedSkill[] {
   const files = [...walk(source.tree)].flatMap(([path, node]) => {
     const bytes = node.kind === 'file' && source.contents.get(node.hash);
     return bytes ? [[path, bytes] as const] : [];
@@ -48,11 +56,10 @@ function skillsIn(source: NewProject): ImportedSkill[] {
   });
 }
 
-/** Its `name` stands in for a skill at its root that has none. */
-async function unpack({ path, file }: PickedFile): Promise<NewProject> {
+async function unpack({ path, file }: PickedFile): Promise<Source> {
   const source = /\.(md|markdown)$/i.test(path)
-    ? await readSource({ kind: 'folder', files: [{ path: 'SKILL.md', file }] }, {})
-    : await readSource({ kind: 'zip', file: new File([file], path) }, {});
+    ? await importFolder([{ path: 'SKILL.md', file }])
+    : await importArchive(new File([file], path));
   return { ...source, name: isSkillFile(path) ? '' : path.replace(/\.\w+$/, '') };
 }
 

@@ -5,7 +5,7 @@ import { joinPath, nameOf } from '../../fs/paths';
 import type { Database, KeyValue } from '../../store/database';
 import { sortedChildren, walk, type Tree } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
-import type { Skill } from '../../protocol/knowledge';
+import { isSkillFile, type Skill } from '../../protocol/knowledge';
 import type { Settings } from '../../settings/settings';
 import { readable } from './readable';
 import type { SkillFile } from './skill-file';
@@ -22,8 +22,6 @@ const filesSchema = z.map(z.string(), z.instanceof(Uint8Array<ArrayBuffer>));
 
 /** A skill's files, by their paths within its folder. */
 type SkillFiles = ReadonlyMap<string, () => Promise<Bytes>>;
-
-export const isSkillFile = (path: string): boolean => path.toUpperCase() === 'SKILL.MD';
 
 /** The skills in a project's folders, and those that the user has imported for all projects. */
 export class Skills {

@@ -1,7 +1,7 @@
 // The SDK's own assembler drops or garbles what many providers send, so chunks are joined here.
 import { z } from 'zod';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Usage } from '../../session/views/usage';
+import type { Usage } from '../../session/events';
 import { joinDetails, reasoningDetailSchema, type ReasoningDetail } from './reasoning-details';
 import type { Assembler } from './wire';
 

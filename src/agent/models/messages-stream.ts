@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Usage } from '../../session/views/usage';
+import type { Usage } from '../../session/events';
 import type { Assembler } from './wire';
 
 const text = z.string().default('');

@@ -1,7 +1,6 @@
-import type { BodyOf, ToolCall } from '../../session/events';
+import type { BodyOf, ToolCall, Usage } from '../../session/events';
 import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Usage } from '../../session/views/usage';
 import type { Tool } from '../tools/tool';
 import type { Lessons } from './lessons';
 

@@ -3,7 +3,7 @@ import CRC32 from 'crc-32';
 import type OpenAI from 'openai';
 import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Usage } from '../../session/views/usage';
+import type { Usage } from '../../session/events';
 import type { Endpoint } from './endpoint';
 import type { ModelRequest } from './model';
 

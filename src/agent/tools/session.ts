@@ -1,6 +1,6 @@
+import type { TurnOptions } from '../../session/content/message';
 import type { SubagentRole } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import type { TurnOptions } from '../../protocol/protocol';
 import type { Settings } from '../../settings/settings';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Model } from '../models/model';

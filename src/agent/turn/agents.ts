@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/errors';
 import type { Workspace } from '../../fs/workspace';
+import type { TurnOptions } from '../../session/content/message';
 import type { SubagentRole, ToolCall } from '../../session/events';
-import type { TurnOptions } from '../../protocol/protocol';
 import { DEFAULT_STEP_LIMIT } from '../../settings/settings';
 import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
 import { callIdsIn } from './call-ids';

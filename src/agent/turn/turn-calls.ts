@@ -2,9 +2,9 @@ import { diffTrees } from '../../fs/change-set';
 import { Queue } from '../../base/queue';
 import type { Tree } from '../../fs/tree';
 import type { Workspace } from '../../fs/workspace';
+import type { TurnOptions } from '../../session/content/message';
 import type { Job } from '../../shell/sandbox';
 import type { ToolCall } from '../../session/events';
-import type { TurnOptions } from '../../protocol/protocol';
 import type { DryRunWorkspace } from './dry-run';
 import { Gate } from '../gate/gate';
 import {

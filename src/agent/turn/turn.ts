@@ -1,9 +1,9 @@
+import type { TurnOptions } from '../../session/content/message';
 import type { Project } from '../../store/project';
 import type { Browser } from '../../preview/browser';
 import type { Job, Sandbox } from '../../shell/sandbox';
 import type { Search } from '../../search/search';
 import type { SessionLog } from '../../session/log';
-import type { TurnOptions } from '../../protocol/protocol';
 import type { Settings } from '../../settings/settings';
 import { Agents, endingFor } from './agents';
 import { DryRunWorkspace } from './dry-run';

@@ -1,8 +1,8 @@
 // github.com lets no other site read its pages, but its REST API is open to all.
 import { z } from 'zod';
 import { send, type Limits } from './http';
+import type { Visitor } from './permission';
 import { answerIn, refusalIn } from './service';
-import type { Visitor } from './visit';
 
 const API = new URL('https://api.github.com');
 const LIMITS: Limits = { bytes: 8 * 2 ** 20, seconds: 30 };

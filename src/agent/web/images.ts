@@ -4,8 +4,9 @@ import type { Bytes } from '../../base/hash';
 import { IMAGE_PROVIDERS, type WebSettings } from '../../settings/web';
 import { isPrivate, webAddress } from './address';
 import type { Limits, Reply } from './http';
+import type { Visitor } from './permission';
 import { answerIn, bearer, below, post, type ServiceRequest } from './service';
-import { visit, type Visitor } from './visit';
+import { visit } from './visit';
 
 const LIMITS: Limits = { bytes: 32 * 2 ** 20, seconds: 180 };
 

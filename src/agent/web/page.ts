@@ -1,7 +1,8 @@
 import type { Section } from '../tools/tool';
 import { convertPage } from './convert';
 import { textOf, type Limits } from './http';
-import { visit, type Visited, type Visitor } from './visit';
+import type { Visitor } from './permission';
+import { visit, type Visited } from './visit';
 
 const MAX_MEGABYTES = 2;
 const LIMITS: Limits = { bytes: MAX_MEGABYTES * 2 ** 20, seconds: 30 };

@@ -1,7 +1,14 @@
+import type { WebSettings } from '../../settings/web';
 import type { Gate, Question } from '../gate/gate';
 import type { OutsideAction } from '../tools/tool';
 import { hostOf, isPrivate } from './address';
-import type { Visitor } from './visit';
+
+export interface Visitor {
+  readonly web: WebSettings;
+  readonly signal: AbortSignal;
+  /** Shows the rules a host other than the one that was asked for. Rejects if they refuse it. */
+  readonly admit: (url: URL) => Promise<void>;
+}
 
 type Terms = Required<Pick<OutsideAction, 'runsIn' | 'grant' | 'warnings'>>;
 

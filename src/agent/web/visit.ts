@@ -1,17 +1,10 @@
 // The one way by which `web_fetch` and `curl` reach an address that the model chose.
 import type { Bytes } from '../../base/hash';
-import type { WebSettings } from '../../settings/web';
 import { isPrivate } from './address';
 import { readThread, threadAt } from './github';
 import { isUp, NoAnswer, send, type Init, type Limits, type Reply } from './http';
+import type { Visitor } from './permission';
 import { bearer, refusalIn } from './service';
-
-export interface Visitor {
-  readonly web: WebSettings;
-  readonly signal: AbortSignal;
-  /** Shows the rules a host other than the one that was asked for. Rejects if they refuse it. */
-  readonly admit: (url: URL) => Promise<void>;
-}
 
 export interface Visit {
   readonly url: URL;

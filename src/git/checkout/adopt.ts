@@ -1,5 +1,6 @@
 // Takes over a checkout that another git made, so that what was clean there is clean here. An archive
 // or a picked folder loses some of what git tracks, and the index says what that was.
+import type { Imported } from '../../archive/import';
 import { diffTrees } from '../../fs/change-set';
 import { FileError } from '../../fs/errors';
 import type { Bytes, Hash } from '../../base/hash';
@@ -27,15 +28,26 @@ export interface Checkout {
 export interface Arrival {
   /** Of all files. It gains what is written here. */
   readonly contents: Map<Hash, Bytes>;
-  /** False for a picked folder, and for a zip that was made on Windows. Nor do those tell of links. */
   readonly hasModes: boolean;
   /** Paths that were there, and that the import did not take. */
   readonly leftOut: readonly string[];
   readonly signal?: AbortSignal;
 }
 
+/** An import, with what its `.git` says was lost on the way put back. */
+export async function adoptImport(imported: Imported, signal?: AbortSignal): Promise<Imported> {
+  const { tree, repository, hasModes, skipped } = imported;
+  if (!repository) return imported;
+  const contents = new Map(imported.contents);
+  const leftOut = skipped.map(({ path }) => path);
+  const checkout = await adopt({ tree, repository }, { contents, hasModes, leftOut, signal });
+  // A tracked file is put back, even one of a kind that is otherwise left out.
+  const absent = skipped.filter(({ path }) => lookup(tree, path) ?? !lookup(checkout.tree, path));
+  return { ...imported, ...checkout, contents, skipped: absent };
+}
+
 /** A repository that cannot be read comes back as it is. Each git command will say why. */
-export async function adopt(checkout: Checkout, arrival: Arrival): Promise<Checkout> {
+async function adopt(checkout: Checkout, arrival: Arrival): Promise<Checkout> {
   const read = (hash: Hash): Promise<Bytes> =>
     Promise.resolve(arrival.contents.get(hash) ?? new Uint8Array());
   const repository = new Repository({

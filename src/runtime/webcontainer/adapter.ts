@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isWithin, joinPath, nameOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
-import { Listeners } from '../../base/listeners';
+import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { RUNTIME_FAULT } from '../notices';
 import {
   KILLED,
@@ -15,7 +15,6 @@ import {
   type ServerRequest,
   type ServerResponse,
   type SpawnRequest,
-  type Unsubscribe,
 } from '../port';
 import { onAbort, unlessAborted } from '../../base/waiting';
 import { ChangeTracker } from './changes';

@@ -1,5 +1,5 @@
 import type { SyntaxNode, Tree } from '@lezer/common';
-import type { Source } from '../source';
+import type { Definition, Source } from '../source';
 import { languageOf } from './languages';
 import type { Kind } from './rules';
 
@@ -11,17 +11,6 @@ const MINIFIED_LINE_LENGTH = 1000;
 const CALLABLE: readonly Kind[] = ['function', 'method'];
 const CLASS_LIKE: readonly Kind[] = ['class', 'struct', 'interface', 'impl'];
 const VALUES: readonly Kind[] = ['constant', 'variable', 'property'];
-
-export interface Definition {
-  readonly name: string;
-  /** With the names of what holds it, as in `Cart.total`. */
-  readonly fullName: string;
-  readonly kind: Kind;
-  /** The offset of its name. */
-  readonly at: number;
-  readonly from: number;
-  readonly to: number;
-}
 
 export function isGenerated(text: string): boolean {
   if (text.length > MAX_PARSED_LENGTH) return true;

@@ -1,6 +1,6 @@
+import type { PickedFile } from '../../archive/folder';
 import { toBase64 } from '../../base/bytes';
 import type { PastedImage } from './message';
-import type { PickedFile } from '../../protocol/protocol';
 
 const MAX_SOURCE_MB = 30;
 /** Providers scale a larger image down to about this themselves. */

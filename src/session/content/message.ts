@@ -1,6 +1,5 @@
 // What a user's message can carry besides its text. A stored format: add to it, never change it.
 import { z } from 'zod';
-import type { TurnOptions } from '../../protocol/protocol';
 
 /** A pasted image, already downsized. */
 export const imageSchema = z.object({
@@ -21,6 +20,11 @@ export const attachmentSchema = z.object({
 
 export type PastedImage = Readonly<z.infer<typeof imageSchema>>;
 export type Attachment = Readonly<z.infer<typeof attachmentSchema>>;
+
+export interface TurnOptions {
+  readonly plan: boolean;
+  readonly dryRun: boolean;
+}
 
 /** A message as the user wrote it. */
 export interface OutgoingMessage {

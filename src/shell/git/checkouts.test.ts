@@ -8,6 +8,7 @@ import { importFolder } from '../../archive/folder';
 import { importZip } from '../../archive/unzip';
 import { exportZip } from '../../archive/zip';
 import { diffTrees } from '../../fs/change-set';
+import { adoptImport } from '../../git/checkout/adopt';
 import { withGit } from '../../git/checkout/export';
 import { filesOnDisk, tempFolder } from '../../git/disk.fixture';
 import { EMPTY_TREE } from '../../fs/tree';
@@ -47,7 +48,7 @@ async function opened(setup: string, arrival = 'zip -qry') {
       paths.map((path) => ({ path: relative(root, path), file: new Blob([readFileSync(path)]) })),
     );
   }
-  const { tree, repository, contents } = await imported();
+  const { tree, repository, contents } = await adoptImport(await imported());
   const project = await gitProject({});
   await project.workspace.commit({ changes: diffTrees(EMPTY_TREE, tree), contents });
   await project.repository.commit({ changes: diffTrees(EMPTY_TREE, repository), contents });

@@ -1,9 +1,8 @@
 import stripAnsi from 'strip-ansi';
 import type { RunningLine } from '../lines/line';
-import { Listeners } from '../../base/listeners';
+import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { TEMP_ROOT, type TempVolume } from '../files/temp';
 import { BoundedText, decoding, TextBatcher } from '../lines/output';
-import type { Unsubscribe } from '../../runtime/port';
 import type { Job, JobReport, Jobs } from '../sandbox';
 
 const FIRST_PID = 101;

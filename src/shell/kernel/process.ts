@@ -3,7 +3,6 @@ import type { Bytes } from '../../base/hash';
 import { unlessAborted } from '../../base/waiting';
 import { toBytes, toText } from '../interpreter/bytes';
 import type { ShellHost } from '../interpreter/protocol';
-import type { Wasm } from '../wasi/run';
 import {
   borrowed,
   CHUNK_BYTES,
@@ -30,11 +29,27 @@ export interface Inheritance {
   readonly isInRecipe: boolean;
 }
 
+/** How a WebAssembly program is started. */
+export interface Start {
+  readonly argv: readonly [program: string, ...args: string[]];
+  /** The folders that it starts with, by the name that it knows each by. */
+  readonly preopens?: Readonly<Record<string, string>>;
+  readonly umask?: number;
+  /** For a program that knows no other kind of file. */
+  readonly seesStreamsAsFiles?: boolean;
+}
+
+export interface WasmRunner {
+  module(process: Process, name: string): Promise<WebAssembly.Module>;
+  /** Runs the program that `start` names first, as `process`. Resolves with its exit code. */
+  run(process: Process, start: Start): Promise<number>;
+}
+
 /** What all the processes of a line run on. */
 export interface Kernel {
   readonly host: ShellHost;
   readonly mounts: Mounts;
-  readonly wasm: Wasm;
+  readonly wasm: WasmRunner;
   /** The line's own input and its two outputs. */
   readonly streams: Readonly<Record<'stdin' | 'stdout' | 'stderr', Descriptor>>;
   /** Runs a command, once the host has allowed it. Resolves with its exit code. */

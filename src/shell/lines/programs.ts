@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/errors';
-import { Listeners } from '../../base/listeners';
+import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { Mirror } from '../../runtime/mirror';
 import type { OwnedFiles } from '../files/project';
 import type { RuntimeSource } from '../../runtime/remote';
@@ -13,7 +13,6 @@ import {
   type ServerRequest,
   type ServerResponse,
   type SpawnRequest,
-  type Unsubscribe,
 } from '../../runtime/port';
 import { Tenancy, type Tenant } from './tenancy';
 import { onAbort, unlessAborted } from '../../base/waiting';

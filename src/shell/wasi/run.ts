@@ -2,9 +2,9 @@
 // suspend WebAssembly (JSPI) a program runs in the shell's thread, and elsewhere in one of its own.
 import { onAbort } from '../../base/waiting';
 import { CHUNK_BYTES } from '../kernel/descriptors';
-import type { Process } from '../kernel/process';
+import type { Process, Start, WasmRunner } from '../kernel/process';
 import { deliver, Guest, type Call, type Launch } from './guest';
-import { Exit, SIGNATURES, SystemCalls, type Start } from './system-calls';
+import { Exit, SIGNATURES, SystemCalls } from './system-calls';
 
 export interface GuestThread {
   launch(launch: Launch, onMessage: (message: Call | string | null) => void): void;
@@ -32,7 +32,7 @@ function canSuspend(namespace: object): namespace is Suspension {
 
 const suspension = Array.of<object>(WebAssembly).find(canSuspend);
 
-export class Wasm {
+export class Wasm implements WasmRunner {
   private readonly modules = new Map<string, Promise<WebAssembly.Module>>();
   private readonly idle: GuestThread[] = [];
 
@@ -49,7 +49,6 @@ export class Wasm {
     return loading;
   }
 
-  /** Runs the program that `start` names first, as `process`. Resolves with its exit code. */
   async run(process: Process, start: Start): Promise<number> {
     const module = await this.module(process, start.argv[0]);
     const calls = new SystemCalls(process, start);

@@ -5,7 +5,7 @@ import { toBytes, toText } from '../interpreter/bytes';
 import { CHUNK_BYTES, NULL_DEVICE, OpenFile, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, ERRORS, isExplained, reasonOf, systemError } from '../kernel/errors';
 import type { Status } from '../kernel/file-system';
-import type { Process } from '../kernel/process';
+import type { Process, Start } from '../kernel/process';
 import type { Listed } from '../interpreter/protocol';
 import type { Answer, Call, Signatures } from './guest';
 
@@ -27,15 +27,6 @@ export const SIGNATURES: Signatures = {
   path_unlink_file: 'nb',
   proc_spawn_v3: 'bbbbb',
 };
-
-export interface Start {
-  readonly argv: readonly [program: string, ...args: string[]];
-  /** The folders that it starts with, by the name that it knows each by. */
-  readonly preopens?: Readonly<Record<string, string>>;
-  readonly umask?: number;
-  /** For a program that knows no other kind of file. */
-  readonly seesStreamsAsFiles?: boolean;
-}
 
 export class Exit extends Error {
   constructor(readonly code: number) {

@@ -1,8 +1,7 @@
 import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
 import type { BodyOf } from '../../session/events';
-import type { OutgoingMessage } from '../../session/content/message';
-import type { TurnOptions } from '../../protocol/protocol';
+import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import { settleProposal } from '../../agent/turn/dry-run';
 import { Approvals } from '../../agent/gate/approvals';
 import { Grants } from '../../agent/gate/grants';

@@ -1,7 +1,7 @@
 import { EMPTY_TREE } from '../../fs/tree';
 import { EMPTY_SNAPSHOT, textAt } from '../../fs/workspace';
 import { packSession, type PackedSession, type ShareOptions } from '../../share/pack';
-import type { Background } from '../../settings/private/private-files';
+import type { Background } from '../../share/private-files';
 import { readUndoPoints } from '../../session/history/undo-points';
 import type { OpenProject } from '../projects/open-project';
 import type { Studio } from '../studio';

@@ -1,4 +1,4 @@
-import type { ImportOptions, Skipped } from '../../archive/import';
+import type { Imported, ImportOptions, Skipped } from '../../archive/import';
 import { ABSENT_USER, type GitUser } from '../../git/remote/user';
 import type { NewProject } from '../../store/catalog';
 import { EMPTY_TREE } from '../../fs/tree';
@@ -14,7 +14,7 @@ export async function readSource(
     case 'zip': {
       const { importArchive } = await import('../../archive/archive');
       const name = source.file.name.replace(/\.(zip|tgz|tar|tar\.gz)$/i, '') || 'project';
-      return { ...(await importArchive(source.file, options)), name };
+      return { ...(await withCheckout(await importArchive(source.file, options), options)), name };
     }
     case 'starter': {
       const { starterFiles } = await import('./starters');
@@ -22,7 +22,7 @@ export async function readSource(
     }
     case 'folder': {
       const { importFolder } = await import('../../archive/folder');
-      const imported = await importFolder(source.files, options);
+      const imported = await withCheckout(await importFolder(source.files, options), options);
       return { ...imported, name: imported.wrapper ?? 'project' };
     }
     case 'clone': {
@@ -47,4 +47,11 @@ export async function readSource(
     case 'empty':
       return { name: 'untitled', tree: EMPTY_TREE, contents: new Map() };
   }
+}
+
+/** Git is loaded only for an import that brings a repository. */
+async function withCheckout(imported: Imported, { signal }: ImportOptions): Promise<Imported> {
+  if (!imported.repository) return imported;
+  const { adoptImport } = await import('../../git/checkout/adopt');
+  return adoptImport(imported, signal);
 }

@@ -1,8 +1,11 @@
+import type { Commands } from '../../protocol/protocol';
 import type { Match, Place } from '../../search/places';
 import type { Diagnostic } from '../../search/types/diagnostics';
 import type { Word } from '../../protocol/code';
-import type { Page } from '../page/page';
+import type { Documents } from '../editor/documents';
+import type { Actions } from '../page/actions';
 import { Store } from '../page/store';
+import type { View } from '../page/view';
 import { counted } from '../page/wording';
 
 /** A longer list would crowd the model's context, and it can get the rest itself. */
@@ -25,29 +28,32 @@ export interface NavigationState {
   readonly palette: string | null;
 }
 
-type Around = Pick<Page, 'actions' | 'commands' | 'documents' | 'view'>;
-
 /** How the user gets about the code. */
 export class Navigation extends Store<NavigationState> {
-  constructor(private readonly page: Around) {
+  constructor(
+    private readonly actions: Actions,
+    private readonly commands: Commands,
+    private readonly documents: Documents,
+    private readonly view: View,
+  ) {
     super({ side: { name: 'files' }, listing: null, palette: null });
   }
 
   show(name: Side, listing: Listing | null = null): void {
     this.update({ side: { name }, listing });
-    this.page.view.update({ pane: 'files', sideHidden: false });
+    this.view.update({ pane: 'files', sideHidden: false });
   }
 
   /** Opens a file, at a place if one is given, and moves the focus there. */
   go({ path, ...place }: Pick<Place, 'path'> & Partial<Place>, length = 0): void {
-    this.page.actions.openFile(path);
-    this.page.documents.state.active?.request.set({ spot: { ...place, length } });
+    this.actions.openFile(path);
+    this.documents.state.active?.request.set({ spot: { ...place, length } });
   }
 
   /** Resolves with what to tell the user, if there is nowhere to go. */
   async goToDefinition(word: Word): Promise<string | null> {
-    await this.page.documents.flush();
-    const matches = await this.page.commands.definitionsOf(word);
+    await this.documents.flush();
+    const matches = await this.commands.definitionsOf(word);
     const [first] = matches;
     if (!first) return `No definition of ${word.name} was found.`;
     if (first.text === '') return `Defined outside the project's files, in ${first.path}.`;
@@ -60,8 +66,8 @@ export class Navigation extends Store<NavigationState> {
   }
 
   async findReferences(word: Word): Promise<string | null> {
-    await this.page.documents.flush();
-    const { usages, total, isExact } = await this.page.commands.usagesOf(word);
+    await this.documents.flush();
+    const { usages, total, isExact } = await this.commands.usagesOf(word);
     if (total === 0) return `No code refers to ${word.name}.`;
     const count = counted(total, 'reference');
     const summary = isExact ? count : `${count}, matched by name`;
@@ -79,6 +85,6 @@ export class Navigation extends Store<NavigationState> {
     const more = diagnostics.length - lines.length;
     if (more > 0) lines.push(`check_errors lists ${more} more.`);
     const request = diagnostics.length === 1 ? 'Fix this error:' : 'Fix these errors:';
-    this.page.actions.ask([request, ...lines].join('\n'));
+    this.actions.ask([request, ...lines].join('\n'));
   }
 }

@@ -1,4 +1,4 @@
-import type { TurnOptions } from '../../protocol/protocol';
+import type { TurnOptions } from '../../session/content/message';
 import type { Page } from '../page/page';
 
 /** What a command can do with the message box. */

@@ -1,9 +1,9 @@
 import { messageOf } from '../../base/errors';
 import { withoutMentions } from '../../session/content/mentions';
-import type { PastedImage } from '../../session/content/message';
+import type { PastedImage, TurnOptions } from '../../session/content/message';
 import type { RestoreScope } from '../../session/events';
 import type { ExportRequest } from '../../protocol/projects';
-import type { Answer, Commands, ProjectSource, TurnOptions } from '../../protocol/protocol';
+import type { Answer, Commands, ProjectSource } from '../../protocol/protocol';
 import type { Documents } from '../editor/documents';
 import { unsavedFiles } from '../projects/unsaved';
 import { download } from './download';

@@ -70,8 +70,8 @@ export function openPage(
   Promise.resolve(later).then(wake).catch(view.report);
 
   const actions = new Actions(commands, documents, view);
-  const navigation = new Navigation({ actions, commands, documents, view });
-  const projects = new ProjectActions({ actions, agent, commands, documents, view });
+  const navigation = new Navigation(actions, commands, documents, view);
+  const projects = new ProjectActions(actions, agent, commands, documents, view);
   return {
     projects,
     agent,

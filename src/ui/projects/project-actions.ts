@@ -1,9 +1,12 @@
 import { isWithin, joinPath } from '../../fs/paths';
 import { lookup } from '../../fs/tree';
 import type { FileOperation } from '../../protocol/projects';
-import type { Picked } from '../../protocol/protocol';
-import type { Page } from '../page/page';
+import type { Commands, Picked } from '../../protocol/protocol';
+import type { Documents } from '../editor/documents';
+import type { Actions } from '../page/actions';
+import type { AgentState } from '../page/agent-state';
 import { Store } from '../page/store';
+import type { View } from '../page/view';
 import { counted, reveal } from '../page/wording';
 
 /** Asked before something is deleted or replaced. */
@@ -24,7 +27,11 @@ interface State {
 /** What the user can do to projects and to the files in the open one. */
 export class ProjectActions extends Store<State> {
   constructor(
-    private readonly page: Pick<Page, 'actions' | 'agent' | 'commands' | 'documents' | 'view'>,
+    private readonly actions: Actions,
+    private readonly agent: Store<AgentState>,
+    private readonly commands: Commands,
+    private readonly documents: Documents,
+    private readonly view: View,
   ) {
     super({ dialog: null, question: null, listing: null });
   }
@@ -41,7 +48,7 @@ export class ProjectActions extends Store<State> {
 
   /** Resolves with whether it was done. The editor's tabs follow the files. */
   change(operation: FileOperation): Promise<boolean> {
-    const { actions, commands, view } = this.page;
+    const { actions, commands, view } = this;
     return actions.attempt(async () => {
       const skipped = await commands.changeFiles(operation);
       if (skipped?.length) view.update({ skipped });
@@ -52,7 +59,7 @@ export class ProjectActions extends Store<State> {
 
   /** Adds files from the user's disk to a folder, asking first if any would be replaced. */
   async add(folder: string, files: readonly Picked[]): Promise<boolean> {
-    const { tree } = this.page.agent.state;
+    const { tree } = this.agent.state;
     const [first, ...others] = files
       .map(({ path }) => joinPath(folder, path))
       .filter((path) => lookup(tree, path)?.kind === 'file');
@@ -67,7 +74,7 @@ export class ProjectActions extends Store<State> {
   }
 
   private async moveTabs(from: string, to: string | null): Promise<void> {
-    const { documents } = this.page;
+    const { documents } = this;
     const { open, active } = documents.state;
     const moved = (path: string): string | null =>
       isWithin(path, from) ? to && to + path.slice(from.length) : path;

@@ -1,7 +1,7 @@
 import { lazy, useState, useSyncExternalStore, type ReactNode } from 'react';
 import type { ProjectSource } from '../../protocol/protocol';
 import { addressIn } from '../../share/link';
-import type { SessionReader } from '../../share/reader';
+import type { SessionReader } from '../../studio/replay/reader';
 import { App } from '../App';
 import { Deferred } from '../controls/Deferred';
 import type { Page } from '../page/page';

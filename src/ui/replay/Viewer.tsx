@@ -2,7 +2,7 @@ import { Unlink } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState, type DragEvent, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import type { ProjectSource } from '../../protocol/protocol';
-import type { SessionReader } from '../../share/reader';
+import type { SessionReader } from '../../studio/replay/reader';
 import { Notices } from '../frame/Notices';
 import { PageContext } from '../page/context';
 import type { Loaded } from '../page/use-loaded';

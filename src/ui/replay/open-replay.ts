@@ -1,6 +1,6 @@
 import type { RuntimeStatus } from '../../runtime/port';
 import { addressIn } from '../../share/link';
-import type { ReadSession, SessionReader } from '../../share/reader';
+import type { ReadSession, SessionReader } from '../../studio/replay/reader';
 import { openPage, type Page } from '../page/page';
 import { Store } from '../page/store';
 import type { Choices } from '../settings/choices';

@@ -2,7 +2,8 @@
 // What does nothing in a Node that is not being profiled does nothing; the rest throws when called.
 import { NOT_CHECKED } from '../../notices';
 import { unsupported, unsupportedError } from '../process/errors';
-import { noop, type System } from '../process/system';
+import { noop } from '../process/functions';
+import type { System } from '../process/system';
 
 const NO_COVERAGE = `${NOT_CHECKED} coverage, which the built-in runtime cannot measure. Any figure for it is void.\n`;
 

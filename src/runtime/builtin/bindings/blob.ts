@@ -1,5 +1,6 @@
 import { concatBytes } from '../../../base/bytes';
-import { absolute, noop, type System } from '../process/system';
+import { noop } from '../process/functions';
+import { absolute, type System } from '../process/system';
 import { bytesOf } from './codecs';
 
 const [END, MORE] = [0, 1];

@@ -1,5 +1,5 @@
 import { codedError } from '../process/errors';
-import { noop } from '../process/system';
+import { noop } from '../process/functions';
 import {
   bytesOf,
   decode,

@@ -3,7 +3,8 @@ import { SIGKILL, SIGTERM, type Ending } from '../abi';
 import { statusOf, SystemError, uvError } from '../errno';
 import type { Child, ChildRequest } from '../kernel/process-calls';
 import { SIGNALS } from '../linux';
-import { absolute, lazy, type System } from '../process/system';
+import { lazy } from '../process/functions';
+import { absolute, type System } from '../process/system';
 import { bytesOf } from './codecs';
 import { Handle, type Stream } from './stream';
 

@@ -6,8 +6,10 @@ import { HELPERS, IMPORT } from '../loader/edits';
 import type { RewrittenScript } from '../loader/rewrite-script';
 import { arrowAt, functionIn, type Source } from '../loader/scripts';
 import { unsupported, type Callable } from '../process/errors';
+import { noop } from '../process/functions';
 import { LANGUAGE_GLOBALS } from '../process/platform';
-import { noop, type System } from '../process/system';
+import type { ContextifyBinding } from '../process/shared-bindings';
+import type { System } from '../process/system';
 
 const COMMONJS_PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
 /** What the engines say of module syntax in a script, and of what only a module could make right. */
@@ -17,12 +19,6 @@ const NOTHING_DECLARED = { isStrict: false, variables: [], functions: [], lexica
 
 /** Stands for a script's compiled code, which a page cannot get. */
 const NO_CACHE = new Uint8Array(1);
-
-export interface ContextifyBinding {
-  readonly [member: string]: unknown;
-  /** What stands in front of the global scope, for code in a context. */
-  scopesOf(context: object | null | undefined): object[];
-}
 
 export function sourceMapOf(text: string): string | undefined {
   const start = text.lastIndexOf('sourceMappingURL=');

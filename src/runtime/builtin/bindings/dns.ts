@@ -1,7 +1,8 @@
 // The only name in the sandbox is `localhost`.
 import ipaddr from 'ipaddr.js';
 import { uvError } from '../errno';
-import { noop, type System } from '../process/system';
+import { noop } from '../process/functions';
+import type { System } from '../process/system';
 import { canonicalAddress } from './block-list';
 import { isLoopback } from './net';
 

@@ -1,17 +1,11 @@
 import { CallSite, installCallSites, sitesOf, type Dispatch } from '../loader/call-sites';
 import { imitateV8Stacks } from '../loader/gecko-stacks';
 import { isObject, type Callable } from '../process/errors';
+import { noop } from '../process/functions';
 import { EXIT_CODES, handleUncaught } from '../process/lifecycle';
-import { noop, type System } from '../process/system';
+import type { ErrorsBinding } from '../process/shared-bindings';
+import type { System } from '../process/system';
 import { types } from './types';
-
-export interface ErrorsBinding {
-  readonly [member: string]: unknown;
-  /** Call it once Node has set its default way of making stacks. */
-  mendStacks(): void;
-  /** What Node prints of an error that ends it. */
-  describeFatal(error: unknown): string;
-}
 
 export function errorsBinding(system: System): ErrorsBinding {
   const { node, scripts } = system;

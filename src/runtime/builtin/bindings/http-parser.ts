@@ -1,5 +1,6 @@
 // Node's HTTP parser is llhttp. This is the same parser, as the wasm that Node's `fetch` carries.
-import { lazy, type System } from '../process/system';
+import { lazy } from '../process/functions';
+import type { System } from '../process/system';
 import { bytesOf, decode, encode } from './codecs';
 
 const TYPES = { REQUEST: 1, RESPONSE: 2 };

@@ -1,5 +1,7 @@
 // Node's library reaches all that is not JavaScript through `internalBinding(name)`. This is that
 // other half, for a page. Each binding is made when the library first asks for it.
+import { unsupportedError } from '../process/errors';
+import type { SharedBindings } from '../process/shared-bindings';
 import type { System } from '../process/system';
 import { ABSENT } from './absent';
 import { blobBinding } from './blob';
@@ -46,7 +48,9 @@ import { utilBinding } from './util';
 import { workerBinding } from './worker';
 import { zlibBinding } from './zlib';
 
-export const BINDINGS = {
+type Makers = { [Name in keyof SharedBindings]: (system: System) => SharedBindings[Name] };
+
+const BINDINGS: Makers & Partial<Record<string, (system: System) => object>> = {
   ...ABSENT,
   async_context_frame: asyncContextBinding,
   async_wrap: asyncWrapBinding,
@@ -98,3 +102,9 @@ export const BINDINGS = {
   worker: workerBinding,
   zlib: zlibBinding,
 };
+
+export function createBinding(name: string, system: System): object {
+  const create = BINDINGS[name];
+  if (!create) throw unsupportedError(`Node's native module "${name}"`);
+  return create(system);
+}

@@ -8,23 +8,18 @@ import {
   unsupportedError,
   type Callable,
 } from '../process/errors';
+import { noop } from '../process/functions';
 import type { Hold } from '../process/loop';
-import { noop, type System } from '../process/system';
+import type { MessagingBinding } from '../process/shared-bindings';
+import type { System } from '../process/system';
 import { BlobContent } from './blob';
-import type { Key } from './crypto/key';
-import { NativeKeyObject } from './crypto/native-key-object';
+import { NativeKeyObject, type Key } from './crypto/key';
 import { Reader } from './deserializer';
 import { Writer } from './serializer';
 import { TRANSFER_MODES } from './util';
 
 /** The kinds of object that the format leaves to its host. */
 const [PORT, BLOB, LIBRARY_OBJECT, LOCAL, KEY] = [0, 1, 2, 3, 4];
-
-export interface MessagingBinding {
-  readonly [member: string]: unknown;
-  /** The object for one of the kernel's ports. */
-  portFor(id: number): object;
-}
 
 export function messagingBinding({ kernel, loop, node }: System): MessagingBinding {
   const { symbols, privateSymbols, perContext } = node;

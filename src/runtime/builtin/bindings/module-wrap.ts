@@ -3,7 +3,9 @@
 import type { Imported, TransformedModule } from '../loader/module-transform';
 import { arrowAt, functionIn } from '../loader/scripts';
 import { codedError, isObject, unsupported, type Callable } from '../process/errors';
-import { lazy, noop, type System } from '../process/system';
+import { lazy, noop } from '../process/functions';
+import type { Importer, ModuleWrapBinding } from '../process/shared-bindings';
+import type { System } from '../process/system';
 import { sourceMapOf } from './contextify';
 import { namespaces } from './types';
 
@@ -19,13 +21,6 @@ const PHASES = { kSourcePhase: 1, kEvaluationPhase: 2 };
 
 /** Reads an export's present value. Two names for one binding have the same getter. */
 type Getter = () => unknown;
-type Importer = (...args: unknown[]) => unknown;
-
-export interface ModuleWrapBinding {
-  readonly [member: string]: unknown;
-  /** `import()`, for code of that name. `referrer` tells the library which loader that code has. */
-  importerFor(name: string | undefined, referrer?: symbol): Importer;
-}
 
 export function moduleWrapBinding({
   node,

@@ -1,7 +1,8 @@
 // What Node's loaders ask of its native half: `package.json` files, and a module's export names.
 import { statusOf } from '../errno';
 import { codedError, isObject } from '../process/errors';
-import { noop, type System } from '../process/system';
+import { noop } from '../process/functions';
+import type { System } from '../process/system';
 
 /** A manifest as the library takes it. The maps are left as JSON until they are needed. */
 type Manifest = [

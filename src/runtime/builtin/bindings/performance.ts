@@ -1,17 +1,10 @@
 import { unsupported } from '../process/errors';
-import { noop } from '../process/system';
+import { noop } from '../process/functions';
+import type { PerformanceBinding } from '../process/shared-bindings';
 
 const MILESTONES = `TIME_ORIGIN_TIMESTAMP TIME_ORIGIN ENVIRONMENT NODE_START V8_START LOOP_START
   LOOP_EXIT BOOTSTRAP_COMPLETE`.split(/\s+/);
 const ENTRY_TYPES = ['GC', 'HTTP', 'HTTP2', 'NET', 'DNS'];
-
-export interface PerformanceBinding {
-  readonly [member: string]: unknown;
-  /** Milliseconds since the process began. */
-  now(): number;
-  /** The worker has waited in the pool. The process begins now. */
-  markStart(): void;
-}
 
 export function performanceBinding(): PerformanceBinding {
   const milestones = new Float64Array(MILESTONES.length).fill(-1);

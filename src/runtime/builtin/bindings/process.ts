@@ -1,9 +1,10 @@
 import { NODE_PATH, SIGABRT } from '../abi';
 import { statusOf, SystemError } from '../errno';
 import { codedError, unsupported } from '../process/errors';
+import { noop } from '../process/functions';
 import type { NodeProcess } from '../process/internals';
 import type { Facts } from '../process/library';
-import { absolute, noop, type System } from '../process/system';
+import { absolute, type System } from '../process/system';
 import { createEnvironment, parseEnv } from './env';
 import { fileError } from './fs-request';
 import { MEMORY_BYTES, USER_ID } from './os';

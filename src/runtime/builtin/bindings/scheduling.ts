@@ -1,8 +1,10 @@
 // Timers, ticks and asynchronous context: where Node's library meets the event loop.
 import type { Callable } from '../process/errors';
+import { lazy, noop } from '../process/functions';
 import type { Linked } from '../process/internals';
 import type { Task } from '../process/loop';
-import { lazy, noop, type System } from '../process/system';
+import type { TimersBinding } from '../process/shared-bindings';
+import type { System } from '../process/system';
 
 const REJECTION_EVENTS = {
   kPromiseRejectWithNoHandler: 0,
@@ -16,12 +18,6 @@ export const REFERENCED_IMMEDIATES = 1;
 
 /** Thrown where Node would run the microtasks between two timers. It resumes after a throw. */
 const PAUSE = new Error('Between two timers');
-
-export interface TimersBinding {
-  readonly [member: string]: unknown;
-  readonly timeoutInfo: Int32Array;
-  readonly immediateInfo: Uint32Array;
-}
 
 export function timersBinding({ loop, node }: System): TimersBinding {
   const startedAt = performance.now();

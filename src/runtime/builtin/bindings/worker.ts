@@ -2,8 +2,9 @@
 import { NODE_PATH, SIGKILL, type Environment } from '../abi';
 import { statusOf } from '../errno';
 import { codedError } from '../process/errors';
+import { lazy } from '../process/functions';
 import { OptionError, parseCommandLine } from '../process/options';
-import { lazy, type System } from '../process/system';
+import type { System } from '../process/system';
 import { Handle } from './stream';
 
 /** `undefined` stands for `SHARE_ENV`. Threads here share no variables, so that one gets a copy too. */

@@ -2,7 +2,20 @@
 // the edited text. So every stack is made from mended frames, which show the source as it is.
 import { RUNTIME_URL } from '../abi';
 import { isCallable, isObject } from '../process/errors';
-import type { Position, Scripts } from './scripts';
+
+/** Lines and columns count from 1. */
+export interface Position {
+  readonly name: string;
+  readonly line: number;
+  readonly column: number;
+  /** The text of that line. */
+  readonly sourceLine: () => string;
+}
+
+/** Finds a place of an edited script in its source. */
+interface Positions {
+  positionOf(address: string, line: number, column: number): Position | undefined;
+}
 
 type Prepare = (error: Error, sites: readonly unknown[]) => unknown;
 
@@ -23,7 +36,7 @@ export class CallSite {
   readonly #address: string | undefined;
   readonly #position: Position | undefined;
 
-  constructor(native: NodeJS.CallSite, scripts: Scripts) {
+  constructor(native: NodeJS.CallSite, scripts: Positions) {
     const [line, column] = [native.getLineNumber() ?? 0, native.getColumnNumber() ?? 0];
     this.#native = native;
     this.#address = native.getScriptNameOrSourceURL() ?? undefined;
@@ -93,7 +106,7 @@ export class CallSite {
 }
 
 /** Stands between the engine and whatever `Error.prepareStackTrace` is set to. */
-export function installCallSites(scripts: Scripts, dispatch: Dispatch): void {
+export function installCallSites(scripts: Positions, dispatch: Dispatch): void {
   const wrappers = new WeakSet<object>();
 
   function mend(error: object, sites: readonly unknown[]): readonly unknown[] {

@@ -3,7 +3,7 @@ import { RUNTIME_URL } from '../abi';
 import { codedError, isCallable, isObject, type Callable } from '../process/errors';
 import type { KernelClient } from '../process/kernel-client';
 import type { Library } from '../process/library';
-import { nativeSitesOf, sitesBelow } from './call-sites';
+import { nativeSitesOf, sitesBelow, type Position } from './call-sites';
 import { applyEdits, offsetBefore, type Edit } from './edits';
 import type { TransformedModule } from './module-transform';
 import type { RewrittenScript } from './rewrite-script';
@@ -21,15 +21,6 @@ export interface Source {
   readonly edits: readonly Edit[];
   readonly lineOffset?: number;
   readonly columnOffset?: number;
-}
-
-/** Lines and columns count from 1. */
-export interface Position {
-  readonly name: string;
-  readonly line: number;
-  readonly column: number;
-  /** The text of that line. */
-  readonly sourceLine: () => string;
 }
 
 interface Evaluated extends Source {

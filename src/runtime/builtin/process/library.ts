@@ -3,7 +3,7 @@ import { RUNTIME_URL, type Boot } from '../abi';
 
 /** The runtime's own scripts. All but the first two are listed in `page/parts.ts`. */
 export interface Parts {
-  runtime: typeof import('./run');
+  runtime: { run(library: Library, port: MessagePort, replies: SharedArrayBuffer): void };
   parser: typeof import('../loader/parser');
   npm: typeof import('../npm/main');
   crypto: typeof import('../bindings/crypto/basic');

@@ -1,10 +1,11 @@
 // Runs Node's library as its native half would: the same scripts, in the same order.
-import { BINDINGS } from '../bindings';
-import { INSPECTOR_CONSOLE } from '../bindings/absent';
 import { createSymbols, createPrivateSymbols } from '../bindings/symbols';
-import { isCallable, unsupportedError, type Callable } from './errors';
+import type { Scripts } from '../loader/scripts';
+import type { AsyncContext } from './async-context';
+import type { Callable } from './errors';
 import type { Internals, NodeProcess } from './internals';
-import type { System } from './system';
+import type { Library } from './library';
+import type { SharedBindings } from './shared-bindings';
 
 /** What the main thread loads first anyway, and a worker thread soon. */
 const PRELOADED = [
@@ -19,8 +20,6 @@ const PRELOADED = [
   'url',
 ];
 
-type Bindings = { [Name in keyof typeof BINDINGS]: ReturnType<(typeof BINDINGS)[Name]> };
-
 export class NodeLibrary {
   readonly symbols = createSymbols();
   readonly privateSymbols = createPrivateSymbols();
@@ -32,7 +31,10 @@ export class NodeLibrary {
   private readonly bindings = new Map<string, object>();
 
   constructor(
-    private readonly system: () => System,
+    private readonly library: Library,
+    private readonly scripts: Scripts,
+    private readonly context: AsyncContext,
+    private readonly createBinding: (name: string) => object,
     readonly process: NodeProcess,
   ) {}
 
@@ -43,14 +45,12 @@ export class NodeLibrary {
     return this.loaders?.require(id);
   }
 
-  binding<Name extends keyof Bindings>(name: Name): Bindings[Name];
+  binding<Name extends keyof SharedBindings>(name: Name): SharedBindings[Name];
   binding(name: string): object;
   binding(name: string): object {
     const known = this.bindings.get(name);
     if (known) return known;
-    const create: unknown = Reflect.get(BINDINGS, name);
-    if (!isCallable(create)) throw unsupportedError(`Node's native module "${name}"`);
-    const binding = Object(create(this.system())) as object;
+    const binding = this.createBinding(name);
     this.bindings.set(name, binding);
     return binding;
   }
@@ -62,7 +62,7 @@ export class NodeLibrary {
   }
 
   compile(id: string): Callable {
-    const { library, scripts, context } = this.system();
+    const { library, scripts, context } = this;
     if (id.startsWith('internal/async_local_storage/')) context.keep();
     return scripts.evaluateBuiltin(id, library.text(id));
   }
@@ -75,7 +75,7 @@ export class NodeLibrary {
       const script = this.compile(`internal/per_context/${name}`);
       script(this.perContext, primordials, this.privateSymbols, this.symbols);
     }
-    const then = { value: this.system().context.then };
+    const then = { value: this.context.then };
     this.primordials = Object.create(primordials, { PromisePrototypeThen: then }) as object;
 
     const binding = (name: string): object => this.binding(name);
@@ -84,7 +84,6 @@ export class NodeLibrary {
     this.run('internal/bootstrap/node');
     this.run('internal/bootstrap/web/exposed-wildcard');
     this.run('internal/bootstrap/web/exposed-window-or-worker');
-    Object.assign(realm.console, INSPECTOR_CONSOLE);
     for (const id of PRELOADED) this.require(id);
   }
 

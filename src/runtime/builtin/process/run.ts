@@ -1,6 +1,8 @@
 // A worker that becomes one process. All that it can do before it knows its program, it does at once.
 import { NOT_CHECKED } from '../../notices';
 import type { Launch, Reply } from '../abi';
+import { createBinding } from '../bindings';
+import { INSPECTOR_CONSOLE } from '../bindings/absent';
 import { parseEnv } from '../bindings/env';
 import { createProcessObject } from '../bindings/process';
 import { Scripts } from '../loader/scripts';
@@ -24,13 +26,15 @@ export function run(library: Library, port: MessagePort, replies: SharedArrayBuf
   const loop = new Loop(context);
   const kernel = new KernelClient(port.postMessage.bind(port), replies, loop);
   library.fetchPart = (name) => kernel.call('part', name);
+  const scripts = new Scripts(kernel, library);
+  const bindingOf = (name: string): object => createBinding(name, system);
   const system: System = {
     kernel,
     loop,
     context,
     library,
-    scripts: new Scripts(kernel, library),
-    node: new NodeLibrary(() => system, createProcessObject(library.facts)),
+    scripts,
+    node: new NodeLibrary(library, scripts, context, bindingOf, createProcessObject(library.facts)),
     launch: NOT_LAUNCHED,
     commandLine: parseCommandLine(library.facts, []),
     cwd: '/',
@@ -41,6 +45,7 @@ export function run(library: Library, port: MessagePort, replies: SharedArrayBuf
   try {
     prepareGlobals(system);
     system.node.bootstrap();
+    Object.assign(realm.console, INSPECTOR_CONSOLE);
     handleEndings(system);
   } catch (error) {
     // This waits until the worker has a job to fail.

@@ -22,17 +22,7 @@ export interface System {
   umask: number;
 }
 
-/** Defers building something to its first use. */
-export function lazy<T>(create: () => T): () => T {
-  let made: [T] | undefined;
-  return () => (made ??= [create()])[0];
-}
-
 /** A path as the kernel takes it. `..` is left for the kernel, since it may follow a symlink. */
 export function absolute({ cwd }: System, path: string): string {
   return path.startsWith('/') ? path : `${cwd}/${path}`;
-}
-
-export function noop(): void {
-  // Nothing.
 }

@@ -1,12 +1,12 @@
 // The entry of the script that every user of `crypto` loads: hashes, random bytes and secret keys.
 import { codedError, isCallable, type Callable } from '../../process/errors';
-import { lazy, noop } from '../../process/system';
+import { lazy, noop } from '../../process/functions';
 import { bytesOf } from '../codecs';
 import { CONSTANTS } from './constants';
 import type * as FullScript from './full';
 import { hashingBinding } from './hashing';
-import { jobClass, type Binary, type Host } from './host';
-import type { Key } from './key';
+import { jobClass, type Host } from './host';
+import type { Binary, Key } from './key';
 import { keyObjects } from './key-object';
 import { fillRandom } from './random';
 

@@ -10,8 +10,8 @@ import { bytesOf } from '../codecs';
 import { SignMode } from './constants';
 import { digestNamed, digestNames, findDigest } from './digests';
 import { opensslError } from './errors';
-import { inputBytes, jobClass, toBuffer, type Binary, type Host } from './host';
-import { invalidKeyType, secretOf, type KeyHandle } from './key';
+import { inputBytes, jobClass, toBuffer, type Host } from './host';
+import { invalidKeyType, secretOf, type Binary, type KeyHandle } from './key';
 
 interface State {
   update(bytes: Uint8Array): unknown;

@@ -1,9 +1,7 @@
 // What the parts of the binding need from the process, and how values cross between them and Node.
 import { bytesOf } from '../codecs';
 import { JobMode } from './constants';
-import type { NativeKeyObject } from './native-key-object';
-
-export type Binary = ArrayBufferLike | ArrayBufferView;
+import type { Binary, NativeKeyObject } from './key';
 
 export interface Host {
   /** Node's `Buffer`. */

@@ -3,7 +3,7 @@
 import type { System } from '../../process/system';
 import type { CryptoBinding } from './basic';
 import type { Host } from './host';
-import { NativeKeyObject } from './native-key-object';
+import { NativeKeyObject } from './key';
 
 export function cryptoBinding({ library, loop, node }: System): CryptoBinding {
   const host: Host = {

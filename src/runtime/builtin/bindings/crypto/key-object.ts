@@ -3,13 +3,14 @@ import { codedError } from '../../process/errors';
 import { KeyType, PointForm } from './constants';
 import type { KeyFunctions } from './full';
 import { sameBytes } from './hashing';
-import { inputBytes, jobClass, toArrayBuffer, toBuffer, type Binary, type Host } from './host';
+import { inputBytes, jobClass, toArrayBuffer, toBuffer, type Host } from './host';
 import {
   asymmetricOf,
   invalidKeyType,
   privatePart,
   publicPart,
   secretOf,
+  type Binary,
   type Key,
   type KeyArguments,
   type KeyHandle,

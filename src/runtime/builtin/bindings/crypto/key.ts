@@ -1,7 +1,8 @@
 // A key is plain data, so it means the same in both of the binding's scripts and in any thread.
 import { codedError } from '../../process/errors';
 import { bytesOf } from '../codecs';
-import { type Binary } from './host';
+
+export type Binary = ArrayBufferLike | ArrayBufferView;
 
 export interface SecretKey {
   readonly type: 'secret';
@@ -64,6 +65,19 @@ export type Key = SecretKey | AsymmetricKey;
 /** What a `KeyObject` holds. */
 export interface KeyHandle {
   readonly key: Key;
+}
+
+/** The class that Node's `KeyObject` extends. */
+export class NativeKeyObject {
+  readonly #handle: KeyHandle;
+
+  constructor(handle: KeyHandle) {
+    this.#handle = handle;
+  }
+
+  static keyIn(value: object): Key | undefined {
+    return #handle in value ? value.#handle.key : undefined;
+  }
 }
 
 /** A key as Node's library passes it: a handle, or an encoded key and how to read it. */

@@ -4,8 +4,7 @@ import { kmac128, kmac256 } from '@noble/hashes/sha3-addons.js';
 import { bytesOf } from '../codecs';
 import { SignMode } from './constants';
 import { sameBytes } from './hashing';
-import { type Binary } from './host';
-import { secretOf, type KeyHandle } from './key';
+import { secretOf, type Binary, type KeyHandle } from './key';
 
 /** In the order of `Argon2Type`. */
 const ARGON2 = [argon2d, argon2i, argon2id] as const;

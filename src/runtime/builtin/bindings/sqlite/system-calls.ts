@@ -1,13 +1,22 @@
 // What the WebAssembly build imports: Emscripten's system calls, here over the process's files.
 import type * as Fs from 'node:fs';
 import type { FileLock } from '../../abi';
-import type { Engine } from './engine';
 
 export interface Files {
   readonly fs: typeof Fs;
   cwd(): string;
   /** Takes or gives up a lock. Gives the kind of another process's lock that is in the way. */
   lock(fd: number, lock: FileLock, onlyTest: boolean): FileLock['kind'];
+}
+
+/** The memory of the instance that makes the calls. */
+export interface Heap {
+  readonly c: { emscripten_builtin_memalign(alignment: number, length: number): number };
+  readonly view: DataView;
+  bytes(address: number, length?: number): Uint8Array<ArrayBuffer>;
+  pointerAt(address: number): number;
+  text(address: number): string;
+  encode(text: string): Uint8Array;
 }
 
 /** Emscripten numbers errors as WASI does. */
@@ -48,14 +57,14 @@ class LogIndex {
   private readonly heldBytes = new Set<number>();
 
   constructor(
-    private readonly engine: Engine,
+    private readonly heap: Heap,
     private readonly files: Files,
     private readonly fd: number,
   ) {}
 
   map(address: number, length: number, offset: number): void {
     const saved = this.read(length, offset);
-    this.engine.bytes(address, length).set(saved);
+    this.heap.bytes(address, length).set(saved);
     // The header is saved last, so that it never points to what a killed process did not write.
     this.regions.unshift({ address, offset, saved });
   }
@@ -86,14 +95,14 @@ class LogIndex {
     for (const region of this.regions) {
       const stored = this.read(region.saved.length, region.offset);
       if (areEqual(stored, region.saved)) continue;
-      this.engine.bytes(region.address, stored.length).set(stored);
+      this.heap.bytes(region.address, stored.length).set(stored);
       region.saved = stored;
     }
   }
 
   private save(): void {
     for (const region of this.regions) {
-      const current = this.engine.bytes(region.address, region.saved.length);
+      const current = this.heap.bytes(region.address, region.saved.length);
       if (areEqual(current, region.saved)) continue;
       region.saved = current.slice();
       this.files.fs.writeSync(this.fd, region.saved, 0, current.length, region.offset);
@@ -117,7 +126,7 @@ function areEqual(a: Uint8Array, b: Uint8Array): boolean {
 
 export function systemCalls(
   module: WebAssembly.Module,
-  engine: Engine,
+  heap: Heap,
   memory: WebAssembly.Memory,
   files: Files,
 ): WebAssembly.Imports {
@@ -131,8 +140,8 @@ export function systemCalls(
   }
 
   function putStatus(address: number, status: Fs.Stats): number {
-    engine.bytes(address, 96).fill(0);
-    const { view } = engine;
+    heap.bytes(address, 96).fill(0);
+    const { view } = heap;
     view.setUint32(address + 4, status.mode, true);
     view.setUint32(address + 8, status.nlink, true);
     view.setBigInt64(address + 24, BigInt(status.size), true);
@@ -142,14 +151,14 @@ export function systemCalls(
   }
 
   function putText(text: string, address: number, room: number): number {
-    const bytes = engine.encode(text).subarray(0, room);
-    engine.bytes(address).set(bytes);
+    const bytes = heap.encode(text).subarray(0, room);
+    heap.bytes(address).set(bytes);
     return bytes.length;
   }
 
   /** `address` is that of a `struct flock`. */
   function lock(fd: number, address: number, onlyTest: boolean): number {
-    const { view } = engine;
+    const { view } = heap;
     const kind = LOCK_KINDS[view.getInt16(address, true)] ?? 'none';
     const start = Number(view.getBigInt64(address + 8, true));
     const end = start + (Number(view.getBigInt64(address + 16, true)) || Infinity);
@@ -171,10 +180,10 @@ export function systemCalls(
       const file = fileOf(fd);
       const from = file.position;
       for (let vector = vectors; vector < vectors + count * 8; vector += 8) {
-        const bytes = engine.bytes(engine.pointerAt(vector), engine.pointerAt(vector + 4));
+        const bytes = heap.bytes(heap.pointerAt(vector), heap.pointerAt(vector + 4));
         file.position += move(fd, bytes, file.position);
       }
-      engine.view.setUint32(total, file.position - from, true);
+      heap.view.setUint32(total, file.position - from, true);
       return 0;
     };
   }
@@ -182,34 +191,34 @@ export function systemCalls(
   // SQLite makes every path absolute, so the folder that the `at` calls start from is not needed.
   const env = {
     __syscall_openat(_folder: number, address: number, flags: number): number {
-      const path = engine.text(address);
+      const path = heap.text(address);
       const fd = fs.openSync(path, flags & KNOWN_OPEN_FLAGS, 0o644);
-      const index = path.endsWith('-shm') ? new LogIndex(engine, files, fd) : undefined;
+      const index = path.endsWith('-shm') ? new LogIndex(heap, files, fd) : undefined;
       opened.set(fd, { position: 0, index });
       return fd;
     },
     __syscall_fcntl64(fd: number, command: number, rest: number): number {
       const isLock = command === F_GETLK || command === F_SETLK;
-      return isLock ? lock(fd, engine.pointerAt(rest), command === F_GETLK) : 0;
+      return isLock ? lock(fd, heap.pointerAt(rest), command === F_GETLK) : 0;
     },
-    __syscall_stat64: (path: number, to: number) => putStatus(to, fs.statSync(engine.text(path))),
-    __syscall_lstat64: (path: number, to: number) => putStatus(to, fs.lstatSync(engine.text(path))),
+    __syscall_stat64: (path: number, to: number) => putStatus(to, fs.statSync(heap.text(path))),
+    __syscall_lstat64: (path: number, to: number) => putStatus(to, fs.lstatSync(heap.text(path))),
     __syscall_fstat64: (fd: number, to: number) => putStatus(to, fs.fstatSync(fd)),
     __syscall_faccessat: (_folder: number, path: number, mode: number) =>
-      fs.accessSync(engine.text(path), mode),
+      fs.accessSync(heap.text(path), mode),
     __syscall_ftruncate64: (fd: number, size: bigint) => fs.ftruncateSync(fd, Number(size)),
-    __syscall_unlinkat: (_folder: number, path: number) => fs.unlinkSync(engine.text(path)),
+    __syscall_unlinkat: (_folder: number, path: number) => fs.unlinkSync(heap.text(path)),
     __syscall_readlinkat: (_folder: number, path: number, to: number, room: number) =>
-      putText(fs.readlinkSync(engine.text(path)), to, room),
+      putText(fs.readlinkSync(heap.text(path)), to, room),
     __syscall_getcwd: (to: number, room: number) => putText(`${files.cwd()}\0`, to, room),
     __syscall_geteuid32: () => USER_ID,
 
     _mmap_js(...args: [number, number, number, number, bigint, number, number]): number {
       const [length, , , fd, offset, isAllocated, result] = args;
-      const address = engine.c.emscripten_builtin_memalign(PAGE_BYTES, length);
+      const address = heap.c.emscripten_builtin_memalign(PAGE_BYTES, length);
       fileOf(fd).index?.map(address, length, Number(offset));
-      engine.view.setUint32(isAllocated, 1, true);
-      engine.view.setUint32(result, address, true);
+      heap.view.setUint32(isAllocated, 1, true);
+      heap.view.setUint32(result, address, true);
       return 0;
     },
     _munmap_js(address: number): void {
@@ -241,7 +250,7 @@ export function systemCalls(
     /** SQLite seeks only from a file's start. */
     fd_seek(fd: number, offset: bigint, _whence: number, result: number): void {
       fileOf(fd).position = Number(offset);
-      engine.view.setBigInt64(result, offset, true);
+      heap.view.setBigInt64(result, offset, true);
     },
     fd_close(fd: number): void {
       files.lock(fd, { kind: 'none', start: 0, end: Infinity }, false);
@@ -250,9 +259,9 @@ export function systemCalls(
     },
     fd_sync: () => 0,
     clock_time_get: (_clock: number, _precision: bigint, to: number) =>
-      engine.view.setBigInt64(to, BigInt(Date.now()) * 1_000_000n, true),
+      heap.view.setBigInt64(to, BigInt(Date.now()) * 1_000_000n, true),
     environ_sizes_get(count: number, size: number): void {
-      for (const address of [count, size]) engine.view.setUint32(address, 0, true);
+      for (const address of [count, size]) heap.view.setUint32(address, 0, true);
     },
   };
 

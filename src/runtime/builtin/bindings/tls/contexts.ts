@@ -2,7 +2,8 @@
 import { codedError } from '../../process/errors';
 import { toPem } from '../crypto/certificates/binding';
 import { Certificate } from '../crypto/certificates/certificate';
-import { inputBytes, type Binary, type Host } from '../crypto/host';
+import { inputBytes, type Host } from '../crypto/host';
+import type { Binary } from '../crypto/key';
 import { SecureContext } from './secure-context';
 import { CLASSIC_SUITES, MODERN_SUITES } from './suites';
 

@@ -1,15 +1,15 @@
 // The native half of a `SecureContext`: who an end is, whom it trusts and what it may negotiate.
 import { bitLen } from '@noble/curves/utils.js';
 import { codedError } from '../../process/errors';
-import { noop } from '../../process/system';
+import { noop } from '../../process/functions';
 import { bytesOf } from '../codecs';
 import { Certificate, noStartLine } from '../crypto/certificates/certificate';
 import { buildChain, type Trust } from '../crypto/certificates/chain';
 import { readPkcs12 } from '../crypto/certificates/pkcs12';
 import { KeyFormat } from '../crypto/constants';
 import { opensslError } from '../crypto/errors';
-import { inputBytes, toBuffer, type Binary, type Host } from '../crypto/host';
-import type { AsymmetricKey } from '../crypto/key';
+import { inputBytes, toBuffer, type Host } from '../crypto/host';
+import type { AsymmetricKey, Binary } from '../crypto/key';
 import { Element } from '../crypto/keys/der';
 import { readPrivateKey } from '../crypto/keys/files';
 import { readPem } from '../crypto/keys/pem';

@@ -1,13 +1,14 @@
 // One end of a connection, without its transport: bytes go in, and events and bytes come out.
 import { concatBytes } from '@noble/hashes/utils.js';
 import { codedError } from '../../process/errors';
-import { noop } from '../../process/system';
+import { noop } from '../../process/functions';
 import { bytesOf } from '../codecs';
 import { legacyObject, type Certificates } from '../crypto/certificates/binding';
 import type { Certificate } from '../crypto/certificates/certificate';
 import { buildChain, type Role } from '../crypto/certificates/chain';
 import { opensslError } from '../crypto/errors';
-import { toBuffer, type Binary, type Host } from '../crypto/host';
+import { toBuffer, type Host } from '../crypto/host';
+import type { Binary } from '../crypto/key';
 import { latin1 } from '../crypto/keys/pem';
 import { Handshake } from './handshake';
 import { ALERTS, Failure, MAX_FRAGMENT_BYTES, RecordType } from './records';

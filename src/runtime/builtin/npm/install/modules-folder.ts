@@ -5,9 +5,8 @@ import { makeFolder, namesIn, readJson, remove } from '../files';
 import { entryOfManifest, type Entry } from '../graph/entry';
 import { childOf, isInstalled, nameAt, parentOf, type Graph } from '../graph/graph';
 import type { FileSystem } from '../host';
-import { binsOf, manifestPath, readManifest } from '../manifest';
+import { binsOf, manifestPath, readManifest, type Manifest } from '../manifest';
 import type { Project } from '../project';
-import type { Staged } from './stage';
 
 /** Says what was unpacked at each location. It is written last, so it never claims too much. */
 const RECORD = 'node_modules/.installed.json';
@@ -76,6 +75,13 @@ export function entriesOnDisk(fs: FileSystem, { root, workspaces }: Project): Ma
     }
   }
   return entries;
+}
+
+export interface Staged {
+  readonly folder: string;
+  readonly manifest: Manifest;
+  readonly isAddon: boolean;
+  readonly hasWasm: boolean;
 }
 
 export interface Swap {

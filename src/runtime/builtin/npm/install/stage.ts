@@ -3,21 +3,15 @@ import { join } from 'pathe';
 import type { Bytes } from '../../../../base/hash';
 import { countPackages, type Context } from '../context';
 import type { FileSystem } from '../host';
-import { readManifest, type Manifest } from '../manifest';
+import { readManifest } from '../manifest';
 import { integrityOf, type Catalogue } from '../registry/catalogue';
+import type { Staged } from './modules-folder';
 import { nearestRelease, wantedAt, type Wanted } from './native';
 import type { Plan } from './plan';
 import { createProgress } from './progress';
 import { unpack } from './unpack';
 
 export const STAGING = 'node_modules/.staging';
-
-export interface Staged {
-  readonly folder: string;
-  readonly manifest: Manifest;
-  readonly isAddon: boolean;
-  readonly hasWasm: boolean;
-}
 
 export async function stageAll(
   context: Context,

@@ -9,11 +9,18 @@ import { isInstalled, nameAt, parentOf, type Graph } from '../graph/graph';
 import type { FileSystem } from '../host';
 import { binsOf } from '../manifest';
 import type { Catalogue } from '../registry/catalogue';
-import { isSame, readInstalled, swapIn, type Installed, type Receipt } from './modules-folder';
+import {
+  isSame,
+  readInstalled,
+  swapIn,
+  type Installed,
+  type Receipt,
+  type Staged,
+} from './modules-folder';
 import { BROWSER, LINUX, runsOn, wantedAt } from './native';
 import { patchesOf, patchFolder, patchFor, type Patch } from './patches';
 import { planFallbacks, planOf, type Plan } from './plan';
-import { stageAll, STAGING, type Staged } from './stage';
+import { stageAll, STAGING } from './stage';
 
 const NO_NATIVE_CODE = 'a browser cannot run native code';
 

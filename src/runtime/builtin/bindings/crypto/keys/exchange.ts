@@ -4,8 +4,15 @@ import { bitLen } from '@noble/curves/utils.js';
 import { codedError } from '../../../process/errors';
 import { bytesOf } from '../../codecs';
 import { opensslError } from '../errors';
-import { jobClass, toBuffer, type Binary, type Host } from '../host';
-import { asymmetricOf, privatePart, type AsymmetricKey, type EcKey, type KeyHandle } from '../key';
+import { jobClass, toBuffer, type Host } from '../host';
+import {
+  asymmetricOf,
+  privatePart,
+  type AsymmetricKey,
+  type Binary,
+  type EcKey,
+  type KeyHandle,
+} from '../key';
 import {
   curveNamed,
   CURVES,

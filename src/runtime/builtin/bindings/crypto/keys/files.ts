@@ -4,12 +4,12 @@ import { bytesOf } from '../../codecs';
 import { cipherNamed } from '../ciphers/catalog';
 import { KeyEncoding, KeyFormat } from '../constants';
 import { opensslError, unsupportedAlgorithm } from '../errors';
-import { type Binary } from '../host';
 import {
   asymmetricOf,
   invalidKeyType,
   isHandle,
   type AsymmetricKey,
+  type Binary,
   type KeyArguments,
 } from '../key';
 import { Element, ifWellFormed } from './der';

@@ -6,11 +6,12 @@ import { CurveEncoding, KeyFormat, RsaVariant } from '../constants';
 import { digestNamed } from '../digests';
 import { unsupportedAlgorithm } from '../errors';
 import { cipherNamed } from '../ciphers/catalog';
-import { jobClass, toBuffer, type Binary, type Host } from '../host';
+import { jobClass, toBuffer, type Host } from '../host';
 import {
   privatePart,
   publicPart,
   type AsymmetricKey,
+  type Binary,
   type Key,
   type KeyHandle,
   type OctetKey,

@@ -10,8 +10,14 @@ import {
   WebKeyFormat,
 } from '../constants';
 import { digestNamed, findDigest, type Digest } from '../digests';
-import { inputBytes, jobClass, toBuffer, type Binary, type Host } from '../host';
-import { asymmetricOf, type AsymmetricKey, type KeyArguments, type KeyHandle } from '../key';
+import { inputBytes, jobClass, toBuffer, type Host } from '../host';
+import {
+  asymmetricOf,
+  type AsymmetricKey,
+  type Binary,
+  type KeyArguments,
+  type KeyHandle,
+} from '../key';
 import { rawPublicKey } from './curves';
 import { readKey, readPrivateKey } from './files';
 import * as rsa from './rsa';

@@ -1,12 +1,12 @@
 // The values in private files that must not turn up anywhere else.
-import type { Hash } from '../../base/hash';
-import { segmentsOf } from '../../fs/paths';
-import { decodeText } from '../../fs/text';
-import type { Snapshot } from '../../fs/workspace';
-import { likelySecrets, SECRET_NAME } from './likely-secrets';
-import { Mask } from '../../share/mask';
+import type { Hash } from '../base/hash';
+import { segmentsOf } from '../fs/paths';
+import { decodeText } from '../fs/text';
+import type { Snapshot } from '../fs/workspace';
+import { likelySecrets, SECRET_NAME } from '../settings/private/likely-secrets';
+import { Mask } from './mask';
 import { isEnvFile, type PrivateFiles } from './private-files';
-import type { Placing } from '../../share/timeline';
+import type { Placing } from './timeline';
 
 /** A larger file is data or a log. */
 const MAX_FILE_BYTES = 256 * 1024;

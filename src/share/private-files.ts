@@ -1,12 +1,12 @@
 // Which files stay out of a shared session unless the user says otherwise.
 import type { Ignore } from 'ignore';
-import type { Change } from '../../fs/change-set';
-import type { Hash } from '../../base/hash';
-import { ignoreRules } from '../../fs/ignore-rules';
-import { nameOf, ownerOf, parentOf } from '../../fs/paths';
-import { decodeText } from '../../fs/text';
-import type { Snapshot } from '../../fs/workspace';
-import { placingsOf, type Placing, type Timeline } from '../../share/timeline';
+import type { Change } from '../fs/change-set';
+import type { Hash } from '../base/hash';
+import { ignoreRules } from '../fs/ignore-rules';
+import { nameOf, ownerOf, parentOf } from '../fs/paths';
+import { decodeText } from '../fs/text';
+import type { Snapshot } from '../fs/workspace';
+import { placingsOf, type Placing, type Timeline } from './timeline';
 
 /** `.env`, `.env.local`, `.envrc`, `prod.env`, and Cloudflare's `.dev.vars`. */
 const ENV_FILE = /^\.env(rc)?($|[._~-])|\.env$|^\.dev\.vars/i;

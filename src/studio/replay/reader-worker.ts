@@ -1,9 +1,9 @@
 // The entry of the worker behind a replay. It has no storage, no model and no sandbox.
-import '../base/plain-http';
+import '../../base/plain-http';
 import { expose } from 'comlink';
-import type { Bytes, Hash } from '../base/hash';
-import { fetchSession } from './fetch-session';
-import { openSession } from './open';
+import type { Bytes, Hash } from '../../base/hash';
+import { fetchSession } from '../../share/fetch-session';
+import { openSession } from '../../share/open';
 import type { ReaderCommands } from './reader';
 
 let contents: ReadonlyMap<Hash, Bytes> = new Map();

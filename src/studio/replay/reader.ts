@@ -1,7 +1,7 @@
 import { wrap } from 'comlink';
-import type { Commands } from '../protocol/protocol';
-import type { SessionAddress } from './link';
-import type { SharedSession } from './timeline';
+import type { Commands } from '../../protocol/protocol';
+import type { SessionAddress } from '../../share/link';
+import type { SharedSession } from '../../share/timeline';
 
 export interface ReadSession {
   readonly session: SharedSession;
