@@ -2,10 +2,13 @@ import js from '@eslint/js';
 import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
+import { fileURLToPath } from 'node:url';
 import tseslint from 'typescript-eslint';
+import imports from './scripts/import-rules.js';
 
 /** The folders of `src`, top to bottom. Each imports only from those below it. */
 const LAYERS = [
+  'main',
   'ui',
   'studio',
   'agent',
@@ -26,7 +29,7 @@ const LAYERS = [
 
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
-  'base/[a-z-]+',
+  'base/(bytes|errors|hash|local-network|wording)',
   'fs/(change-set|errors|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(link|outline|timeline)',
@@ -37,30 +40,8 @@ const PURE_MODULES = [
   'settings/(custom-tools|mcp|providers|rules|settings|tool-credentials|web)',
 ];
 
+const SOURCE = fileURLToPath(new URL('src', import.meta.url));
 const TESTS = ['**/*.test.ts', '**/*.test.tsx', '**/*.fixture.ts', 'e2e/**'];
-
-function layerRules(layer, index) {
-  const above = [...LAYERS.slice(0, index), 'main'];
-  const patterns = [
-    {
-      regex: `^(\\.\\./)+(${above.join('|')})(/|\\.|$)`,
-      message: `src/${layer} may import only from the folders below it.`,
-    },
-  ];
-  if (layer === 'ui') {
-    patterns.push({
-      regex: `^(\\.\\./)+(?!(${PURE_MODULES.join('|')})$)(${LAYERS.slice(1).join('|')})/`,
-      allowTypeImports: true,
-      message: 'src/ui takes only types and pure functions from below. Send a command instead.',
-    });
-  } else {
-    patterns.push({ regex: '^react(-dom)?(/|$)', message: 'React belongs in src/ui.' });
-  }
-  return {
-    files: [`src/${layer}/**`],
-    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
-  };
-}
 
 export default defineConfig(
   globalIgnores(['dist', 'dist-cli', 'test-results', 'playwright-report', '.cache']),
@@ -97,5 +78,22 @@ export default defineConfig(
     files: ['e2e/**'],
     rules: { 'no-empty-pattern': ['error', { allowObjectPatternsAsParameters: true }] },
   },
-  LAYERS.map(layerRules),
+  {
+    files: ['src/**'],
+    ignores: TESTS,
+    plugins: { imports },
+    rules: {
+      'imports/layers': ['error', { root: SOURCE, order: LAYERS, pure: { ui: PURE_MODULES } }],
+    },
+  },
+  {
+    files: ['src/*/**'],
+    ignores: ['src/ui/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^react(-dom)?(/|$)', message: 'React belongs in src/ui.' }] },
+      ],
+    },
+  },
 );
