@@ -1,5 +1,6 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { dotenvWithoutNode } from './build/dotenv-without-node.ts';
 import { entitiesWithoutDom } from './build/entities-without-dom.ts';
 import { licences } from './build/licences.ts';
 import { nodeLibrary } from './build/node-library.ts';
@@ -20,7 +21,12 @@ export default defineConfig({
   resolve: { alias: { 'node:zlib': '/src/shell/interpreter/zlib.ts' } },
   worker: {
     format: 'es',
-    plugins: () => [entitiesWithoutDom(), typescriptAssets(), shellAssets('build')],
+    plugins: () => [
+      dotenvWithoutNode(),
+      entitiesWithoutDom(),
+      typescriptAssets(),
+      shellAssets('build'),
+    ],
   },
   // The largest chunks, such as the built-in runtime, load only when they are first needed.
   build: {

@@ -22,6 +22,7 @@ const FILES = {
   ...SHARED_FILES,
   '.env': `DB_PASSWORD=${SECRET}\n`,
   'local/scratch.txt': 'my own scratch\n',
+  'seed.js': `connect('${SECRET}');\n`,
 };
 
 /** Made by the first build that could share. Every later build must open it. */
@@ -72,6 +73,11 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
   await expect(app.transcript.getByText('Verified', { exact: true })).toBeVisible();
   await app.idle();
 
+  await app.button('Settings').click();
+  await page.getByLabel('API key').fill('');
+  await app.button('Save').click();
+  model.key = '';
+
   await app.button('Share').click();
   const dialog = page.getByRole('dialog');
   const field = dialog.getByRole('textbox', { name: 'Session link' });
@@ -80,19 +86,23 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
     return field.inputValue();
   };
   await expect(field).not.toBeEditable();
-  await expect(dialog).toContainText(/Left out.*\.env.*local\/scratch\.txt.*1 private call/);
+  await expect(dialog).toContainText(
+    /Left out.*\.env.*seed\.js.*local\/scratch\.txt.*1 private call/,
+  );
   await expect(dialog).toContainText('best effort');
   await expect(dialog.getByRole('region', { name: 'Likely secrets' })).toContainText(
     'GitHub token',
   );
   expect(await violationsOn(page)).toEqual([]);
-  await dialog.getByLabel('Mask it').check();
+  await expect(dialog.getByLabel('Mask it')).toBeChecked();
   const link = await currentLink();
   for (const hidden of [SECRET, KEY, TOKEN, 'private thoughts', 'own scratch', 'cat .env']) {
     expect(inflated(link)).not.toContain(hidden);
   }
   expect(inflated(link)).not.toContain(new URL(model.baseUrl).host);
   expect(inflated(link)).toContain('Not touched');
+  await dialog.getByLabel('Share seed.js, with DB_PASSWORD corr… on line 1').check();
+  await expect.poll(async () => inflated(await currentLink())).toContain(FILES['seed.js']);
   await dialog.getByLabel('Changes only').check();
   expect(inflated(await currentLink())).not.toContain('Not touched');
   const download = page.waitForEvent('download');
@@ -107,6 +117,7 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
   await expect(summary.getByRole('heading', { level: 2 })).toHaveText(/an empty cart/);
   await expect(summary.getByRole('group', { name: 'Verification' })).toHaveText(/^Verified.*npm/);
   await expect(summary).toContainText('a + b, 0');
+  await expect(summary).toContainText('left out 3 private files, including .env, seed.js');
   await expect(transcript).toContainText('I saw [masked], [masked] and [masked].');
   await expect(transcript).toContainText('it used a private file');
 

@@ -18,6 +18,7 @@ import { connectPreview } from './ui/preview/connect';
 import { Entrance } from './ui/replay/Entrance';
 import { Choices } from './ui/settings/choices';
 import { loadHostConfig } from './ui/settings/host-config';
+import { noteCredentials } from './ui/share/credentials';
 import { lastFailureIn } from './ui/settings/last-failure';
 
 function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem?: string): Page {
@@ -52,6 +53,7 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
     if (page.agent.state.project) projectOpened.resolve(undefined);
   });
   connectPreview(page, preview);
+  noteCredentials(page.choices, localStorage);
   keepDraft(page.view, sessionStorage);
   if (problem) page.view.report(problem);
   finishLogin(page).catch(page.view.report);

@@ -25,6 +25,7 @@ import type { ProjectCommands, Starter } from './projects';
 import type { Diagnosis, ListedModel } from '../settings/providers';
 import type { ActionClass, Mode, Tier } from '../settings/rules';
 import type { ModelSettings, Settings } from '../settings/settings';
+import type { Credentials } from '../share/find-secrets';
 import type { PackedSession, ShareOptions } from '../share/pack';
 
 export interface ProjectSummary {
@@ -215,7 +216,7 @@ export interface Commands
   cancelImport(): Promise<void>;
   openProject(id: string, conversationId?: string): Promise<void>;
   /** `credentials` are masked wherever they stand. */
-  shareSession(options: ShareOptions, credentials: readonly string[]): Promise<PackedSession>;
+  shareSession(options: ShareOptions, credentials: Credentials): Promise<PackedSession>;
 
   readContent(hash: Hash): Promise<Bytes>;
   /** Saves the user's edit of the file `base`, or writes nothing and gives `null` if that is gone. */

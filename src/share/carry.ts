@@ -9,9 +9,11 @@ import type { Placing, Step, Timeline } from './timeline';
 
 /** What one direction does to all that crosses. */
 export interface Border {
+  /** For what is said. Paths and files cross as they are, or not at all. */
   readonly text: (text: string) => string;
   readonly file: (file: FileEntry, path: string) => FileEntry;
-  readonly admits: (path: string) => boolean;
+  /** Asked of a symlink with its target too. */
+  readonly admits: (path: string, target?: string) => boolean;
   /** Why what this call, job's report, summary or mention says stays behind, if it does. */
   readonly withholds: (id: string) => string | undefined;
 }
@@ -241,20 +243,20 @@ class Crossing {
   }
 
   paths(paths: readonly string[]): string[] {
-    return paths.filter((path) => this.admits(path)).map(this.border.text);
+    return paths.filter((path) => this.admits(path));
   }
 
   placings(placings: readonly Placing[]): Placing[] {
     return placings
       .filter(([path]) => this.admits(path))
-      .map(([path, entry]) => [this.border.text(path), this.entry(entry, path)]);
+      .map(([path, entry]) => [path, this.entry(entry, path)]);
   }
 
   changes(changes: readonly Change[]): Change[] {
     return changes
       .filter(({ path }) => this.admits(path))
       .map(({ path, before, after }) => ({
-        path: this.border.text(path),
+        path,
         before: this.entry(before, path),
         after: this.entry(after, path),
       }))
@@ -280,8 +282,8 @@ class Crossing {
       case 'directory':
         return { kind: 'directory' };
       case 'symlink':
-        if (!isSafeLink(path, entry.target)) return null;
-        return { kind: 'symlink', target: this.border.text(entry.target) };
+        if (!isSafeLink(path, entry.target) || !this.border.admits(path, entry.target)) return null;
+        return { kind: 'symlink', target: entry.target };
       case 'file':
         return { ...this.border.file(entry, path), mode: entry.mode & 0o777 };
     }

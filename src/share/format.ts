@@ -30,6 +30,7 @@ const manifestSchema = z.object({
   scope: z.enum(['full', 'changes']),
   scripted: z.boolean(),
   origin: originSchema.optional(),
+  leftOut: z.object({ count: z.int().nonnegative(), paths: z.array(z.string()) }).optional(),
   start: placingsSchema,
   steps: z.array(z.object({ event: sessionEventSchema, files: placingsSchema })),
   later: placingsSchema,

@@ -40,12 +40,13 @@ export async function openSession(file: Blob): Promise<OpenedSession> {
   });
   if (isOversized(timeline)) throw new UnreadableSession('oversized');
 
-  const { name, scope, scripted, origin } = parcel.session;
+  const { name, scope, scripted, origin, leftOut } = parcel.session;
   const session = {
     ...timeline,
     name: name.trim().slice(0, MAX_NAME_LENGTH) || 'session',
     scope,
     scripted,
+    leftOut: leftOut && { ...leftOut, paths: leftOut.paths.filter(isSafePath) },
     origin: scope === 'changes' && origin ? plainOrigin(origin) : undefined,
   };
   return { session, contents };

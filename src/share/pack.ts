@@ -1,19 +1,23 @@
 // Makes a session file of a conversation, less all that must not leave this browser.
 import type { Bytes, Hash } from '../base/hash';
 import type { ProjectRecord } from '../store/catalog';
-import { decodeText } from '../fs/text';
 import type { Snapshot } from '../fs/workspace';
 import type { SessionEvent } from '../session/events';
 import { callsOf } from '../session/views/results';
-import { carryTimeline } from './carry';
+import { Mask } from '../settings/private/mask';
+import { carryTimeline, type Border } from './carry';
+import {
+  findSecrets,
+  type Cargo,
+  type Credentials,
+  type Flag,
+  type FlaggedFile,
+} from './find-secrets';
 import { MAX_INFLATED_BYTES, tooLargeToShare, writeParcel, type Parcel } from './format';
-import { likelySecrets } from '../settings/private/likely-secrets';
 import { fragmentOf, MAX_LINK_LENGTH, SESSION_EXTENSION } from './link';
-import { Mask } from './mask';
 import { isOversized, plainOrigin } from './open';
 import { PrivateFiles, type Background } from './private-files';
 import { privateValues } from './private-values';
-import { repeatedSecrets } from './repeated';
 import { isSafeLink, isSafePath } from './safe-paths';
 import { placingsOf, type ShareScope, type Timeline } from './timeline';
 import { changedOnly, traceFiles, type KeptTrees } from './trace';
@@ -21,19 +25,12 @@ import { withheldCalls } from './withheld-calls';
 
 export interface ShareOptions {
   readonly scope: ShareScope;
-  /** Whether git-ignored and `.env` files go too. */
+  /** Whether git-ignored files and the files of secrets go too. */
   readonly includePrivate: boolean;
-  /** Whether what is flagged is also masked. */
-  readonly maskFlagged: boolean;
-}
-
-/** A likely secret that is still in the session. */
-export interface Flag {
-  readonly kind: string;
-  /** Its first characters. */
-  readonly start: string;
-  /** `path:line`, or `null` in the conversation. */
-  readonly place: string | null;
+  /** Whether what only looks like a secret stays readable in the conversation. */
+  readonly showFlagged: boolean;
+  /** The flagged files that go all the same, as they are. */
+  readonly includeFlagged: readonly string[];
 }
 
 /** A session file, and all that its sender should know before sending it. */
@@ -48,24 +45,22 @@ export interface PackedSession {
   /** The files that stay behind. */
   readonly leftOut: readonly string[];
   readonly withheldCalls: number;
-  /** The files in which a value was masked. */
-  readonly masked: readonly string[];
+  /** What looks like a secret in the conversation. */
   readonly flags: readonly Flag[];
+  /** The files that hold a secret, whether or not the sender has chosen to include them. */
+  readonly flaggedFiles: readonly FlaggedFile[];
 }
 
 export interface Shareable extends Background {
   readonly branch: readonly SessionEvent[];
   readonly project: KeptTrees &
     Snapshot & { readonly record: Omit<ProjectRecord, 'id' | 'tree' | 'changedAt'> };
-  /** The user's keys and tokens, to be masked wherever they were pasted. */
-  readonly credentials: readonly string[];
+  readonly credentials: Credentials;
 }
-
-const FLAG_START_LENGTH = 4;
 
 export async function packSession(
   { branch, project, credentials, ...background }: Shareable,
-  { scope, includePrivate, maskFlagged }: ShareOptions,
+  { scope, includePrivate, showFlagged, includeFlagged }: ShareOptions,
 ): Promise<PackedSession> {
   const { record } = project;
   const whole = traceFiles(branch, project);
@@ -74,101 +69,116 @@ export async function packSession(
   const timeline = scope === 'full' ? whole : changedOnly(whole, cloned);
 
   const hidden = includePrivate ? null : await PrivateFiles.of(whole, project, background);
-  const known = [
-    ...credentials,
-    ...repeatedSecrets(branch),
-    ...(hidden ? await privateValues(hidden, whole.start, project) : []),
-  ];
   const withheld = withheldCalls(branch, hidden);
-  const admits = (path: string): boolean => !hidden?.has(path);
-  const scrubWith = (values: readonly string[]): Promise<Scrubbed> =>
-    scrub(timeline, project, { mask: new Mask(values), admits, withheld });
+  const withholds = (id: string): string | undefined => withheld.get(id);
+  const isPublic = (path: string): boolean => !hidden?.has(path);
+  const known = hidden ? await privateValues(hidden, whole.start, project) : [];
+  const cargo = cargoOf(timeline, { admits: isPublic, withholds });
+  const found = await findSecrets(cargo, project, known, credentials);
 
-  const first = await scrubWith(known);
-  // Masked by its value, a secret also goes from the places where nothing marks it as one.
-  const scrubbed = maskFlagged ? await scrubWith([...known, ...first.flags.keys()]) : first;
+  const secrets = new Mask([...found.certain, ...found.likely]);
+  const flagged = new Set(found.files.map(({ path }) => path));
+  const admits = (path: string, target = ''): boolean =>
+    isPublic(path) &&
+    (includeFlagged.includes(path) ||
+      (!flagged.has(path) && secrets.matchesIn(`${path}\n${target}`).length === 0));
+  const mask = new Mask([
+    ...found.certain,
+    ...(showFlagged ? [] : found.likely),
+    ...repeatedIn(branch).map((value) => ({ name: '', value })),
+  ]);
+  const text = (said: string): string => mask.text(said);
+  const shared = await load(timeline, project, { text, admits, withholds });
 
-  const name = new Mask(known).text(record.name);
+  const leftOut = filesIn(
+    timeline,
+    (path, target) => !admits(path) || !isSafePath(path) || !isSafeLink(path, target ?? '.'),
+  );
+  const canBeNamed = (path: string): boolean =>
+    (flagged.has(path) || (hidden?.secretFiles.has(path) ?? false)) && text(path) === path;
+  const name = text(record.name);
   const blob = await writeParcel({
-    session: { name, scope, scripted: record.isTour, origin, ...scrubbed.timeline },
-    contents: scrubbed.contents,
+    session: {
+      name,
+      scope,
+      scripted: record.isTour,
+      origin,
+      ...(leftOut.length > 0 && {
+        leftOut: { count: leftOut.length, paths: leftOut.filter(canBeNamed) },
+      }),
+      ...shared.timeline,
+    },
+    contents: shared.contents,
   });
   const fitsLink = (blob.size * 4) / 3 < MAX_LINK_LENGTH;
   return {
     file: new File([blob], name + SESSION_EXTENSION, { type: 'application/octet-stream' }),
     fragment: fitsLink ? fragmentOf(new Uint8Array(await blob.arrayBuffer())) : null,
     messages: branch.filter((event) => event.type === 'user-message').length,
-    files: filesIn(scrubbed.timeline, () => true).length,
+    files: filesIn(shared.timeline, () => true).length,
     repository: origin?.url,
-    leftOut: filesIn(
-      timeline,
-      (path, target) => !admits(path) || !isSafePath(path) || !isSafeLink(path, target ?? '.'),
-    ),
+    leftOut,
     withheldCalls: branch.flatMap(callsOf).filter(({ id }) => withheld.has(id)).length,
-    masked: scrubbed.masked,
-    flags: [...first.flags.values()],
+    flags: found.flags,
+    flaggedFiles: found.files,
   };
 }
 
-interface Secrecy {
-  readonly mask: Mask;
-  readonly admits: (path: string) => boolean;
-  readonly withheld: ReadonlyMap<string, string>;
+/** What stays out of its own event, and that a result may repeat: rules, and providers' errors. */
+function repeatedIn(events: readonly SessionEvent[]): string[] {
+  return events.flatMap((event) => {
+    if (event.type === 'subagent-ended' && event.reason === 'failed') return event.message ?? [];
+    // As a refusal quotes it. Without the brackets, it might be a phrase of the project's own.
+    return event.type === 'decision' && event.by === 'rule' ? `(${event.detail ?? ''})` : [];
+  });
 }
 
-interface Scrubbed extends Pick<Parcel, 'contents'> {
-  readonly timeline: Timeline;
-  readonly masked: readonly string[];
-  /** By the secret itself. */
-  readonly flags: ReadonlyMap<string, Flag>;
+/** Takes the timeline across the border only to note what crosses. */
+function cargoOf(timeline: Timeline, border: Pick<Border, 'admits' | 'withholds'>): Cargo {
+  const texts: string[] = [];
+  const files = new Map<string, Cargo['files'][number]>();
+  const sizes = new Map<Hash, number>();
+  const crossed = carryTimeline(timeline, {
+    ...border,
+    text(text) {
+      texts.push(text);
+      return text;
+    },
+    file(entry, path) {
+      files.set(entry.hash + path, { path, hash: entry.hash });
+      sizes.set(entry.hash, entry.size);
+      return entry;
+    },
+  });
+  const size = [...sizes.values()].reduce((sum, each) => sum + each, 0);
+  if (size > MAX_INFLATED_BYTES || isOversized(crossed)) throw tooLargeToShare();
+  const links = placingsOf(crossed).flatMap(([path, entry]) =>
+    entry?.kind === 'symlink' ? [{ path, target: entry.target }] : [],
+  );
+  return { texts, files: [...files.values(), ...links] };
 }
 
-async function scrub(
+async function load(
   original: Timeline,
   files: Snapshot,
-  { mask, admits, withheld }: Secrecy,
-): Promise<Scrubbed> {
-  const flags = new Map<string, Flag>();
-  function flag(text: string, path?: string): void {
-    for (const { kind, value, index } of likelySecrets(text)) {
-      if (flags.get(value)?.place) continue;
-      const place = path ? `${path}:${text.slice(0, index).split('\n').length}` : null;
-      flags.set(value, { kind, start: value.trim().slice(0, FLAG_START_LENGTH), place });
-    }
-  }
-
-  // A hash would let anyone test a guess at a masked value, so none is shared.
-  const cited = new Map<Hash, { key: string; size: number; path: string }>();
+  border: Omit<Border, 'file'>,
+): Promise<Pick<Parcel, 'contents'> & { readonly timeline: Timeline }> {
+  // A short key in place of each hash keeps the link short.
+  const cited = new Map<Hash, { key: string; path: string }>();
   const timeline = carryTimeline(original, {
-    admits,
-    withholds: (id) => withheld.get(id),
-    text(text) {
-      const masked = mask.text(text);
-      flag(masked);
-      return masked;
-    },
-    file({ hash, size, mode }, path) {
-      const content = cited.get(hash) ?? { key: cited.size.toString(36), size, path };
+    ...border,
+    file({ hash, mode }, path) {
+      const content = cited.get(hash) ?? { key: cited.size.toString(36), path };
       cited.set(hash, content);
       return { kind: 'file', hash: content.key, size: 0, mode };
     },
   });
-  const size = [...cited.values()].reduce((sum, content) => sum + content.size, 0);
-  if (size > MAX_INFLATED_BYTES || isOversized(timeline)) throw tooLargeToShare();
-
   const contents = new Map<string, Bytes>();
-  const masked = new Set<string>();
   // Side by side, the versions of a file compress to little more than one.
-  for (const [hash, { key, path }] of [...cited].sort(([, a], [, b]) =>
-    a.path < b.path ? -1 : 1,
-  )) {
-    const bytes = await files.read(hash);
-    const shared = mask.bytes(bytes);
-    if (shared !== bytes) masked.add(path);
-    flag(decodeText(shared)?.text ?? '', path);
-    contents.set(key, shared);
+  for (const [hash, { key }] of [...cited].sort(([, a], [, b]) => (a.path < b.path ? -1 : 1))) {
+    contents.set(key, await files.read(hash));
   }
-  return { timeline, contents, masked: [...masked], flags };
+  return { timeline, contents };
 }
 
 /** The files and symlinks that ever stand in a timeline, and that `wanted` picks. */

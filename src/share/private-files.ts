@@ -4,19 +4,10 @@ import type { Change } from '../fs/change-set';
 import type { Hash } from '../base/hash';
 import { ignoreRules } from '../fs/ignore-rules';
 import { nameOf, ownerOf, parentOf } from '../fs/paths';
-import { decodeText } from '../fs/text';
 import type { Snapshot } from '../fs/workspace';
+import { textAsMeant } from '../settings/private/appended-text';
+import { SecretFiles } from '../settings/private/secret-files';
 import { placingsOf, type Placing, type Timeline } from './timeline';
-
-/** `.env`, `.env.local`, `.envrc`, `prod.env`, and Cloudflare's `.dev.vars`. */
-const ENV_FILE = /^\.env(rc)?($|[._~-])|\.env$|^\.dev\.vars/i;
-/** These are written to be committed. */
-const TEMPLATE = /\.(example|sample|template|dist)$/i;
-
-export function isEnvFile(path: string): boolean {
-  const name = nameOf(path);
-  return ENV_FILE.test(name) && !TEMPLATE.test(name);
-}
 
 /** What bears on privacy, and is in neither the log nor the files. None of it is shared. */
 export interface Background {
@@ -26,10 +17,11 @@ export interface Background {
   readonly excluded?: string;
 }
 
-/** `.env` files, all that any version of a `.gitignore` ignores, and copies made of either. */
+/** The files of secrets, all that any version of a `.gitignore` ignores, and copies made of either. */
 export class PrivateFiles {
   /** Every version of every path that the session has known, in order. */
   readonly versions: readonly Placing[];
+  readonly secretFiles = new SecretFiles();
   private readonly folders: ReadonlySet<string>;
   /** Each folder's `.gitignore`, in all its versions. */
   private readonly rules = new Map<string, Ignore[]>();
@@ -59,8 +51,9 @@ export class PrivateFiles {
     found.heed('', excluded);
     for (const [path, entry] of found.versions) {
       if (nameOf(path) !== '.gitignore' || entry?.kind !== 'file') continue;
-      found.heed(parentOf(path), decodeText(await files.read(entry.hash))?.text ?? '');
+      found.heed(parentOf(path), textAsMeant(await files.read(entry.hash)));
     }
+    await found.secretFiles.learn(found.versions, (hash) => files.read(hash));
     found.followCopies(timeline.start.length);
     return found;
   }
@@ -70,7 +63,7 @@ export class PrivateFiles {
       this.verdicts.get(path) ??
       (this.has(parentOf(path)) ||
         ownerOf(path) === 'git' ||
-        isEnvFile(path) ||
+        this.secretFiles.has(path) ||
         this.isIgnored(path));
     this.verdicts.set(path, verdict);
     return verdict;

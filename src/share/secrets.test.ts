@@ -4,8 +4,7 @@ import { z } from 'zod';
 import { encodeText } from '../fs/text';
 import { sessionEventSchema } from '../session/events';
 import { decision, ended, message, reply, result } from '../session/log.fixture';
-import { likelySecrets } from '../settings/private/likely-secrets';
-import { Mask } from './mask';
+import { fingerprintOf } from '../settings/private/fingerprints';
 import { sessionOver } from './share.fixture';
 
 /** Any value that a JSON schema allows, with `text` for each of its free strings. */
@@ -71,7 +70,7 @@ test('a planted secret is in no link, whichever field of whichever event holds i
       );
       expect(raw + packed.file.name).not.toContain(secret);
       expect(raw).not.toContain(encodeURIComponent(secret));
-      expect(raw).toContain("const key = '[masked]';");
+      expect(packed.leftOut).toEqual(expect.arrayContaining(['copy.bin', 'copy.js']));
     }),
     { numRuns: 60 },
   );
@@ -237,10 +236,10 @@ test.each([
   'the values of a .env file %s are masked, old ones too, but no commonplace',
   async (_, format) => {
     const env = [
-      'export A=first-value # a comment',
-      'B = "second \\"value\\""',
-      "C='-----BEGIN X-----\r\nthird line of many\r\n-----END X-----'",
-      '# OLD=fourth-value',
+      'export A_KEY=first-value # a comment',
+      'B_KEY = "second \\"value\\""',
+      "C_KEY='-----BEGIN X-----\r\nthird line of many\r\n-----END X-----'",
+      '# OLD_KEY=fourth-value',
       'DB=postgres://me:fifthvalue@db.example/app',
       'NODE_ENV=development\r\nPORT=3000\r\nURL=http://localhost:3000',
     ].join('\r\n');
@@ -248,7 +247,7 @@ test.each([
       '.env': encodeText(env, { encoding: 'utf-8', bom: false, ...format }),
     });
     session.checkpoint();
-    await session.change({ '.env': 'A=sixth-value' });
+    await session.change({ '.env': 'A_KEY=sixth-value' });
     const kept = 'development 3000 http://localhost:3000';
     session.add(
       reply(
@@ -271,34 +270,99 @@ test('words that an ignored file shares with the sources are left alone', async 
   expect([files['a.js'], events[0].text]).toEqual([source, 'base64Encoder got [masked]']);
 });
 
-test('a mask sees through colours, base64 and overlaps, and keeps a file’s encoding', () => {
-  const mask = new Mask(['secret-one-two', 'one-two-three']);
-  expect(mask.text('a secret-\x1b[31mone\x1b[0m-two b')).toBe('a [masked] b');
-  expect(mask.text('secret-one-two-three!')).toBe('[masked]!');
-  expect(mask.text(btoa('secret-one-two\n'))).toMatch(/^\[masked\].{4}$/);
-  const wide = { encoding: 'utf-16be', bom: true } as const;
-  expect(mask.bytes(encodeText('é one-two-three', wide))).toEqual(encodeText('é [masked]', wide));
-});
-
-test('likely secrets are flagged with their place, and masked everywhere on request', async () => {
+test('what looks like a token is masked unless the sender says otherwise', async () => {
   const token = `ghp_${'a1B2'.repeat(9)}`;
-  const session = await sessionOver({ 'a.js': `// Sign in\nconst password = 'hunter2hunter2';\n` });
-  session.add(message(`Use ${token}`), reply('I tried hunter2hunter2'));
-  const flagged = await session.share();
-  expect(flagged.packed.flags).toEqual([
-    { kind: 'GitHub token', start: 'ghp_', place: null },
-    { kind: 'Password or key', start: 'hunt', place: 'a.js:2' },
-  ]);
-  expect(flagged.raw).toContain(token);
-
-  const masked = await session.share({ maskFlagged: true });
-  expect(masked.raw).not.toMatch(/ghp_|hunter2/);
-  expect(masked.packed.masked).toEqual(['a.js']);
+  const session = await sessionOver({});
+  session.add(message(`Use ${token}`));
+  const masked = await session.share();
+  expect(masked.packed.flags).toEqual([{ kind: 'GitHub token', start: 'ghp_' }]);
+  expect(masked.events[0].text).toBe('Use [masked]');
+  expect((await session.share({ showFlagged: true })).raw).toContain(token);
 });
 
-test('ordinary code is not flagged', () => {
-  const code = `const token = lexer.nextToken2(); password: process.env.DB_PASSWORD_2,
-    secret = decodeBase64Url(text); url = "postgres://user:password@host"; class="task-list-item-1-of-many"
-    maxToken = 10000000000; headers: { authorization: \`Bearer \${token}\` }`;
-  expect(likelySecrets(code)).toEqual([]);
+test.each([
+  ['a short number', { '.env': 'MAIL_PASSWORD=70413\n' }, '70413'],
+  ['a decoded password', { '.env': 'URL=postgres://me:p%40ss%21x@db/app\n' }, 'p@ss!x'],
+  ['a value from a copy of .env', { '.env copy': 'TOKEN=swordfish\n' }, 'swordfish'],
+  ['a token from .npmrc', { '.npmrc': '//r.example/:_authToken=swordfish\n' }, 'swordfish'],
+])('%s that a program prints is masked, and its file stays', async (_, files, value) => {
+  const session = await sessionOver(files);
+  await session.call('run_command', { command: 'node mail.js' }, `Signed in with ${value}.`);
+  const { raw, packed } = await session.share();
+  expect(raw).toContain('Signed in with [masked].');
+  expect(raw).not.toContain(value);
+  expect(packed.leftOut).toEqual(Object.keys(files));
+});
+
+test('a key that Settings no longer has is known by its fingerprint', async () => {
+  const session = await sessionOver({ 'a.js': 'use("plain-old-words")' });
+  session.add(message('My key is plain-old-words, I think'));
+  const { events, packed } = await session.share({}, [], [fingerprintOf('plain-old-words')]);
+  expect(events[0].text).toBe('My key is [masked], I think');
+  expect(packed.leftOut).toEqual(['a.js']);
+});
+
+test.each([
+  ['after a newline', 'dist\n', ''],
+  ['with no newline before it', 'dist', ''],
+  ['with a byte order mark', 'dist\n', '\ufeff'],
+])('a .gitignore holds with UTF-16 appended %s', async (_, start, mark) => {
+  const appended = Buffer.from(`${mark}diary.txt\r\nété.txt\r\n`, 'utf16le');
+  const gitignore = Buffer.concat([Buffer.from(start), appended, Buffer.from('last.txt\n')]);
+  const ignored = { 'diary.txt': 'a', 'dist/a': 'b', 'last.txt': 'c', 'été.txt': 'd' };
+  const session = await sessionOver({ '.gitignore': new Uint8Array(gitignore), ...ignored });
+  expect((await session.share()).packed.leftOut).toEqual(Object.keys(ignored));
+});
+
+describe('a fork’s files are the sender’s, or are listed as left out', () => {
+  test('ordinary values of .env change no file, path or message', async () => {
+    const files = {
+      'public/postgres.js': "import postgres from 'postgres'; serve('public');",
+      'README.md': 'Connect to postgres://postgres:postgres@localhost/shop',
+    };
+    const env = 'DB_USER=postgres\nDB_PASSWORD=postgres\nDIR=public\nDB=shop\nROOT_PASSWORD=shop\n';
+    const session = await sessionOver({ ...files, '.env': env });
+    session.add(reply('The shop serves public from postgres'));
+    const shared = await session.share();
+    expect(shared.files).toEqual(files);
+    expect(shared.events[0].text).toBe('The shop serves public from postgres');
+    expect(shared.session.leftOut).toEqual({ count: 1, paths: ['.env'] });
+  });
+
+  test('a file with a secret is shown to the sender, and goes whole or not at all', async () => {
+    const files = {
+      'a.js': `// Sign in\nconst password = 'hunter2hunter2';\n`,
+      'b.js': 'connect("swordfish")',
+    };
+    const session = await sessionOver({ ...files, '.env': 'DB_PASS=swordfish' });
+    session.add(reply('I tried hunter2hunter2'));
+    const held = await session.share();
+    expect(held.packed.flaggedFiles).toEqual([
+      { kind: 'Password or key', start: 'hunt', path: 'a.js', line: 2 },
+      { kind: 'DB_PASS', start: '', path: 'b.js', line: 1 },
+    ]);
+    expect(held.raw).not.toMatch(/hunter2|swordfish/);
+    expect(held.session.leftOut.paths).toEqual(['.env', 'a.js', 'b.js']);
+    const chosen = await session.share({ includeFlagged: ['a.js'] });
+    expect(chosen.files).toEqual({ 'a.js': files['a.js'] });
+    expect(chosen.events[0].text).toBe('I tried [masked]');
+  });
+
+  test('whatever words .env and the files have in common', async () => {
+    const word = fc.constantFrom('public', 'postgres', 'swordfish', '70413', 'a1b2c3d4e5f6g7', 'x');
+    const name = fc.constantFrom('DIR', 'DB_USER', 'DB_PASSWORD', 'TOKEN');
+    const path = fc.tuple(word, word).map(([folder, file]) => `${folder}/${file}.js`);
+    const text = fc.array(word).map((words) => words.join(' '));
+    const property = fc.asyncProperty(
+      fc.array(fc.tuple(name, word)),
+      fc.dictionary(path, text),
+      async (variables, files) => {
+        const env = variables.map((pair) => pair.join('=')).join('\n');
+        const shared = await (await sessionOver({ ...files, '.env': env })).share();
+        const kept = Object.entries(files).filter(([at]) => !shared.packed.leftOut.includes(at));
+        expect(shared.files).toEqual(Object.fromEntries(kept));
+      },
+    );
+    await fc.assert(property, { numRuns: 40, seed: 16 });
+  });
 });

@@ -49,7 +49,7 @@ export async function sessionOver(files: FileMap, record = {}) {
     },
 
     /** Packs it, then opens the link as its reader would. */
-    async share(options: Partial<ShareOptions> = {}, credentials: string[] = []) {
+    async share(options: Partial<ShareOptions> = {}, current: string[] = [], former = []) {
       const project = {
         tree: workspace.tree,
         read: (hash: string) => workspace.read(hash),
@@ -57,8 +57,14 @@ export async function sessionOver(files: FileMap, record = {}) {
         record: { name: 'demo', isTour: false, imported: 'imported', ...record },
       };
       const packed = await packSession(
-        { branch: logOf(...bodies), project, credentials },
-        { scope: 'full', includePrivate: false, maskFlagged: false, ...options },
+        { branch: logOf(...bodies), project, credentials: { current, former } },
+        {
+          scope: 'full',
+          includePrivate: false,
+          showFlagged: false,
+          includeFlagged: [],
+          ...options,
+        },
       );
       const bytes = bytesIn(packed.fragment.slice(INLINE.length));
       const opened = await openSession(new Blob([bytes]));

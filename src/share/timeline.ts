@@ -30,6 +30,8 @@ export interface SharedSession extends Timeline {
   readonly scripted: boolean;
   /** Where the files that a `changes` session lacks can be cloned from. */
   readonly origin?: Origin;
+  /** The sender's files that it lacks. Those whose names are private too are only counted. */
+  readonly leftOut?: { readonly count: number; readonly paths: readonly string[] };
 }
 
 /** The files after the first `count` steps, laid over `base`. */

@@ -6,8 +6,9 @@ import { z } from 'zod';
 import { isWithin, joinPath, ownerOf, PROJECT_ROOT } from '../fs/paths';
 import type { SessionEvent, ToolCall } from '../session/events';
 import { callsOf, resultsOf } from '../session/views/results';
+import { isSecretByName } from '../settings/private/secret-files';
 import { LEFT_OUT, mentionId } from './carry';
-import { isEnvFile, type PrivateFiles } from './private-files';
+import type { PrivateFiles } from './private-files';
 
 const PRIVATE = `${LEFT_OUT}: it used a private file.`;
 const PERSONAL = `${LEFT_OUT}: it used the sender’s own notes.`;
@@ -152,7 +153,7 @@ class Signs {
 
   private isPrivate(written: string): boolean {
     const path = this.links.get(written) ?? written;
-    if (this.files.has(path) || (isEnvFile(path) && !/\b(process|meta)\.env$/.test(path))) {
+    if (this.files.has(path) || (isSecretByName(path) && !/\b(process|meta)\.env$/.test(path))) {
       return true;
     }
     if (this.folders.has(path) || ownerOf(path) !== 'tree') return this.hidden.has(path);

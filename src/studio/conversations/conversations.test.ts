@@ -70,8 +70,8 @@ test('a fork is listed although its log starts with what an undone job did', asy
   await page.until(() => page.events.at(-1).type === 'job-changes');
   await page.turn('Again', [say('Done')]);
 
-  const options = { scope: 'full', includePrivate: false, maskFlagged: false };
-  const { file } = await page.commands.shareSession(options, []);
+  const options = { scope: 'full', includePrivate: false, showFlagged: false, includeFlagged: [] };
+  const { file } = await page.commands.shareSession(options, { current: [], former: [] });
   await page.commands.createProject({ kind: 'session', file, withClone: false });
   expect(await listConversations(page.database, page.studio.projectId)).toMatchObject([
     { title: 'Again' },

@@ -11,16 +11,16 @@ import { studioOver } from '../studio.fixture';
 const HEADER_BYTES = 9;
 
 async function linkOf(page) {
-  const options = { scope: 'full', includePrivate: false, maskFlagged: false };
-  const { file } = await page.commands.shareSession(options, []);
+  const options = { scope: 'full', includePrivate: false, showFlagged: false, includeFlagged: [] };
+  const { file } = await page.commands.shareSession(options, { current: [], former: [] });
   return gunzipSync(Buffer.from(await file.arrayBuffer()).subarray(HEADER_BYTES)).toString();
 }
 
 test('a value stays masked after the user has replaced it in its file', async () => {
-  const page = await studioOver({ '.env': 'DB=swordfish\n' }, await scriptedModel());
+  const page = await studioOver({ '.env': 'DB_PASS=swordfish\n' }, await scriptedModel());
   await page.turn('Which database?', [call('read_file', { path: '.env' }), say('It is swordfish')]);
   const base = lookup(page.studio.open.project.tree, '.env');
-  await page.commands.saveFile('.env', encodeText('DB=\n'), base);
+  await page.commands.saveFile('.env', encodeText('DB_PASS=\n'), base);
   expect(await linkOf(page)).toContain('It is [masked]');
 });
 

@@ -1,5 +1,6 @@
 import { EMPTY_TREE } from '../../fs/tree';
 import { EMPTY_SNAPSHOT, textAt } from '../../fs/workspace';
+import type { Credentials } from '../../share/find-secrets';
 import { packSession, type PackedSession, type ShareOptions } from '../../share/pack';
 import type { Background } from '../../share/private-files';
 import { readUndoPoints } from '../../session/history/undo-points';
@@ -16,7 +17,7 @@ const NO_PROJECT = {
 export async function shareSession(
   { open, conversation }: Studio,
   options: ShareOptions,
-  credentials: readonly string[],
+  credentials: Credentials,
 ): Promise<PackedSession> {
   await open?.sandbox.sync();
   const branch = conversation?.setting.log.branch() ?? [];

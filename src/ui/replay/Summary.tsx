@@ -12,12 +12,19 @@ import { REPLAY_ID } from './Replay';
 /** The replay has the rest. */
 const MAX_FOLLOW_UPS = 3;
 
+const MAX_NAMED_PATHS = 20;
+
+function namesOf(paths: readonly string[]): string {
+  return reveal(paths.slice(0, MAX_NAMED_PATHS).join(', '));
+}
+
 /** What was asked, how it ended and what changed. */
 export function Summary({ session }: { readonly session: SharedSession }): ReactNode {
   const { requests, answer, verdict, changes, later } = useMemo(
     () => outlineOf(session),
     [session],
   );
+  const { leftOut } = session;
   const [request, ...followUps] = requests;
   const facts = [
     request && new Date(request.time).toLocaleDateString('en-GB', { dateStyle: 'medium' }),
@@ -72,6 +79,13 @@ export function Summary({ session }: { readonly session: SharedSession }): React
           <h3>Changed after the conversation</h3>
           <ChangeList changes={rowsOf(later)} folded />
         </>
+      )}
+      {leftOut && (
+        <p className="hint">
+          The sender left out {counted(leftOut.count, 'private file')}
+          {leftOut.paths.length > 0 && `, including ${namesOf(leftOut.paths)}`}. The others are
+          exactly as the sender has them.
+        </p>
       )}
       {session.scope === 'changes' && (
         <p className="hint">

@@ -9,7 +9,7 @@ const MAX_NAMED_PATHS = 6;
 /** What is in the link, and what is not. */
 export function Contents(props: Choosing & { readonly packed: PackedSession }): ReactNode {
   const { packed, options, onChoose } = props;
-  const { messages, files, repository, leftOut, withheldCalls, masked } = packed;
+  const { messages, files, repository, leftOut, withheldCalls } = packed;
   const { includePrivate } = options;
   return (
     <dl className="share-contents">
@@ -38,17 +38,9 @@ export function Contents(props: Choosing & { readonly packed: PackedSession }): 
                 onChange={() => onChoose({ includePrivate: !includePrivate })}
               />
               <span className={includePrivate ? 'danger-text' : undefined}>
-                Include git-ignored and .env files
+                Include git-ignored files and files of secrets
               </span>
             </label>
-          </dd>
-        </>
-      )}
-      {masked.length > 0 && (
-        <>
-          <dt>Masked in</dt>
-          <dd>
-            <Paths paths={masked} />
           </dd>
         </>
       )}

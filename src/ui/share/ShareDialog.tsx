@@ -2,14 +2,12 @@ import { useCallback, useState, type ReactNode } from 'react';
 import { MAX_LINK_LENGTH } from '../../share/link';
 import type { PackedSession, ShareOptions } from '../../share/pack';
 import type { ShareScope } from '../../share/timeline';
-import { secretsOf } from '../../settings/web';
-import { toolCredentials } from '../../settings/tool-credentials';
 import { Alert } from '../controls/Alert';
 import { Modal } from '../controls/Modal';
 import { useAgent, usePage } from '../page/context';
 import { useLoaded } from '../page/use-loaded';
-import type { Choices } from '../settings/choices';
 import { Contents } from './Contents';
+import { credentialsOf } from './credentials';
 import { Flags } from './Flags';
 import { LinkField } from './LinkField';
 import { SendFile } from './SendFile';
@@ -26,14 +24,15 @@ export function ShareDialog({ onClose }: { readonly onClose: () => void }): Reac
   const [options, setOptions] = useState<ShareOptions>({
     scope: 'full',
     includePrivate: false,
-    maskFlagged: false,
+    showFlagged: false,
+    includeFlagged: [],
   });
   const choose = (fields: Partial<ShareOptions>): void => setOptions({ ...options, ...fields });
 
   const { value: packed, error } = useLoaded(
     useCallback(async () => {
       await documents.flush();
-      return commands.shareSession(options, credentialsOf(choices));
+      return commands.shareSession(options, credentialsOf(choices, localStorage));
     }, [choices, commands, documents, options]),
   );
   const link = packed && linkTo(packed);
@@ -68,7 +67,7 @@ export function ShareDialog({ onClose }: { readonly onClose: () => void }): Reac
         {error === undefined && !described && <progress aria-label="Packing the session" />}
         {error === undefined && described && (
           <>
-            <Flags flags={described.flags} options={options} onChoose={choose} />
+            <Flags packed={described} options={options} onChoose={choose} />
             <LinkField link={link} />
             <Contents packed={described} options={options} onChoose={choose} />
           </>
@@ -91,17 +90,6 @@ export function ShareDialog({ onClose }: { readonly onClose: () => void }): Reac
       </footer>
     </Modal>
   );
-}
-
-function credentialsOf({ services, keys, git, settings }: Choices): string[] {
-  // A token may be kept as `user:token`.
-  const tokens = Object.values(git.state.tokens).map((token) => token.replace(/^[^:]*:/, ''));
-  return [
-    ...keys.all().map(({ value }) => value),
-    ...tokens,
-    ...secretsOf(services.kept.web),
-    ...toolCredentials(settings),
-  ];
 }
 
 /** `null` if no browser would open it. The query stays behind, since it can hold instructions. */

@@ -1,0 +1,131 @@
+import stripAnsi from 'strip-ansi';
+import { toBase64 } from '../../base/bytes';
+import type { Secret } from './secret-values';
+
+/** Values are found by their first characters. A shorter one would match all over any text. */
+export const MIN_SECRET_LENGTH = 4;
+/** A shorter value counts only as a whole word or number: `7041` is not in `170413`. */
+const MIN_EMBEDDED_LENGTH = 8;
+/** A shorter part of a long value, such as a line with a lone brace, is no secret. */
+const MIN_PART_LENGTH = 12;
+const BUCKETS = 1 << 16;
+
+export interface Match {
+  readonly start: number;
+  readonly end: number;
+  readonly secret: Secret;
+}
+
+/** Finds known values, as written and as commonly encoded, in one pass however many there are. */
+export class Mask {
+  private readonly buckets = new Array<[form: string, Secret][] | undefined>(BUCKETS).fill(
+    undefined,
+  );
+  private isEmpty = true;
+
+  constructor(secrets: Iterable<Secret>) {
+    for (const secret of secrets) {
+      for (const form of new Set(formsOf(secret.value))) {
+        if (form.length < MIN_SECRET_LENGTH) continue;
+        (this.buckets[bucketAt(form, 0)] ??= []).push([form, secret]);
+        this.isEmpty = false;
+      }
+    }
+  }
+
+  /** @param maskFor What stands in for a secret. `null` leaves it as it is. */
+  text(text: string, maskFor: (secret: Secret) => string | null = () => '[masked]'): string {
+    const hidden = (source: string): Match[] =>
+      this.matchesIn(source).filter(({ secret }) => maskFor(secret) !== null);
+    // A colour can start in the middle of a value.
+    const plain = stripAnsi(text);
+    const source = plain !== text && hidden(plain).length > 0 ? plain : text;
+
+    let [masked, done] = ['', 0];
+    for (const { start, end, secret } of hidden(source)) {
+      // Values that overlap get one mask, so that no part of either is left.
+      if (start >= done) masked += source.slice(done, start) + (maskFor(secret) ?? '');
+      done = Math.max(done, end);
+    }
+    return masked + source.slice(done);
+  }
+
+  /** In the order of their starts. */
+  matchesIn(text: string): Match[] {
+    const matches: Match[] = [];
+    if (this.isEmpty) return matches;
+    for (let start = 0; start + MIN_SECRET_LENGTH <= text.length; start++) {
+      const bucket = this.buckets[bucketAt(text, start)];
+      if (!bucket) continue;
+      for (const [form, secret] of bucket) {
+        if (!text.startsWith(form, start)) continue;
+        const end = start + form.length;
+        const isPart =
+          form.length < MIN_EMBEDDED_LENGTH && (runsOn(text, start) || runsOn(text, end));
+        if (!isPart) matches.push({ start, end, secret });
+      }
+    }
+    return matches;
+  }
+}
+
+/** Whether a word or a number goes on across a position. The `n` of an escaped newline is no letter. */
+function runsOn(text: string, position: number): boolean {
+  if (position === 0 || text[position - 2] === '\\') return false;
+  return /^(\d\d|[a-z][a-z])$/i.test(text.slice(position - 1, position + 1));
+}
+
+export function bucketAt(text: string, index: number): number {
+  let bucket = 0;
+  for (let offset = 0; offset < MIN_SECRET_LENGTH; offset++) {
+    bucket = (bucket * 37 + text.charCodeAt(index + offset)) & (BUCKETS - 1);
+  }
+  return bucket;
+}
+
+function formsOf(written: string): string[] {
+  return [...new Set([written, urlDecoded(written)])].flatMap((value) => {
+    const bytes = new TextEncoder().encode(value);
+    return [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      encodeURIComponent(value.toWellFormed()),
+      new URLSearchParams({ '': value }).toString().slice(1),
+      // As a binary file is searched.
+      new TextDecoder('latin1').decode(bytes),
+      ...base64Forms(bytes),
+      ...partsOf(value),
+    ];
+  });
+}
+
+function urlDecoded(value: string): string {
+  try {
+    return decodeURIComponent(value);
+  } catch {
+    return value;
+  }
+}
+
+/** Its whole groups, for each of the three places in a group at which it can start. */
+function base64Forms(bytes: Uint8Array): string[] {
+  return [0, 1, 2]
+    .map((skipped) => bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3)))
+    .filter(({ length }) => length >= 6)
+    .map(toBase64);
+}
+
+/** A file's lines are numbered when it is read, and a long output is cut wherever its limit falls. */
+function partsOf(value: string): string[] {
+  const lines = value.split(/\r?\n|\\n/).map((line) => line.trim());
+  if (lines.length > 1) {
+    return lines.filter((line) => line.length >= MIN_PART_LENGTH && !line.startsWith('-----'));
+  }
+  // Every signed token starts with much the same header.
+  const runs = value.replace(/^eyJ[\w-]*\./, '').match(/(?=[a-z]*\d)[a-z\d]{20,200}/gi) ?? [];
+  return runs.flatMap((run) =>
+    Array.from({ length: run.length - MIN_PART_LENGTH + 1 }, (_, start) =>
+      run.slice(start, start + MIN_PART_LENGTH),
+    ),
+  );
+}
