@@ -1,7 +1,7 @@
 import { hashed } from '../../archive/content';
 import type { Bytes, Hash } from '../../base/hash';
 import { ownerOf } from '../../fs/paths';
-import { DEFAULT_MODE, DIRECTORY, withEntries, type Entry } from '../../fs/tree';
+import { DEFAULT_MODE, DIRECTORY, walk, withEntries, type Entry } from '../../fs/tree';
 import type { Snapshot } from '../../fs/workspace';
 import { toText } from '../bytes';
 import { GitError } from '../errors';
@@ -9,7 +9,7 @@ import { Repository } from '../repository';
 import { isUnsafeName } from '../store/objects';
 import { EXECUTABLE, isRegular, SYMLINK } from '../version';
 
-/** The project with its `.git`, for real git to work on. `files` must read the repository's content too. */
+/** The project with its `.git`, for real git to work on. */
 export async function withGit(files: Snapshot, repository: Snapshot): Promise<Snapshot> {
   if (repository.tree.children.size === 0) {
     throw new Error(
@@ -23,7 +23,9 @@ export async function withGit(files: Snapshot, repository: Snapshot): Promise<Sn
     ...whole.tree.children,
     ['.git', withEntries(repository.tree, required)],
   ]);
-  return { ...whole, tree: { kind: 'directory', children } };
+  const ofGit = new Set([...walk(repository.tree)].map(([, node]) => 'hash' in node && node.hash));
+  const read = (hash: Hash): Promise<Bytes> => (ofGit.has(hash) ? repository : whole).read(hash);
+  return { tree: { kind: 'directory', children }, read };
 }
 
 /**

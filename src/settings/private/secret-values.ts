@@ -7,7 +7,7 @@ export interface Secret {
 }
 
 const SECRET_WORD =
-  /(secret|token|passw(or)?d|passphrase|passcode|credential)s?$|(api|access|private|secret|app|master)key$|^(db)?(pass|pwd?)$|^(key|auth|authorization|pat|pin|salt|pepper|seed|mnemonic|cookie|signature)$/;
+  /(secret|token|passw(or)?d|passphrase|passcode|credential)s?$|(api|access|private|secret|app|master)key$|^(db|smtp|mail|ftp)?(pass|pwd?)$|^(key|auth|authorization|pat|pin|salt|pepper|seed|mnemonic|cookie|signature)$/;
 /** A last word that makes it a fact about a secret, as in `TOKEN_TTL`, `AUTH_URL` and `KEY_FILE`. */
 const DESCRIBES =
   /^(ur[il]|endpoint|host|domain|port|path|file|dir|name|user|username|email|id|type|mode|method|provider|driver|header|prefix|issuer|audience|scopes?|region|version|alg|algorithm|format|length|size|rounds|limit|ttl|age|timeout|lifetime|expiry|expires|expiration|in|ms|seconds|minutes|hours|days|enabled|required)$/;

@@ -37,11 +37,12 @@ export function projectCommands(
       studio().exporting.run(async (progress) => {
         const { exportFile } = await import('./export');
         const { project, sandbox } = open();
-        await sandbox.sync().catch((error: unknown) => {
-          const message = `The export lacks what running programs wrote last. ${messageOf(error)}`;
+        const tell = (message: string): void =>
           studio().services.notices.send({ type: 'problem', message });
+        await sandbox.sync().catch((error: unknown) => {
+          tell(`The export lacks what running programs wrote last. ${messageOf(error)}`);
         });
-        return exportFile(project, request, unsaved, progress);
+        return exportFile(project, request, unsaved, progress, tell);
       }),
     cancelExport() {
       studio().exporting.cancel();

@@ -17,6 +17,7 @@ export async function exportFile(
   request: ExportRequest,
   unsaved: readonly UnsavedFile[],
   progress: Progress,
+  tell: (message: string) => void,
 ): Promise<File> {
   const { name, imported } = project.record;
   const draft = new Draft(project);
@@ -32,7 +33,14 @@ export async function exportFile(
     case 'project': {
       if (!request.withGit) return zipOf(draft, name);
       const { withGit } = await import('../../git/checkout/export');
-      return zipOf(await withGit(draft, project.repository), name);
+      const { withoutGitSecrets } = await import('./git-secrets');
+      const { repository, paths } = await withoutGitSecrets(project.repository);
+      const zip = await zipOf(await withGit(draft, repository), name);
+      if (paths.length > 0) {
+        const files = paths.map((path) => `.git/${path}`).join(', ');
+        tell(`The zip leaves out the credentials in ${files}. Git will ask you to sign in again.`);
+      }
+      return zip;
     }
     case 'path': {
       const node = lookup(draft.tree, resolvePath(draft.tree, request.path));
