@@ -194,18 +194,42 @@ test("a preview has none of the app's origin, and one that spins stops nothing e
   await expect(page.getByRole('tab', { name: 'Preview' })).toHaveAttribute('aria-selected', 'true');
 });
 
-test('rules that bind the agent bind what a page can reach', async ({ app, page, preview }) => {
-  await page.route('https://cdn.test/**', (route) =>
-    route.fulfill({ contentType: 'text/javascript', body: `console.log('From the CDN')` }),
-  );
+test('a page reaches an outside host only once the user allows it, and never against a rule', async ({
+  app,
+  page,
+  preview,
+}) => {
+  const reached = new Set<string>();
+  await page.route('https://*.test/**', (route) => {
+    reached.add(new URL(route.request().url()).host);
+    return route.fulfill({ contentType: 'text/javascript', body: `console.log('From the CDN')` });
+  });
   const files = {
-    'index.html': `<script src="https://cdn.test/lib.js"></script><script src="keys.js"></script>`,
+    'index.html': `<script src="https://cdn.test/lib.js"></script><script src="keys.js"></script>
+      <img src="https://pixel.test/a.png"><script>fetch('https://denied.test/').catch(() => {})</script>`,
     'keys.js': `console.log('hunter2')`,
   };
-  await app.open(files, { config: { rules: [{ effect: 'deny', path: 'keys.js' }] } });
+  const rules = [
+    { effect: 'deny', path: 'keys.js' },
+    { effect: 'deny', host: 'denied.test' },
+  ];
+  await app.open(files, { config: { rules } });
+  const [, closed] = await preview.turn(browse('navigate', { url: '/' }), browse('console'));
+  expect(closed).toContain('https://cdn.test/lib.js was blocked. Only the user can allow cdn.test');
+  expect(closed).toContain('GET /keys.js gave 403');
+  const blocked = page.getByRole('region', { name: 'Blocked hosts' });
+  await expect(blocked).toContainText('denied.test by your rules');
+  await expect(blocked.getByRole('button')).toHaveCount(2);
+  expect([...reached]).toEqual([]);
+
+  await app.button('Allow cdn.test for this project').click();
+  await expect.poll(() => [...reached]).toEqual(['cdn.test']);
+  await page.reload();
   const [, open] = await preview.turn(browse('navigate', { url: '/' }), browse('console'));
   expect(open).toContain('From the CDN');
-  expect(open).toContain('GET /keys.js gave 403');
+  await app.button('Allowed hosts').click();
+  await page.getByRole('menuitem', { name: 'Block cdn.test' }).click();
+  await app.button('Allow cdn.test for this project').click();
 
   await app.button('Settings').click();
   await page.getByRole('checkbox', { name: 'No network' }).check();
@@ -213,4 +237,5 @@ test('rules that bind the agent bind what a page can reach', async ({ app, page,
   const [sealed] = await preview.turn(browse('console'));
   expect(sealed).toContain("https://cdn.test/lib.js was blocked. The user's rules");
   expect(sealed).not.toContain('From the CDN');
+  expect([...reached]).toEqual(['cdn.test']);
 });

@@ -50,6 +50,8 @@ test('on WebContainer the served port is shown, and the same script inspects it'
   page,
 }) => {
   const act = await open(page);
+  expect(await act({ action: 'locate', url: ':3000' })).toMatchObject({ hasNetwork: true });
+  expect(await act({ action: 'locate', url: 'a.html' })).toMatchObject({ hasNetwork: false });
   const { tree } = await act({ action: 'navigate', url: 'localhost:3000' });
   expect(tree).toEqual(['button "Break" [e1]', 'link "Next" to /next [e2]']);
   const { messages } = await act({ action: 'click', element: 'e1' });

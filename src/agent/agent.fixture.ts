@@ -56,6 +56,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
     gate,
     asked: [] as ApprovalRequest[],
     decisions: [],
+    browser: undefined,
     answer: ((): Answer => ONCE) as (request: ApprovalRequest) => Answer | Promise<Answer>,
     call: (name: string, input: object | string) =>
       performCall(
@@ -69,6 +70,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
           workspace,
           sandbox,
           search,
+          browser: pipeline.browser,
           gate,
           settings,
           dryRun: false,

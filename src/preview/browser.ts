@@ -5,6 +5,8 @@ import type { Screenshot } from './messages';
 
 export type BrowserAction =
   | { readonly action: 'navigate'; readonly url: string }
+  /** Opens nothing: it only reports on an address. */
+  | { readonly action: 'locate'; readonly url: string }
   | { readonly action: 'read'; readonly element?: string }
   | { readonly action: 'console' }
   | { readonly action: 'click'; readonly element: string }
@@ -18,6 +20,8 @@ export interface BrowserReport {
   readonly buildError: string | null;
   /** After `console`, every message. Otherwise the errors and warnings since the last report. */
   readonly messages: readonly string[];
+  /** After `locate`: whether a page there could reach any host. */
+  readonly hasNetwork?: boolean;
   readonly tree?: readonly string[];
   readonly screenshot?: Screenshot;
 }

@@ -24,6 +24,11 @@ export function browserOn(preview: Preview): Browser {
 
   async function act(action: BrowserAction, signal: AbortSignal): Promise<BrowserReport> {
     signal.throwIfAborted();
+    if (action.action === 'locate') {
+      const found = preview.addressOf(action.url);
+      const hasNetwork = !preview.confines(found);
+      return { address: formatAddress(found), hasNetwork, buildError: null, messages: [] };
+    }
     const { activeElement: typedIn } = document;
     const wasTyping = typedIn?.matches('input, textarea, [contenteditable]');
     const seen = await new Driver(preview, signal).act(action).finally(() => {
@@ -50,13 +55,15 @@ function lineOf({ level, text, count, time }: ConsoleEntry, changedAt: number): 
   return `[${facts.filter(Boolean).join(', ')}] ${text}`;
 }
 
+type PageAction = Exclude<BrowserAction, { action: 'locate' }>;
+
 class Driver {
   constructor(
     private readonly preview: Preview,
     private readonly signal: AbortSignal,
   ) {}
 
-  async act(action: BrowserAction): Promise<Pick<BrowserReport, 'tree' | 'screenshot'>> {
+  async act(action: PageAction): Promise<Pick<BrowserReport, 'tree' | 'screenshot'>> {
     await this.letChangesArrive();
     if (action.action === 'navigate') await this.navigate(action.url);
     // What a page logged before it hung is the best clue to why it did.

@@ -65,6 +65,7 @@ export const loaderMessage = z.discriminatedUnion('type', [
     request: z.object({ port, path, method: z.string().regex(/^[\w-]+$/), headers, body: bytes }),
   }),
   z.object({ type: z.literal('navigate'), destination }),
+  z.object({ type: z.literal('blocked'), url: text }),
   z.object({ type: z.literal('store'), area, items: storedItems }),
 ]);
 export type LoaderMessage = z.infer<typeof loaderMessage>;
@@ -73,7 +74,8 @@ export type LoaderMessage = z.infer<typeof loaderMessage>;
 export interface LoaderSetup {
   readonly destination: Destination;
   readonly stored: Readonly<Record<Area, StoredItems>>;
-  readonly isSealed: boolean;
+  /** Those outside the project that it may reach. */
+  readonly hosts: readonly string[];
   /** The inspector's code. */
   readonly inspector: string;
 }

@@ -3,6 +3,7 @@ import { Listeners, type Unsubscribe } from '../base/listeners';
 import type { Runtime } from '../runtime/port';
 import { FILES, parseAddress, type Address } from './address';
 import type { Destination } from './messages';
+import { NO_HOSTS, type OutsideHosts } from './outside-hosts';
 import { BLANK_PAGE, type PreviewedProject, type PreviewState } from './state';
 import type { Visit } from './visit';
 
@@ -11,7 +12,7 @@ const RELOAD_DELAY_MS = 100;
 
 /** The page's one preview. It runs whether or not its tab is shown, since the agent uses it too. */
 export class Preview {
-  state: PreviewState = { ...BLANK_PAGE, ports: [], dismissedAt: 0 };
+  state: PreviewState = { ...BLANK_PAGE, ports: [], hosts: NO_HOSTS, dismissedAt: 0 };
   /** The frame that is loaded. */
   visit: Visit | null = null;
   /** When the project's files last changed, by `performance.now()`. */
@@ -25,7 +26,6 @@ export class Preview {
   private readonly servers = new Map<number, string | undefined>();
   private runtime: Runtime | null = null;
   private project: PreviewedProject | null = null;
-  private isSealed = false;
   private visiting = new AbortController();
 
   readonly subscribe = (listener: () => void): Unsubscribe => this.changes.add(listener);
@@ -63,11 +63,16 @@ export class Preview {
     this.update(BLANK_PAGE);
   }
 
-  /** Whether pages are kept off the network. */
-  setSealed(isSealed: boolean): void {
-    if (isSealed === this.isSealed) return;
-    this.isSealed = isSealed;
-    this.reload();
+  /** A page's policy is fixed when it loads, so a change to what is allowed reloads it. */
+  setHosts(hosts: OutsideHosts): void {
+    const isSame = hosts.allowed.join() === this.state.hosts.allowed.join();
+    this.update({ hosts });
+    if (!isSame) this.reload();
+  }
+
+  /** Whether a page there is kept to the allowed hosts. One that the runtime serves itself is not. */
+  confines({ port }: Address): boolean {
+    return port === FILES || this.runtime?.stream !== undefined;
   }
 
   /** Drops what the pages of a deleted project stored. */
@@ -120,19 +125,19 @@ export class Preview {
   private async load(to: Destination, delayMs: number, signal: AbortSignal): Promise<void> {
     const { Visit } = await import('./visit');
     if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
-    const { box, runtime, project, isSealed } = this;
+    const { box, runtime, project } = this;
     if (signal.aborted || !project) return;
     if (!box.isConnected) document.body.append(box);
     this.visit = new Visit(to, {
       box,
       runtime,
       project,
-      isSealed,
       signal,
       state: () => this.state,
       update: (fields) => {
         if (!signal.aborted) this.update(fields);
       },
+      confines: (destination) => this.confines(destination),
       navigate: (destination) => this.open(destination),
     });
     await this.visit.start(this.servers.get(to.port));

@@ -1,5 +1,6 @@
 import type { ServerResponse } from '../runtime/port';
 import type { Address } from './address';
+import type { OutsideHosts } from './outside-hosts';
 
 export interface ConsoleEntry {
   /** When it last came, by `performance.now()`. */
@@ -20,11 +21,14 @@ export interface PageState {
   readonly isFetching: boolean;
   readonly entries: readonly ConsoleEntry[];
   readonly buildError: string | null;
+  /** The outside hosts that it tried to reach, and may not. */
+  readonly blocked: readonly string[];
 }
 
 export interface PreviewState extends PageState {
   /** Those that are open, the newest last. */
   readonly ports: readonly number[];
+  readonly hosts: OutsideHosts;
   /** Errors from before this time are old news: the project has changed, or they were dismissed. */
   readonly dismissedAt: number;
 }
@@ -36,6 +40,7 @@ export const BLANK_PAGE: PageState = {
   isFetching: false,
   entries: [],
   buildError: null,
+  blocked: [],
 };
 
 export interface PreviewedProject {

@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors';
 import { Queue } from '../base/queue';
 import type { Runtime, ServerRequest } from '../runtime/port';
 import { onAbort, within } from '../base/waiting';
-import { addressOf, FILES, pathOf, urlOf } from './address';
+import { addressOf, FILES, formatAddress, pathOf, urlOf } from './address';
 import { Connection } from './connection';
 import { embedServed, embedShell, type Embedding } from './frames';
 import inspectorCode from './inspector/main?worker-script';
@@ -15,14 +15,16 @@ import {
   type LoaderSetup,
   type PickedElement,
 } from './messages';
+import { hostToAllow } from './outside-hosts';
 import { relay, serverOf, type Server } from './relay';
 import { asOurs, traceToSource } from './stack';
-import type { ConsoleEntry, PageState, PreviewedProject } from './state';
+import type { ConsoleEntry, PageState, PreviewedProject, PreviewState } from './state';
 import { readStored, writeStored } from './storage';
 
 const [inspector, loader] = [asOurs(inspectorCode), asOurs(loaderCode)];
 
 const MAX_ENTRIES = 300;
+const MAX_BLOCKED_HOSTS = 50;
 /** How long a message waits for a script's source map. */
 const SOURCE_MAP_MS = 2000;
 /** How long a served page may be silent before its server is asked why, and after it has answered. */
@@ -36,9 +38,9 @@ const NO_SERVICE_WORKER =
 interface Setting extends Pick<Embedding, 'box' | 'signal'> {
   readonly runtime: Runtime | null;
   readonly project: PreviewedProject;
-  readonly isSealed: boolean;
-  readonly state: () => PageState;
+  readonly state: () => PreviewState;
   readonly update: (fields: Partial<PageState>) => void;
+  readonly confines: (destination: Destination) => boolean;
   readonly navigate: (destination: Destination) => void;
 }
 
@@ -74,7 +76,8 @@ export class Visit {
     const shell = await embedShell(embedding, (url) => this.followScript(url));
     shell.onmessage = (event) => this.serveLoader(event);
     onAbort(signal, () => shell.close());
-    const setup: LoaderSetup = { destination, stored, isSealed: setting.isSealed, inspector };
+    const hosts = setting.state().hosts.allowed;
+    const setup: LoaderSetup = { destination, stored, hosts, inspector };
     shell.postMessage({ script: loader, setup });
   }
 
@@ -124,12 +127,35 @@ export class Visit {
     const address =
       url && (url.host === location.host ? { port, path: pathOf(url) } : addressOf(url));
     if (address) {
-      this.setting.navigate(address);
+      this.follow(address);
       return;
     }
     this.fail(
       `The page went to ${url?.origin ?? 'another site'}, and the preview stays within the project.`,
     );
+  }
+
+  /** A confined page may not lead to one that has the network, which nobody was asked about. */
+  private follow(destination: Destination): void {
+    const { confines, navigate } = this.setting;
+    if (confines(destination)) navigate(destination);
+    else this.fail(`The page went to ${formatAddress(destination)}. Open that address yourself.`);
+  }
+
+  private noteBlocked(url: string): void {
+    const host = hostToAllow(url);
+    const { blocked, hosts } = this.setting.state();
+    if (!host || blocked.includes(host) || blocked.length >= MAX_BLOCKED_HOSTS) return;
+    if (hosts.allowed.includes(host)) {
+      // The browser does not say where a redirect led.
+      this.log('warn', `${url} was blocked: it redirects to a host that is not allowed.`);
+      return;
+    }
+    this.setting.update({ blocked: [...blocked, host] });
+    const reason = hosts.isForbidden(host)
+      ? `The user's rules keep the preview from ${host}.`
+      : `Only the user can allow ${host}, in the Preview tab.`;
+    this.log('warn', `${url} was blocked. ${reason}`);
   }
 
   /**
@@ -172,7 +198,8 @@ export class Visit {
 
   private serveLoader({ data, ports: [page] }: MessageEvent): void {
     const message = loaderMessage.safeParse(data).data;
-    if (message?.type === 'navigate') this.setting.navigate(message.destination);
+    if (message?.type === 'navigate') this.follow(message.destination);
+    else if (message?.type === 'blocked') this.noteBlocked(message.url);
     else if (message?.type === 'store') {
       writeStored(this.setting.project.id, message.area, message.items).catch((error: unknown) =>
         this.log('warn', `The page's storage was not saved: ${messageOf(error)}`),

@@ -7,7 +7,8 @@ export const SHELL_PATH = 'preview-shell';
 const POLICY = [
   // This is all that keeps project code out of the app's origin.
   'sandbox allow-scripts allow-forms allow-modals allow-pointer-lock',
-  // Pages use CDNs and public APIs. Plain HTTP would reach the services of the user's own machine.
+  // The loader narrows this to the hosts that the user allowed. Plain HTTP can never be allowed: it
+  // would reach the services of the user's own machine.
   "default-src https: wss: blob: data: 'unsafe-inline' 'unsafe-eval'",
 ];
 

@@ -35,6 +35,8 @@ export const preferencesSchema = sharedSchema.extend({
   mcpServers: z.record(z.string(), mcpServerSchema).optional(),
   customTools: z.array(customToolSchema).readonly().optional(),
   disabledTools: z.array(z.string()).readonly().optional(),
+  /** By project: the outside hosts that its preview may reach. */
+  previewHosts: z.record(z.string(), z.array(z.string()).readonly()).optional(),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
 });
 

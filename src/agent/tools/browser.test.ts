@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { reply, result } from '../../session/log.fixture';
 import { sessionOver } from '../../share/share.fixture';
+import { DENY, pipelineOver } from '../agent.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
 test('an action that lacks an argument is told which', async () => {
@@ -18,6 +19,25 @@ test('an action that lacks an argument is told which', async () => {
     'type needs text.',
     'wait needs text.',
   ]);
+});
+
+test.each([
+  [{ mode: 'manual' }, false, 'opens'],
+  [{ mode: 'manual' }, true, 'asks'],
+  [{ mode: 'edits' }, true, 'asks'],
+  [{ mode: 'full' }, true, 'opens'],
+  [{ mode: 'full', profiles: ['no-network'] }, true, 'is refused'],
+])('with %j, a page that has the network (%s) %s', async (settings, hasNetwork, expected) => {
+  const pipeline = await pipelineOver({}, settings);
+  const actions = [];
+  pipeline.answer = () => DENY;
+  pipeline.browser = async ({ action }) => {
+    actions.push(action);
+    return { address: 'localhost:3000/', hasNetwork, buildError: null, messages: [] };
+  };
+  await pipeline.call('browser', { action: 'navigate', url: '/' });
+  expect(actions.includes('navigate')).toBe(expected === 'opens');
+  expect(pipeline.asked).toHaveLength(expected === 'asks' ? 1 : 0);
 });
 
 test('a dry run cannot act on the running app', async () => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
+import { modesThatRun } from '../gate/modes';
 import { note } from './file-content';
 import { defineTool, type Section } from './tool';
 
@@ -21,11 +22,24 @@ export const browser = defineTool({
   class: 'read',
   keepsOrder: true,
   schema: browserSchema,
-  prepare(input, context) {
+  async prepare(input, context) {
     const action = actionOf(input);
+    const act = async (chosen: BrowserAction, signal = context.signal): Promise<Section[]> =>
+      present(await context.browser(chosen, signal), input.action);
+    if (action.action !== 'navigate') return { kind: 'read', read: () => act(action) };
+
+    const locating = context.browser({ action: 'locate', url: action.url }, context.signal);
+    const { address, hasNetwork } = await locating;
+    // A bare path means the port that is shown, which may be another by the time that it opens.
+    const located = { ...action, url: address };
+    if (!hasNetwork) return { kind: 'read', read: () => act(located) };
     return {
-      kind: 'read',
-      read: async () => present(await context.browser(action, context.signal), input.action),
+      kind: 'outside',
+      target: `Open ${address} in the preview`,
+      hosts: ['any host'],
+      warnings: ['On WebContainer, a page can send what it can read of the project to any host.'],
+      runsIn: modesThatRun({ class: 'shell', tier: 'heavy' }),
+      send: async (signal) => ({ text: await act(located, signal) }),
     };
   },
 });

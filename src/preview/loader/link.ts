@@ -28,6 +28,10 @@ export class Link {
     this.tell({ type: 'navigate', destination });
   }
 
+  blocked(url: string): void {
+    this.tell({ type: 'blocked', url });
+  }
+
   keeper(area: Area): (items: StoredItems) => void {
     return (items) => this.tell({ type: 'store', area, items });
   }

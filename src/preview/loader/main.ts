@@ -10,14 +10,14 @@ import { Http } from './http';
 import { Link } from './link';
 import { Modules } from './modules';
 import { followNavigation } from './navigation';
-import { explainRefusals, seal } from './policy';
+import { confineTo, reportRefusals } from './policy';
 import { storageOf } from './storage';
 import { webSocketOver } from './websocket';
 import { xhrOver } from './xhr';
 
 export function start(port: MessagePort, setup: LoaderSetup): void {
-  const { destination, stored, isSealed, inspector } = setup;
-  if (isSealed) seal();
+  const { destination, stored, hosts, inspector } = setup;
+  confineTo(hosts);
   // Opening drops every listener, so it comes before them.
   document.open();
   history.replaceState(null, '', location.origin + destination.path);
@@ -47,7 +47,7 @@ export function start(port: MessagePort, setup: LoaderSetup): void {
   Reflect.deleteProperty(Navigator.prototype, 'serviceWorker');
   Reflect.deleteProperty(window, 'caches');
 
-  explainRefusals(isSealed);
+  reportRefusals(link);
   followElements(assets);
   followNavigation(link);
   void writePage(destination, { link, http, assets, modules })

@@ -4,6 +4,7 @@ import { FILES } from '../../preview/address';
 import { useAgent } from '../page/context';
 import { Console } from './Console';
 import { usePreview, usePreviewState } from './context';
+import { BlockedHosts } from './Hosts';
 import { Problem } from './Problem';
 import { Stage } from './Stage';
 import { Toolbar } from './Toolbar';
@@ -19,6 +20,7 @@ export function PreviewPane(): ReactNode {
         onToggleConsole={() => setConsoleOpen(!isConsoleOpen)}
       />
       <Stage />
+      <BlockedHosts />
       <Problem />
       {isConsoleOpen && <Console />}
     </>

@@ -5,6 +5,7 @@ import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { AddressBar } from './AddressBar';
 import { usePreview, usePreviewState } from './context';
+import { AllowedHosts } from './Hosts';
 import { PickButton } from './PickButton';
 
 const DEVICES = { '': 'Fit', '390px': 'Phone', '768px': 'Tablet', '1280px': 'Desktop' };
@@ -33,6 +34,7 @@ export function Toolbar({ isConsoleOpen, onToggleConsole }: Props): ReactNode {
       <PortPicker />
       <AddressBar />
       <DevicePicker />
+      <AllowedHosts />
       <PickButton />
       <button
         className="button quiet"

@@ -1,3 +1,5 @@
+import { rulingsOn, type Subject } from '../../agent/gate/rules';
+import type { OutsideHosts } from '../../preview/outside-hosts';
 import type { Preview } from '../../preview/preview';
 import type { Page } from '../page/page';
 import './box.css';
@@ -12,6 +14,7 @@ export function connectPreview(page: Page, preview: Preview): void {
       preview.setProject(
         project && { id: project.id, serve: (path, from) => commands.serveToPreview(path, from) },
       );
+      preview.setHosts(hostsOf(page));
     } else if (tree !== before.tree) {
       preview.filesChanged();
     }
@@ -20,16 +23,32 @@ export function connectPreview(page: Page, preview: Preview): void {
     before = agent.state;
   });
 
-  // The gate sees no request that a page makes, so a rule on any host keeps it from them all.
-  const applyRules = (): void => {
-    const { profiles, rules } = choices.settings;
-    preview.setSealed(profiles.includes('no-network') || rules.some(({ host }) => host));
-  };
-  choices.subscribe(applyRules);
-  applyRules();
+  choices.subscribe(() => preview.setHosts(hostsOf(page)));
 
   // Whatever the user has put in the middle pane stays there.
   preview.summons.add(() => {
     if (!view.state.tab && !documents.state.active) view.update({ tab: 'preview' });
   });
+}
+
+export function setHostAllowed({ agent, choices }: Page, host: string, isAllowed: boolean): void {
+  const { project } = agent.state;
+  if (!project) return;
+  const { previewHosts = {} } = choices.state.preferences;
+  const others = (previewHosts[project.id] ?? []).filter((each) => each !== host);
+  const hosts = isAllowed ? [...others, host] : others;
+  choices.prefer({ previewHosts: { ...previewHosts, [project.id]: hosts } });
+}
+
+/** The gate sees no request that a page makes, so its rules on hosts are applied here. */
+function hostsOf({ agent, choices }: Page): OutsideHosts {
+  const { profiles, rules } = choices.settings;
+  const limits = { profiles, rules: rules.filter(({ host }) => host) };
+  function isForbidden(host: string): boolean {
+    const hosts = [host.replace(/:\d+$/, '')];
+    const request: Subject = { tool: 'browser', class: 'read', paths: [], hosts, network: true };
+    return rulingsOn(request, limits).some(({ effect }) => effect === 'deny');
+  }
+  const chosen = choices.state.preferences.previewHosts?.[agent.state.project?.id ?? ''] ?? [];
+  return { allowed: chosen.filter((host) => !isForbidden(host)), isForbidden };
 }
