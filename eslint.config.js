@@ -29,11 +29,13 @@ const LAYERS = [
 
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
+  'agent/gate/rules',
   'base/(bytes|errors|hash|local-network|wording)',
   'fs/(change-set|errors|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(link|outline|timeline)',
   'search/file-kinds',
+  'settings/private/fingerprints',
   'preview/address',
   'protocol/(conversation-state|knowledge)',
   'session/(events|views/[a-z-]+|content/[a-z-]+)',
