@@ -21,6 +21,8 @@ export class Mask {
   private readonly buckets = new Array<[form: string, Secret][] | undefined>(BUCKETS).fill(
     undefined,
   );
+  /** By each piece of the least length, the token that has it. */
+  private readonly pieces = new Map<string, [token: string, Secret]>();
   private isEmpty = true;
 
   constructor(secrets: Iterable<Secret>) {
@@ -29,6 +31,11 @@ export class Mask {
         if (form.length < MIN_SECRET_LENGTH) continue;
         (this.buckets[bucketAt(form, 0)] ??= []).push([form, secret]);
         this.isEmpty = false;
+      }
+      for (const token of tokensOf(secret.value)) {
+        for (let start = 0; start + MIN_PART_LENGTH <= token.length; start++) {
+          this.pieces.set(token.slice(start, start + MIN_PART_LENGTH), [token, secret]);
+        }
       }
     }
   }
@@ -65,7 +72,16 @@ export class Mask {
         if (!isPart) matches.push({ start, end, secret });
       }
     }
-    return matches;
+    return [...matches, ...this.cutTokensIn(text)].sort((a, b) => a.start - b.start);
+  }
+
+  /** A long output is cut wherever its limit falls. A word that only starts alike is another's. */
+  private *cutTokensIn(text: string): Generator<Match> {
+    if (this.pieces.size === 0) return;
+    for (const { 0: word, index: start } of text.matchAll(/[a-z\d]{12,}/gi)) {
+      const [token, secret] = this.pieces.get(word.slice(0, MIN_PART_LENGTH)) ?? [];
+      if (secret && token?.includes(word)) yield { start, end: start + word.length, secret };
+    }
   }
 }
 
@@ -94,7 +110,7 @@ function formsOf(written: string): string[] {
       // As a binary file is searched.
       new TextDecoder('latin1').decode(bytes),
       ...base64Forms(bytes),
-      ...partsOf(value),
+      ...linesOf(value),
     ];
   });
 }
@@ -115,17 +131,16 @@ function base64Forms(bytes: Uint8Array): string[] {
     .map(toBase64);
 }
 
-/** A file's lines are numbered when it is read, and a long output is cut wherever its limit falls. */
-function partsOf(value: string): string[] {
+/** A file's lines are numbered when it is read. */
+function linesOf(value: string): string[] {
   const lines = value.split(/\r?\n|\\n/).map((line) => line.trim());
-  if (lines.length > 1) {
-    return lines.filter((line) => line.length >= MIN_PART_LENGTH && !line.startsWith('-----'));
-  }
+  return lines.filter((line) => line.length >= MIN_PART_LENGTH && !line.startsWith('-----'));
+}
+
+/** The stretches of a one-line value that are long and random enough to be known by a piece. */
+function tokensOf(value: string): string[] {
+  if (value.includes('\n')) return [];
   // Every signed token starts with much the same header.
-  const runs = value.replace(/^eyJ[\w-]*\./, '').match(/(?=[a-z]*\d)[a-z\d]{20,200}/gi) ?? [];
-  return runs.flatMap((run) =>
-    Array.from({ length: run.length - MIN_PART_LENGTH + 1 }, (_, start) =>
-      run.slice(start, start + MIN_PART_LENGTH),
-    ),
-  );
+  const runs = value.replace(/^eyJ[\w-]*\./, '').match(/[a-z\d]{20,500}/gi) ?? [];
+  return runs.filter((run) => /\d/.test(run));
 }

@@ -132,6 +132,11 @@ describe('a mask', () => {
     expect(maskOf('9f8a7b6c5d4e3f2a1b0c9d8e').text('is 9f8a7b6c5d4e3f2a…')).toBe('is [masked]…');
   });
 
+  test('leaves a public key alone that starts as the secret one does', () => {
+    const key = 'pk_live_51Ha7b6c5d4e3f2aPUBLIC1b0c9d8e';
+    expect(maskOf('sk_live_51Ha7b6c5d4e3f2aSECRET1b0c9d8e').text(key)).toBe(key);
+  });
+
   test('leaves a short value alone within a longer word or number', () => {
     expect(maskOf('7041', 'lark').text('170413 larks 7041 a\\nlark')).toBe(
       '170413 larks [masked] a\\n[masked]',
