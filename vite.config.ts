@@ -27,6 +27,7 @@ export default defineConfig({
       typescriptAssets(),
       shellAssets('build'),
     ],
+    rolldownOptions: { checks: { bundlerTimings: false } },
   },
   // The largest chunks, such as the built-in runtime, load only when they are first needed.
   build: {

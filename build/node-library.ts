@@ -1,11 +1,13 @@
 // Node's own library, read from the reference Node for the built-in runtime to run.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { minifySync } from 'rolldown/utils';
 import type { Plugin } from 'vite';
 import { applyEdits } from '../src/runtime/builtin/loader/edits.ts';
 import { rewriteScript } from '../src/runtime/builtin/loader/rewrite-script.ts';
+import { cached, digestOf } from './cache.ts';
 import { NODE_VERSION, referenceNode } from './reference-node.ts';
 
 /** Of the modules that are shipped, as Node's makers released them. The bindings fit no others. */
@@ -33,15 +35,30 @@ export function nodeLibrary(): Plugin {
   return {
     name: 'sandlark:node-library',
     resolveId: (id) => (id.startsWith(PREFIX) ? `\0${id}` : null),
-    load(id) {
+    async load(id) {
       if (!id.startsWith(`\0${PREFIX}`)) return null;
-      contents ??= readLibrary();
-      const value = id.endsWith('/stripper')
-        ? wrap(STRIPPER, contents.modules[STRIPPER] ?? '')
-        : libraryOf(contents);
-      return `export default ${JSON.stringify(value)}`;
+      const read = (contents ??= readLibrary());
+      const part = id.slice(PREFIX.length + 1);
+      const name = `node-${part}-${digestOf(read.facts, ...makings())}.js`;
+      const path = await cached(name, (draft) => {
+        const value =
+          part === 'stripper' ? wrap(STRIPPER, read.modules[STRIPPER] ?? '') : libraryOf(read);
+        writeFileSync(draft, `export default ${JSON.stringify(value)}`);
+      });
+      return readFileSync(path, 'utf8');
     },
   };
+}
+
+/** All that decides what becomes of the library: this file, the rewriter, and the tools' versions. */
+function makings(): Buffer[] {
+  const loader = '../src/runtime/builtin/loader/';
+  const rewriter = readdirSync(new URL(loader, import.meta.url))
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => loader + name);
+  return ['node-library.ts', '../package-lock.json', ...rewriter].map((path) =>
+    readFileSync(new URL(path, import.meta.url)),
+  );
 }
 
 function readLibrary(): Contents {

@@ -1,15 +1,9 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { minifySync, type Plugin } from 'vite';
 import { z } from 'zod';
+import { cached } from './cache.ts';
 
 const require = createRequire(import.meta.url);
 const COMPILER = require.resolve('typescript');
@@ -23,20 +17,16 @@ export function readLibraries(): Record<string, string> {
 }
 
 /** Minifying 9 MB takes seconds, so it is done once for each install. */
-function compilerModule(): string {
-  const cached = join(dirname(COMPILER), '../../.cache', `typescript-${version}.min.js`);
-  if (!existsSync(cached)) {
+async function compilerModule(): Promise<string> {
+  const path = await cached(`typescript-${version}.min.js`, (draft) => {
     const source = readFileSync(COMPILER, 'utf8');
-    const draft = `${cached}.${process.pid}`;
-    mkdirSync(dirname(cached), { recursive: true });
     const { code } = minifySync('typescript.mjs', `${source}\nexport default ts;`);
     writeFileSync(draft, source.slice(0, source.indexOf('*/') + 2) + code);
-    renameSync(draft, cached);
-  }
-  return readFileSync(cached, 'utf8');
+  });
+  return readFileSync(path, 'utf8');
 }
 
-const ASSETS: Partial<Record<string, { name: string; source: () => string }>> = {
+const ASSETS: Partial<Record<string, { name: string; source: () => string | Promise<string> }>> = {
   typescript: { name: `typescript-${version}.js`, source: compilerModule },
   'virtual:typescript-libraries': {
     name: `typescript-${version}-libraries.js`,
@@ -52,17 +42,17 @@ export function typescriptAssets(): Plugin {
     enforce: 'pre',
     resolveId: {
       filter: { id: /^(virtual:)?typescript(-libraries)?$/ },
-      handler(id) {
+      async handler(id) {
         const asset = ASSETS[id];
         if (!asset) return null;
         if (!used.has(id)) {
+          used.add(id);
           this.emitFile({
             type: 'asset',
             fileName: `assets/${asset.name}`,
-            source: asset.source(),
+            source: await asset.source(),
           });
         }
-        used.add(id);
         return { id: `./${asset.name}`, external: true };
       },
     },
