@@ -20,7 +20,7 @@ const EDIT = `for file in rxjs@7.8.1/src/index.ts eslint@9.17.0/lib/api.js three
 
 test('git', async ({ browser, launchOptions }) => {
   test.slow();
-  const harness = await buildHarness('git');
+  const harness = await buildHarness('git', 'bench/harness');
   const tables: Record<string, Comparison>[] = [];
 
   for (const scale of SCALES) {

@@ -2,9 +2,10 @@
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from '@playwright/test';
+import { expect, test, type Page } from '@playwright/test';
 import { SUITES } from '../e2e/parity/suites';
-import { openTwins, runNatively } from '../e2e/support/parity';
+import { buildHarness } from '../e2e/support/harness';
+import { openTwins, runNatively, type Files } from '../e2e/support/parity';
 import { projectFolder } from '../e2e/support/projects';
 import { compare, report, type Timed } from './measure';
 
@@ -27,8 +28,28 @@ function succeeding(run: Run): Timed {
   };
 }
 
+/** The shell and the runtime alone, timed in the page: a turn around each line would be timed too. */
+async function linesInHarness(page: Page, registryUrl: string) {
+  const harness = await buildHarness('project', 'bench/harness');
+  const exports = await harness.open(page);
+  const project = await exports.evaluateHandle((it, url) => it.openProject(url), registryUrl);
+  function write(files: Files, folder = '') {
+    const encoded = Object.entries(files).map(([path, content]) => [
+      join(folder, path),
+      Buffer.from(content).toString('base64'),
+    ]);
+    return project.evaluate((own, all) => own.write(all), Object.fromEntries(encoded));
+  }
+  return {
+    open: write,
+    write,
+    run: (line: string, cwd = '') => project.evaluate((own, args) => own.run(...args), [line, cwd]),
+    close: harness.close,
+  };
+}
+
 test('the built-in runtime beside real Node and npm', async ({ browser }) => {
-  const twins = await openTwins(browser, 'suites');
+  const twins = await openTwins(browser, 'suites', linesInHarness);
   const onBoth = (target: number, line: string, folder = '') =>
     compare(
       target,

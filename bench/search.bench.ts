@@ -34,7 +34,7 @@ const FEW_RUNS = 3;
 
 let harness: Awaited<ReturnType<typeof buildHarness>>;
 test.beforeAll(async () => {
-  harness = await buildHarness('search');
+  harness = await buildHarness('search', 'bench/harness');
 });
 test.afterAll(() => harness.close());
 

@@ -54,7 +54,7 @@ async function peakMb(context: BrowserContext, work: () => Promise<unknown>): Pr
 
 test('storage', async ({ browser, launchOptions }) => {
   test.slow();
-  const harness = await buildHarness('storage');
+  const harness = await buildHarness('storage', 'bench/harness');
   const costs: Record<string, number>[] = [];
 
   for (const scale of SCALES) {

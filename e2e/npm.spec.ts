@@ -1,22 +1,26 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { expect, test } from '@playwright/test';
-import { buildHarness } from './support/harness';
+import { expect, test as base } from '@playwright/test';
+import { linesInApp, type Lines } from './support/lines';
 import { unpackPublished } from './support/packages';
-import { openInPage, publishedFiles, runNatively } from './support/parity';
+import { publishedFiles, runNatively } from './support/parity';
 import { startRegistry, type LoopbackRegistry } from './support/registry';
 
 const CLI =
   '#!/usr/bin/env node\nconsole.log(require("leaf"), JSON.stringify(process.argv.slice(2)));';
 
-let harness: Awaited<ReturnType<typeof buildHarness>>;
+const EMPTY = { 'README.md': '' };
+
 let registry: LoopbackRegistry;
 
-test.beforeAll(async () => {
-  harness = await buildHarness('project');
+const test = base.extend<{ project: Lines }>({
+  async project({ page }, provide) {
+    const project = await linesInApp(page, registry.url);
+    await provide(project);
+    await project.close();
+  },
 });
-test.afterAll(() => harness.close());
 
 test.beforeEach(async () => {
   registry = await startRegistry();
@@ -31,8 +35,7 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => registry.close());
 
-test('runs scripts with their hooks, arguments and exit codes', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
+test('runs scripts with their hooks, arguments and exit codes', async ({ project }) => {
   const scripts = {
     pretest: 'echo $npm_lifecycle_event $npm_package_name',
     test: 'npm run args --',
@@ -40,7 +43,7 @@ test('runs scripts with their hooks, arguments and exit codes', async ({ page })
     fail: 'node -e "process.exitCode = 7"',
     postfail: 'echo unreachable',
   };
-  await project.write({
+  await project.open({
     'package.json': `\uFEFF${JSON.stringify({ name: 'app', scripts })}\r\n`,
     'args.js': 'console.log(JSON.stringify(process.argv.slice(2)))',
   });
@@ -51,18 +54,16 @@ test('runs scripts with their hooks, arguments and exit codes', async ({ page })
   expect(await project.run('npm run -s fail')).toMatchObject({ exitCode: 7, stdout: '' });
 });
 
-test('runs a published script that is wrapped in c8', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
-  await project.write(publishedFiles('process-warning@6.0.0'));
+test('runs a published script that is wrapped in c8', async ({ project }) => {
+  await project.open(publishedFiles('process-warning@6.0.0'));
   const { exitCode, stdout, stderr } = await project.run('npm run test:unit');
   expect(stderr).toContain('sandlark: not checked: c8');
   expect(stdout).toMatch(/ pass 26$/m);
   expect(exitCode).toBe(0);
 });
 
-test('installs, and after a reload needs no registry', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
-  await project.write({ 'package.json': '{ "scripts": { "test": "greet you" } }' });
+test('installs, and after a reload needs no registry', async ({ project }) => {
+  await project.open({ 'package.json': '{ "scripts": { "test": "greet you" } }' });
   expect(await project.run('npm install -D greet')).toMatchObject({ stdout: 'added 2 packages\n' });
   const saved = {
     'package.json': await project.read('package.json'),
@@ -76,20 +77,18 @@ test('installs, and after a reload needs no registry', async ({ page }) => {
     'npm install && npx greet you',
     'node node_modules/.bin/greet you',
   ]) {
-    const reloaded = await openInPage(harness, page, registry.url);
-    await reloaded.write(saved);
-    expect(await reloaded.run(line)).toMatchObject({
+    await project.open(saved);
+    expect(await project.run(line)).toMatchObject({
       exitCode: 0,
       stdout: expect.stringContaining('leaf@1.0.0 ["you"]'),
     });
-    const removed = await reloaded.run(`rm -r node_modules && node -e "require('leaf')"`);
+    const removed = await project.run(`rm -r node_modules && node -e "require('leaf')"`);
     expect(removed.stderr).toContain("Cannot find module 'leaf'");
   }
 });
 
-test('runs packages that are not installed, and links workspaces', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
-  await project.write({
+test('runs packages that are not installed, and links workspaces', async ({ project }) => {
+  await project.open({
     'package.json': '{ "workspaces": ["packages/*"] }',
     'packages/a/package.json':
       '{ "name": "a", "scripts": { "test": "node -p \\"require(\'b\')\\"" } }',
@@ -110,8 +109,8 @@ test('runs packages that are not installed, and links workspaces', async ({ page
   }
 });
 
-test('a bad hash or a stopped download leaves the last install in place', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
+test('a bad hash or a stopped download leaves the last install in place', async ({ project }) => {
+  await project.open(EMPTY);
   await project.run('npm init -y && npm install greet');
   const manifest = await project.read('package.json');
 
@@ -126,17 +125,16 @@ test('a bad hash or a stopped download leaves the last install in place', async 
   const stalled = project.run('npm install slow');
   await expect.poll(() => registry.requests).toContain('slow/-/slow-1.0.0.tgz');
   await project.stop();
-  expect((await stalled).ending).toBe('stopped');
+  expect((await stalled).headline).toBe('stopped by the user');
 
   expect(await project.read('package.json')).toBe(manifest);
   expect(await project.run('npx greet')).toMatchObject({ exitCode: 0, stdout: 'leaf@1.0.0 []\n' });
 });
 
-test('nothing in a project can point npm at another server', async ({ page }) => {
+test('nothing in a project can point npm at another server', async ({ project }) => {
   const other = await startRegistry();
-  const project = await openInPage(harness, page, registry.url);
   const packages = { 'node_modules/leaf': { version: '1.0.0', resolved: `${other.url}leaf.tgz` } };
-  await project.write({
+  await project.open({
     'package.json': '{ "dependencies": { "leaf": "1" } }',
     'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }),
     '.npmrc': `registry=${other.url}`,
@@ -150,8 +148,8 @@ test('nothing in a project can point npm at another server', async ({ page }) =>
   expect(other.requests).toEqual([]);
 });
 
-test('follows a registry’s redirect', async ({ page }) => {
-  const project = await openInPage(harness, page, registry.url);
+test('follows a registry’s redirect', async ({ project }) => {
+  await project.open(EMPTY);
   registry.faults.set('leaf', 'redirect');
   expect(await project.run('npx greet')).toMatchObject({ exitCode: 0, stdout: 'leaf@1.0.0 []\n' });
 });
@@ -184,7 +182,9 @@ for (const [client, install, lock, tag] of [
   ['pnpm@8.15.9', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ' @extended'],
   ['pnpm@10.28.0', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ''],
 ]) {
-  test(`installs what ${client} locked, though newer versions are out${tag}`, async ({ page }) => {
+  test(`installs what ${client} locked, though newer versions are out${tag}`, async ({
+    project,
+  }) => {
     const publish = async (minor: number) => {
       const passOn = (name: string) => ({
         'index.js': `module.exports = '${minor} on ' + require('${name}');`,
@@ -226,8 +226,7 @@ for (const [client, install, lock, tag] of [
     expect(real.stdout).toContain('1 on slow@1.0.0');
 
     await publish(2);
-    const project = await openInPage(harness, page, registry.url);
-    await project.write({ ...WORKSPACES, [lock]: locked });
+    await project.open({ ...WORKSPACES, [lock]: locked });
     expect(await project.run('npm install -s && node index.js')).toMatchObject({
       exitCode: 0,
       stdout: real.stdout,

@@ -1,7 +1,4 @@
-import { startBuiltinRuntime } from '../../src/runtime/builtin';
 import type { ProcessHost, Runtime } from '../../src/runtime/port';
-
-export { startBuiltinRuntime };
 
 const encoder = new TextEncoder();
 

@@ -21,6 +21,21 @@ export function zipOf(files: Files) {
 }
 
 /** A host of `dist/`, in a folder of its own so that a test can put a `config.json` beside it. */
+export async function serveDist() {
+  const folder = await mkdtemp(join(tmpdir(), 'sandlark-site-'));
+  for (const name of await readdir('dist'))
+    await symlink(resolve('dist', name), join(folder, name));
+  const site = await serve(folder, 0);
+  return {
+    url: site.url,
+    folder,
+    close() {
+      site.close();
+      return rm(folder, { recursive: true });
+    },
+  };
+}
+
 interface Site {
   url: string;
   folder: string;
@@ -121,13 +136,9 @@ export type App = ReturnType<typeof appOn>;
 
 export const test = base.extend<{ site: Site; model: ModelServer; app: App }>({
   async site({}, provide) {
-    const folder = await mkdtemp(join(tmpdir(), 'sandlark-site-'));
-    for (const name of await readdir('dist'))
-      await symlink(resolve('dist', name), join(folder, name));
-    const { url, close } = await serve(folder, 0);
-    await provide({ url, folder });
-    close();
-    await rm(folder, { recursive: true });
+    const site = await serveDist();
+    await provide(site);
+    await site.close();
   },
   async model({}, provide) {
     const model = await startModelServer();

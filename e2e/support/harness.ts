@@ -1,43 +1,71 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+// Runs one part of the app in a real browser, for the tests that cannot reach it through `dist/`.
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import type { Page } from '@playwright/test';
-import { build } from 'vite';
+import { cached, digestOf } from '../../build/cache';
 import { serve } from '../../cli/serve';
 
-/**
- * Builds `e2e/harness/<name>.ts` as the app is built and serves it under the app's own CSP, to test
- * one part in a real browser. Call it in `beforeAll`. `open` gives a handle on the module's exports.
- */
-export async function buildHarness(name: string) {
-  const outDir = await mkdtemp(join(tmpdir(), 'sandlark-harness-'));
-  await build({
-    build: {
-      outDir,
-      emptyOutDir: true,
-      rolldownOptions: {
-        input: `e2e/harness/${name}.ts`,
-        preserveEntrySignatures: 'strict',
-        output: { entryFileNames: 'assets/harness.js' },
+/** Differs after any edit to what goes into the build. */
+function stampOfSources(entries: string) {
+  const sources = ['src', 'build', entries]
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
+    .filter((path) => !/\.test\.tsx?$/.test(path));
+  const stamps = [...sources, 'vite.config.ts', 'package-lock.json'].map(
+    (path) => `${path} ${statSync(path).mtimeMs}`,
+  );
+  return digestOf(stamps.join());
+}
+
+/** One build holds a folder's harnesses, and serves every test until a source changes. */
+export function builtHarnesses(entries: string) {
+  return cached(`harness-${stampOfSources(entries)}`, async (outDir) => {
+    for (const name of readdirSync(dirname(outDir))) {
+      if (/^harness-\w+$/.test(name) && !basename(outDir).startsWith(name))
+        rmSync(join(dirname(outDir), name), { recursive: true, force: true });
+    }
+    const files = readdirSync(entries).filter((file) => !file.endsWith('-worker.ts'));
+    const { build } = await import('vite');
+    await build({
+      build: {
+        outDir,
+        rolldownOptions: {
+          input: Object.fromEntries(files.map((file) => [parse(file).name, join(entries, file)])),
+          preserveEntrySignatures: 'strict',
+          output: { entryFileNames: 'assets/harness-[name].js' },
+        },
       },
-    },
+    });
   });
+}
+
+/**
+ * Serves `<entries>/<name>.ts`, built as the app is built, under the app's own CSP. Call it in
+ * `beforeAll`. `open` gives a handle on the module's exports.
+ */
+export async function buildHarness(name: string, entries = 'e2e/harness') {
+  const built = await builtHarnesses(entries);
+  const folder = await mkdtemp(join(tmpdir(), 'sandlark-harness-'));
+  for (const file of readdirSync(built)) await symlink(join(built, file), join(folder, file));
   const policy = /<meta\s+http-equiv="Content-Security-Policy"[^>]*>/.exec(
-    await readFile('index.html', 'utf8'),
+    readFileSync('index.html', 'utf8'),
   )[0];
-  await writeFile(join(outDir, 'index.html'), `<!doctype html>${policy}<body></body>`);
-  const site = await serve(outDir, 0);
+  await writeFile(join(folder, 'index.html'), `<!doctype html>${policy}<body></body>`);
+  const site = await serve(folder, 0);
 
   return {
     url: site.url,
-    folder: outDir,
+    folder,
     async open(page: Page) {
       await page.goto(site.url);
-      return page.evaluateHandle(`import('./assets/harness.js').then((module) => ({ ...module }))`);
+      return page.evaluateHandle(
+        `import('./assets/harness-${name}.js').then((module) => ({ ...module }))`,
+      );
     },
     async close() {
       site.close();
-      await rm(outDir, { recursive: true });
+      await rm(folder, { recursive: true });
     },
   };
 }

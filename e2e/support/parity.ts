@@ -13,16 +13,15 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import type { Browser, Page } from '@playwright/test';
+import type { Browser } from '@playwright/test';
 import { referenceNode } from '../../build/reference-node';
-import { buildHarness } from './harness';
+import { linesInApp, type Files } from './lines';
 import { unpackPublished } from './packages';
 import { fillRegistry, projectFolder, realInstall } from './projects';
 import { startRegistry } from './registry';
 
-export type Files = Record<string, string | Buffer>;
+export type { Files };
 export type Twins = Awaited<ReturnType<typeof openTwins>>;
-type Harness = Awaited<ReturnType<typeof buildHarness>>;
 
 export function filesIn(folder: string): Files {
   return Object.fromEntries(
@@ -38,27 +37,6 @@ export function publishedFiles(spec: string): Files {
   const files = filesIn(folder);
   rmSync(folder, { recursive: true });
   return files;
-}
-
-/** Loads the `project` harness in a page. Calling it again is a reload. */
-export async function openInPage(harness: Harness, page: Page, registryUrl: string) {
-  const exports = await harness.open(page);
-  const project = await exports.evaluateHandle(
-    (module, url) => module.openProject(url),
-    registryUrl,
-  );
-  return {
-    write(files: Files, folder = '') {
-      const encoded = Object.entries(files).map(([path, content]) => [
-        join(folder, path),
-        Buffer.from(content).toString('base64'),
-      ]);
-      return project.evaluate((own, all) => own.write(all), Object.fromEntries(encoded));
-    },
-    read: (path: string) => project.evaluate((own, at) => own.read(at), path),
-    run: (line: string, cwd = '') => project.evaluate((own, args) => own.run(...args), [line, cwd]),
-    stop: () => project.evaluate((own) => own.stop()),
-  };
 }
 
 /** Runs a line under bash and the reference Node, with nothing of the test runner's environment. */
@@ -80,15 +58,15 @@ export async function runNatively(line: string, cwd: string, binFolder = '') {
  * Installs one of `e2e/projects` in both places, each with its own npm. What is then written to a
  * folder finds those packages above it, so a published package needs no change to run there.
  */
-export async function openTwins(browser: Browser, name: string) {
+export async function openTwins(browser: Browser, name: string, linesIn = linesInApp) {
   const registry = await startRegistry();
-  const [harness] = await Promise.all([buildHarness('project'), fillRegistry(registry, name)]);
+  await fillRegistry(registry, name);
   const root = mkdtempSync(join(tmpdir(), 'sandlark-parity-'));
   symlinkSync(join(await realInstall(name), 'node_modules'), join(root, 'node_modules'));
 
   const page = await browser.newPage();
-  const inPage = await openInPage(harness, page, registry.url);
-  await inPage.write(filesIn(projectFolder(name)));
+  const inPage = await linesIn(page, registry.url);
+  await inPage.open(filesIn(projectFolder(name)));
   const install = await inPage.run('npm ci');
   if (install.exitCode !== 0) throw new Error(`npm ci failed in the page:\n${install.stderr}`);
 
@@ -106,7 +84,7 @@ export async function openTwins(browser: Browser, name: string) {
     },
     async close() {
       await page.close();
-      await harness.close();
+      await inPage.close();
       registry.close();
       rmSync(root, { recursive: true });
     },
