@@ -1,4 +1,5 @@
 // Git in the real shell, on a stored project.
+import { newCause } from '../../src/fs/journal';
 import { importArchive } from '../../src/archive/archive';
 import { adoptImport } from '../../src/git/checkout/adopt';
 import { createProject } from '../../src/store/catalog';
@@ -18,13 +19,20 @@ export async function openShell(zip: File) {
   });
   const project = await Project.open(database, id);
   const runtimes = hostRuntimes({ choice: 'builtin', npmRegistry: '', onStatus: () => {} });
-  const sandbox = connectSandbox(runtimes)(new GitCommand(project.repository));
+  const sandbox = connectSandbox(runtimes)(new GitCommand());
 
   return async (line: string) => {
     const { signal } = new AbortController();
-    const settings = { line, cwd: '', timeoutMs: 600_000, signal, guard: NO_GUARD };
+    const settings = {
+      line,
+      cwd: '',
+      cause: newCause(line),
+      timeoutMs: 600_000,
+      signal,
+      guard: NO_GUARD,
+    };
     const start = performance.now();
-    const result = await sandbox.run(settings, project, () => {});
+    const result = await sandbox.run(settings, project.main, () => {});
     return { ...result, ms: performance.now() - start };
   };
 }

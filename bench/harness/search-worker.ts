@@ -1,7 +1,10 @@
 import { expose } from 'comlink';
+import { newCause } from '../../src/fs/journal';
+import { commit } from '../../src/fs/branch.fixture';
 import { Draft } from '../../src/fs/draft';
 import { lookup } from '../../src/fs/tree';
-import { ScratchWorkspace } from '../../src/fs/workspace';
+import { Branch } from '../../src/fs/branch';
+
 import { connectSandbox } from '../../src/shell/connect';
 import { NO_GUARD } from '../../src/shell/lines/line';
 import type { Sandbox } from '../../src/shell/sandbox';
@@ -18,7 +21,7 @@ async function timed<Result>(work: () => Promise<Result>) {
 
 /** A project in memory, with the real search and type workers. */
 function openProject() {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   const search = searchInWorker();
   let sandbox: Sandbox | undefined;
 
@@ -30,7 +33,7 @@ function openProject() {
       let offset = 0;
       for (const [path, size] of sizes)
         draft.writeFile(path, new Uint8Array(bytes.slice(offset, (offset += size))));
-      await workspace.commit(draft.changeSet());
+      await commit(workspace, draft.changeSet());
     },
     async append(path: string, text: string) {
       const before = new TextDecoder().decode(
@@ -38,12 +41,18 @@ function openProject() {
       );
       const draft = new Draft(workspace);
       draft.writeFile(path, new TextEncoder().encode(before + text));
-      await workspace.commit(draft.changeSet());
+      await commit(workspace, draft.changeSet());
     },
     /** What a line of the shell prints. */
     shell: (line: string) =>
       timed(async () => {
-        const request = { line, cwd: '', timeoutMs: 600_000, signal: new AbortController().signal };
+        const request = {
+          line,
+          cwd: '',
+          cause: newCause('Line'),
+          timeoutMs: 600_000,
+          signal: new AbortController().signal,
+        };
         sandbox ??= connectSandbox(new MessageChannel().port1, search.candidates)();
         const { stdout, stderr } = await sandbox.run(
           { ...request, guard: NO_GUARD },

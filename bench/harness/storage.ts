@@ -1,4 +1,6 @@
 // The store and the archives as the agent worker uses them. Each step gives its milliseconds.
+import { newCause } from '../../src/fs/journal';
+import { commit } from '../../src/fs/branch.fixture';
 import { importArchive } from '../../src/archive/archive';
 import { importItems } from '../../src/archive/import';
 import { exportZip } from '../../src/archive/zip';
@@ -38,7 +40,7 @@ export async function openStorage(zip: File) {
     lock.release();
   }
 
-  const files = () => [...walk(project.tree)].filter(([, node]) => node.kind === 'file');
+  const files = () => [...walk(project.main.tree)].filter(([, node]) => node.kind === 'file');
 
   return {
     fileCount: () => files().length,
@@ -53,7 +55,7 @@ export async function openStorage(zip: File) {
     async firstCheckpoint() {
       const items = [];
       for (const [path, node] of files()) {
-        const bytes = await project.read(node.hash);
+        const bytes = await project.main.read(node.hash);
         items.push({ ...node, path, read: async () => bytes });
       }
       await clear();
@@ -67,22 +69,30 @@ export async function openStorage(zip: File) {
         texts.push([
           path,
           encodeText(
-            new TextDecoder().decode(await project.read(lookup(project.tree, path).hash)) + line,
+            new TextDecoder().decode(
+              await project.main.read(lookup(project.main.tree, path).hash),
+            ) + line,
           ),
         ]);
       }
       return timed(async () => {
-        const draft = new Draft(project);
+        const draft = new Draft(project.main);
         for (const [path, bytes] of texts) draft.writeFile(path, bytes);
-        await project.commit(draft.changeSet());
-        await log.append({ type: 'checkpoint', tree: project.record.tree });
+        await commit(project.main, draft.changeSet());
+        await log.append({
+          type: 'user-message',
+          text: '',
+          plan: false,
+          dryRun: false,
+          tree: project.cite(),
+        });
       });
     },
 
     async restore() {
       const { imported: tree, tree: current } = project.record;
       const ms = await timed(() =>
-        project.restore(tree, (left, land) =>
+        project.restore(tree, newCause('Restore'), (left, land) =>
           log.append(
             { type: 'restored', direction: 'restore', tree, left: { event: '', tree: left } },
             null,
@@ -99,7 +109,7 @@ export async function openStorage(zip: File) {
     async export() {
       const opened = await Project.open(database, project.record.id);
       let size = 0;
-      const ms = await timed(async () => ({ size } = await exportZip(opened)));
+      const ms = await timed(async () => ({ size } = await exportZip(opened.main)));
       return { ms, size };
     },
   };

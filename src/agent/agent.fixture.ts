@@ -1,14 +1,15 @@
 import { onTestFinished } from 'vitest';
 import { startModelServer, type ScriptedReply } from '../../e2e/support/model-server';
 import { lookup, walk } from '../fs/tree';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { writeFiles, type FileMap } from '../shell/project.fixture';
 import { localSandboxes } from '../shell/sandbox.fixture';
 import { localSearch } from '../search/search.fixture';
 import type { Answer, ApprovalRequest } from '../protocol/protocol';
 import type { Settings } from '../settings/settings';
 import { NO_WEB_SETTINGS } from '../settings/web';
-import { Gate } from './gate/gate';
+import { Turn } from './turn/turn';
 import { Grants } from './gate/grants';
 import { performCall } from './pipeline/pipeline';
 import { TOOLS } from './tools';
@@ -25,7 +26,7 @@ export const DENY: Answer = { allowed: false, note: '' };
 
 /** The real pipeline, gate, tools and shell, over a workspace in memory. */
 export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {}) {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, files);
   const settings = (): Settings => ({
     model: null,
@@ -38,22 +39,35 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
   });
   const sandbox = localSandboxes()();
   const search = localSearch();
-  const { signal } = new AbortController();
-  const gate = new Gate({
-    options: { plan: false, dryRun: false },
-    settings,
-    grants: new Grants(() => {}),
-    record: async (decision) => pipeline.decisions.push(decision),
+  const log = { append: async (decision) => pipeline.decisions.push(decision) };
+  const approvals = {
     async ask(request) {
       pipeline.asked.push(request);
       return pipeline.answer(request);
     },
-  });
+  };
+  const project = { main: workspace, record: {} };
+  const turn = new Turn(
+    {
+      open: {
+        project,
+        sandbox,
+        search,
+        get browser() {
+          return pipeline.browser;
+        },
+      },
+      settings,
+    },
+    { log, approvals, grants: new Grants(() => {}), notices: { state() {}, output() {} } },
+    { plan: false, dryRun: false },
+    'Test',
+  );
 
   let calls = 0;
   const pipeline = {
     workspace,
-    gate,
+    gate: turn.gate,
     asked: [] as ApprovalRequest[],
     decisions: [],
     browser: undefined,
@@ -65,20 +79,8 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
           name,
           arguments: typeof input === 'string' ? input : JSON.stringify(input),
         },
-        TOOLS,
-        {
-          workspace,
-          sandbox,
-          search,
-          browser: pipeline.browser,
-          gate,
-          settings,
-          dryRun: false,
-          signal,
-          onRunning: () => signal,
-          onOutput: () => {},
-          onJob: async () => {},
-        },
+        { tools: TOOLS },
+        turn,
       ),
     run: (command: string, more = {}) => pipeline.call('run_command', { command, ...more }),
     paths: () => [...walk(workspace.tree)].map(([path]) => path),

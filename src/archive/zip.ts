@@ -2,7 +2,7 @@ import { Zip, type ZipInputFile } from 'fflate';
 import type { Bytes } from '../base/hash';
 import { encodeText } from '../fs/text';
 import { walk, type TreeNode } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { inBatches } from './batches';
 import { movable } from './codec';
 import { CodecPool } from './codec-pool';

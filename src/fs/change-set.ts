@@ -24,6 +24,8 @@ export interface ChangeSet {
   readonly changes: readonly Change[];
   /** May leave out content that the project already holds, as after a move. */
   readonly contents: ReadonlyMap<Hash, Bytes>;
+  /** What changes in `.git`, with paths relative to it. */
+  readonly repository?: readonly Change[];
 }
 
 /** What turns `before` into `after`, in order, each folder before its children. */
@@ -78,10 +80,23 @@ export function stalePaths(tree: Tree, changes: readonly Change[]): string[] {
 
 /** Applies all of `changes`, or throws a `StaleError` if any pre-image has moved. */
 export function applyChanges(tree: Tree, changes: readonly Change[]): Tree {
+  if (changes.length === 0) return tree;
   const stale = stalePaths(tree, changes);
   if (stale.length > 0) throw new StaleError(stale);
   return withEntries(
     tree,
     changes.map((change) => [change.path, change.after]),
   );
+}
+
+/** The net effect of lists of changes, one after another, in path order. */
+export function sumChanges(lists: readonly (readonly Change[])[]): Change[] {
+  const net = new Map<string, Change>();
+  for (const change of lists.flat()) {
+    const { before } = net.get(change.path) ?? change;
+    net.set(change.path, { ...change, before });
+  }
+  return [...net.values()]
+    .filter(({ before, after }) => !isSameEntry(before, after))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
 }

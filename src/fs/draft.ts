@@ -13,7 +13,7 @@ import {
   type Tree,
   type TreeNode,
 } from './tree';
-import type { Snapshot } from './workspace';
+import type { Snapshot } from './snapshot';
 
 /**
  * Builds a change set from file operations, each of which sees those before it. Paths are normal

@@ -16,6 +16,12 @@ export const entrySchema = z.discriminatedUnion('kind', [
   directorySchema,
 ]);
 
+export const changesSchema = z
+  .array(
+    z.object({ path: z.string(), before: entrySchema.nullable(), after: entrySchema.nullable() }),
+  )
+  .readonly();
+
 /** A folder's children by name, in order. A subfolder is cited by the hash of its own record. */
 export const folderRecordSchema = z.array(
   z.tuple([

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Draft } from './draft';
 import { FileError } from './errors';
 import { walk, entryOf, type Tree } from './tree';
-import { ScratchWorkspace } from './workspace';
+import { Branch } from './branch';
 
 const name = fc.constantFrom('a', 'b', '.c', 'é ü', '__proto__', 'back\\slash');
 const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
@@ -42,6 +42,6 @@ export function draftOf(base, steps) {
   return draft;
 }
 
-export const snapshots = operations.map((steps) => draftOf(new ScratchWorkspace(), steps));
+export const snapshots = operations.map((steps) => draftOf(new Branch(), steps));
 
 export const listing = (tree: Tree) => [...walk(tree)].map(([at, node]) => [at, entryOf(node)]);

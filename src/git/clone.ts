@@ -1,7 +1,7 @@
 import { assertWithinTotal, importItems, type Incoming, type Skipped } from '../archive/import';
 import { isWithin } from '../fs/paths';
 import type { NewProject } from '../store/catalog';
-import { EMPTY_SNAPSHOT } from '../fs/workspace';
+import { EMPTY_SNAPSHOT } from '../fs/snapshot';
 import { parseAddress, type Address } from './remote/address';
 import { Connection, RemoteError } from './remote/connection';
 import { download, offered, offerOf, type Offer } from './remote/download';

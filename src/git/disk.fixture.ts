@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { walk } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 
 export function tempFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'sandlark-git-')));

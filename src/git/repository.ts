@@ -1,4 +1,4 @@
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { assertReadable } from './checkout/support';
 import { fatal } from './errors';
 import type { GitCache } from './store/cache';

@@ -6,7 +6,7 @@ import type { Bytes, Hash } from '../base/hash';
 import { nameOf, ownerOf, parentOf } from '../fs/paths';
 import { DEFAULT_MODE, DIRECTORY, lookup, walk, withEntries } from '../fs/tree';
 import type { Entry, FileEntry, Tree, TreeNode } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { toText } from './bytes';
 import { Attributes, ATTRIBUTES_FILE } from './checkout/attributes';
 import { conversionFor, storedEndings, workingEndings } from './checkout/conversion';

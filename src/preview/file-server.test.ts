@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Draft } from '../fs/draft';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { serveFile } from './file-server';
 
 const PATHS = [
@@ -14,7 +15,7 @@ const PATHS = [
 ];
 
 async function get(target: string, from = '/') {
-  const snapshot = new Draft(new ScratchWorkspace());
+  const snapshot = new Draft(new Branch());
   for (const path of PATHS) snapshot.writeFile(path, new TextEncoder().encode(path));
   snapshot.put('link.txt', { kind: 'symlink', target: 'keys/k' });
   const site = {

@@ -4,7 +4,7 @@ import type { Bytes } from '../base/hash';
 import { joinPath, ownerOf, parentOf, segmentsOf } from '../fs/paths';
 import { resolvePath } from '../fs/resolve';
 import { lookup, walk } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import type { ServerResponse } from '../runtime/port';
 import type { Sandbox } from '../shell/sandbox';
 

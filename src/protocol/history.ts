@@ -1,6 +1,7 @@
 // The commands behind the Changes tab.
 import type { Change } from '../fs/change-set';
-import type { RevertRequest } from '../fs/revert';
+import type { JournalEntry, PastChange } from '../fs/journal';
+import type { RevertRequest } from '../fs/merge';
 
 export interface UndoPointSummary {
   readonly id: string;
@@ -8,11 +9,8 @@ export interface UndoPointSummary {
   readonly time: number;
   /** Whether the agent made it, not the user. */
   readonly isTurn: boolean;
-}
-
-export interface PastChange extends Change {
-  /** Whether reverts have taken all of it back, though the file may have changed otherwise. */
-  readonly isReverted?: boolean;
+  /** What it wrote that could not be merged, and was set aside. */
+  readonly conflicts: readonly Change[];
 }
 
 export type RevertOutcome =
@@ -32,5 +30,9 @@ export interface HistoryCommands {
   /** The newest first. */
   listUndoPoints(): Promise<readonly UndoPointSummary[]>;
   changesIn(pointId: string | null): Promise<readonly PastChange[]>;
+  /** The entries of one conversation's turns. */
+  journalOf(conversationId: string): Promise<readonly JournalEntry[]>;
+  /** Puts the version that a conflict set aside in place of what the file now holds. */
+  takeOtherVersion(conflict: Change): Promise<void>;
   revert(request: RevertRequest, pointId: string | null): Promise<RevertOutcome>;
 }

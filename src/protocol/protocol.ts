@@ -33,8 +33,6 @@ export interface ProjectSummary {
   readonly name: string;
   /** In the tour's project a script answers in place of the model, and the page must say so. */
   readonly isTour: boolean;
-  /** The tree that it started as. The oldest projects lack it. */
-  readonly imported?: Hash;
   readonly origin?: Origin;
 }
 
@@ -219,7 +217,10 @@ export interface Commands
   shareSession(options: ShareOptions, credentials: Credentials): Promise<PackedSession>;
 
   readContent(hash: Hash): Promise<Bytes>;
-  /** Saves the user's edit of the file `base`, or writes nothing and gives `null` if that is gone. */
+  /**
+   * Saves the user's edit of the file `base`, merged with what has changed in it since. Gives the
+   * file as it was typed, or `null`, having written nothing, if the two cannot be merged.
+   */
   saveFile(path: string, bytes: Bytes, base: FileEntry): Promise<FileEntry | null>;
 
   /** `null` starts a new conversation. */

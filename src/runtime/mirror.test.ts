@@ -1,9 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { newCause } from '../fs/journal';
+import { commit } from '../fs/branch.fixture';
 import { diffTrees } from '../fs/change-set';
 import { hashOf } from '../base/hash';
 import { EMPTY_TREE, lookup, walk, withEntries } from '../fs/tree';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { Mirror } from './mirror';
 import type { FileUpdate } from './port';
 
@@ -46,12 +49,12 @@ const anUpdate = fc.record({
   ),
 });
 
-function edit(workspace: ScratchWorkspace, update: FileUpdate) {
+function edit(workspace: Branch, update: FileUpdate) {
   const changes = diffTrees(
     workspace.tree,
     withEntries(workspace.tree, [[update.path, entryOf(update)]]),
   );
-  return workspace.commit({
+  return commit(workspace, {
     changes,
     contents: new Map(CONTENTS.map((bytes) => [hashOf(bytes), bytes])),
   });
@@ -64,7 +67,7 @@ test("after edits on both sides, the two are alike and the user's edits stand", 
   });
   await fc.assert(
     fc.asyncProperty(fc.array(round, { maxLength: 4 }), async (rounds) => {
-      const [workspace, disk] = [new ScratchWorkspace(), new Disk()];
+      const [workspace, disk] = [new Branch(), new Disk()];
       const mirror = new Mirror(disk);
       for (const { user, program } of rounds) {
         const before = workspace.tree;
@@ -72,9 +75,12 @@ test("after edits on both sides, the two are alike and the user's edits stand", 
         for (const update of user) await edit(workspace, update);
         const edits = diffTrees(before, workspace.tree);
 
-        await mirror.flush(workspace);
+        await mirror.flush(workspace, newCause('Program'));
         expect(diffTrees(workspace.tree, disk.tree)).toEqual([]);
         for (const { path, after } of edits) {
+          // What a program makes below a path that the user removed brings that back as a folder.
+          if (!after && program.some((made) => made.entry && made.path.startsWith(`${path}/`)))
+            continue;
           expect(lookup(workspace.tree, path) ?? null).toEqual(
             after && expect.objectContaining(after),
           );
@@ -86,9 +92,9 @@ test("after edits on both sides, the two are alike and the user's edits stand", 
 });
 
 test('a path from the runtime that is not in the tree is passed over', async () => {
-  const [workspace, disk] = [new ScratchWorkspace(), new Disk()];
+  const [workspace, disk] = [new Branch(), new Disk()];
   const paths = ['../up', '/root', 'a//b', 'a/./b', '.git/config', 'node_modules/p', '', 'fine'];
   await disk.sync(paths.map((path) => ({ path, entry: { kind: 'directory' } })));
-  await new Mirror(disk).reconcile(workspace);
+  await new Mirror(disk).reconcile(workspace, newCause('Program'));
   expect([...walk(workspace.tree)].map(([path]) => path)).toEqual(['fine']);
 });

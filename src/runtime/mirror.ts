@@ -3,8 +3,9 @@ import { Draft } from '../fs/draft';
 import { ownerOf, parentOf, segmentsOf } from '../fs/paths';
 import { Queue } from '../base/queue';
 import { DIRECTORY, EMPTY_TREE, lookup, walk, type Tree } from '../fs/tree';
-import type { Snapshot, Workspace } from '../fs/workspace';
-import { land } from './land';
+import type { Branch } from '../fs/branch';
+import type { Cause } from '../fs/journal';
+import type { Snapshot } from '../fs/snapshot';
 import type { FileUpdate, Runtime } from './port';
 
 const MEGABYTE = 2 ** 20;
@@ -23,27 +24,27 @@ export class Mirror {
   constructor(private readonly runtime: Runtime) {}
 
   /** Commits what programs changed, and returns the paths at which the tree won. */
-  reconcile(workspace: Workspace): Promise<string[]> {
-    return this.queue.run(() => this.takeChanges(workspace));
+  reconcile(branch: Branch, cause: Cause): Promise<string[]> {
+    return this.queue.run(() => this.takeChanges(branch, cause));
   }
 
   /** Reconciles, so that no change is written over unseen, then brings the runtime up to date. */
-  flush(workspace: Workspace): Promise<string[]> {
+  flush(branch: Branch, cause: Cause): Promise<string[]> {
     return this.queue.run(async () => {
-      const conflicts = await this.takeChanges(workspace);
-      await this.sendChanges(workspace);
+      const conflicts = await this.takeChanges(branch, cause);
+      await this.sendChanges(branch);
       return conflicts;
     });
   }
 
-  private async takeChanges(workspace: Workspace): Promise<string[]> {
-    const draft = new Draft({ tree: this.synced, read: (hash) => workspace.read(hash) });
+  private async takeChanges(branch: Branch, cause: Cause): Promise<string[]> {
+    const draft = new Draft({ tree: this.synced, read: (hash) => branch.read(hash) });
     for (const update of await this.runtime.takeChanges()) {
       if (isInTree(update.path)) apply(draft, update);
     }
     // An echo leaves the draft as it was, so it is no change.
     this.synced = draft.tree;
-    return land(workspace, draft.changeSet());
+    return [...(await branch.merge(draft.changeSet(), cause)).conflicts];
   }
 
   private async sendChanges(snapshot: Snapshot): Promise<void> {

@@ -4,7 +4,7 @@ import { ignoreRules } from '../fs/ignore-rules';
 import { joinPath, nameOf, segmentsOf } from '../fs/paths';
 import { decodeText } from '../fs/text';
 import { lookup, sortedChildren, type FileEntry, type Tree } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { loadTexts, Source } from './source';
 
 export interface Guarded {

@@ -13,7 +13,8 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { readLibraries } from '../../build/typescript-assets';
 import { unpackPublished } from '../../e2e/support/packages';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { writeFiles, type FileMap } from '../shell/project.fixture';
 import type { Search } from './search';
 import { TextService } from './text-service';
@@ -56,7 +57,7 @@ export function localSearch(installed: Installed = { stamp: '', read: () => null
 }
 
 export async function workspaceOf(files: FileMap) {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, files);
   return workspace;
 }

@@ -1,5 +1,5 @@
 import { wrap } from 'comlink';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { GIVEN_UP, PATIENCE_S } from './grep/patience';
 import type { TextService } from './text-service';
 import { Helper, type Mounts } from './threads/helper';

@@ -1,6 +1,6 @@
 import { decodeText } from '../fs/text';
 import type { FileEntry } from '../fs/tree';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import type { Kind } from './outline/rules';
 
 /** Reads go in batches of about this size: few messages, and no second copy of a large project. */

@@ -1,6 +1,6 @@
 import fuzzysort from 'fuzzysort';
 import { nameOf } from '../fs/paths';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { FileIndex, type FileQuery, type FoundFiles, type Guarded, type Selection } from './files';
 import { candidates, type CandidateQuery, type Candidates } from './grep/candidates';
 import { grep, type GrepQuery, type GrepResult } from './grep/grep';

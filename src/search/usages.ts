@@ -1,4 +1,4 @@
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { isProse, isScript } from './file-kinds';
 import type { FileIndex, Guarded, Selection, Withheld } from './files';
 import { escapePattern } from './grep/dialect';

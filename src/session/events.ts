@@ -1,6 +1,6 @@
 // The events of a session. These schemas are a stored format: add to them, never change them.
 import { z } from 'zod';
-import { entrySchema } from '../fs/records';
+import { changesSchema } from '../fs/records';
 import { attachmentSchema, imageSchema } from './content/message';
 import { actionClassSchema, tierSchema } from '../settings/rules';
 
@@ -23,11 +23,11 @@ const hash = z.string();
 /** On a sub-agent's events, the id of its `subagent-started` event. Absent on the main agent's. */
 const agent = z.string().optional();
 
-export const changesSchema = z
-  .array(
-    z.object({ path: z.string(), before: entrySchema.nullable(), after: entrySchema.nullable() }),
-  )
-  .readonly();
+/**
+ * The project's tree when a turn began, to which Restore goes back. Absent with no project open and
+ * in a link; `null` if it is not known.
+ */
+const startTree = hash.nullable().optional();
 
 const toolCallSchema = z.object({
   /** Unique in the session. */
@@ -42,6 +42,7 @@ const userMessageSchema = z.object({
   text: z.string(),
   plan: z.boolean(),
   dryRun: z.boolean(),
+  tree: startTree,
   images: z.array(imageSchema).readonly().optional(),
   attachments: z.array(attachmentSchema).readonly().optional(),
 });
@@ -58,9 +59,6 @@ const replySchema = z.object({
   echo: z.object({ source: z.string(), data: z.unknown() }).optional(),
   usage: usageSchema.optional(),
 });
-
-/** The tree as it stood before the turn's first change. */
-const checkpointSchema = z.object({ type: z.literal('checkpoint'), tree: hash });
 
 const scopeSchema = z.enum(['once', 'turn', 'session', 'command']);
 
@@ -121,6 +119,8 @@ const planSchema = z.object({
   type: z.literal('plan'),
   text: z.string(),
   path: z.string().optional(),
+  /** Under which the gate decided on that file. */
+  callId: z.string().optional(),
 });
 
 /** All that a dry run would have changed. */
@@ -140,6 +140,7 @@ const jobReportSchema = z.object({
   /** `null` if it still runs, and has only gone quiet. */
   exitCode: z.number().nullable(),
   log: z.string(),
+  tree: startTree,
 });
 
 /** All that a call's line changed, once a job that it started or became has ended. */
@@ -230,7 +231,6 @@ const restoredSchema = z.object({
 const eventBodySchema = z.discriminatedUnion('type', [
   userMessageSchema,
   replySchema,
-  checkpointSchema,
   decisionSchema,
   toolResultSchema,
   planSchema,
@@ -257,6 +257,7 @@ export const sessionEventSchema = z.intersection(
 export type ToolCall = Readonly<z.infer<typeof toolCallSchema>>;
 export type Todo = Readonly<z.infer<typeof todoSchema>>;
 export type SubagentRole = z.infer<typeof subagentRoleSchema>;
+export type Task = Pick<BodyOf<'subagent-started'>, 'role' | 'prompt'>;
 export type RestoreScope = NonNullable<EventOf<'restored'>['scope']> | 'both';
 export type Scope = z.infer<typeof scopeSchema>;
 export type CommandRecord = Readonly<z.infer<typeof commandRecordSchema>>;

@@ -7,10 +7,13 @@ import { currentBranch } from './views/current-path';
 import { sessionEventSchema, type EventBody, type SessionEvent } from './events';
 
 /**
- * Stored with each event; one without it is in format 1. Raised, with a new sample in
+ * Stored with each event. Raised, with a new sample in
  * `e2e/samples`, when events gain something that an older build would misread.
  */
-export const LOG_FORMAT = 2;
+export const LOG_FORMAT = 3;
+
+/** Stands for the project's id in a conversation held with no project open. */
+export const NO_PROJECT = 'none';
 
 const stampSchema = z.object({ format: z.number() });
 
@@ -40,9 +43,15 @@ function prefixOf({ projectId, id }: ConversationKey): string {
 }
 
 function readEvent(stored: unknown, position: number): SessionEvent {
-  if ((stampSchema.safeParse(stored).data?.format ?? 1) > LOG_FORMAT) {
+  const format = stampSchema.safeParse(stored).data?.format ?? LOG_FORMAT;
+  if (format > LOG_FORMAT) {
     throw new Error(
       'This conversation was saved by a newer Sandlark, and is left untouched. Reload to get that version.',
+    );
+  }
+  if (format < LOG_FORMAT) {
+    throw new Error(
+      'This conversation could not be brought up to date, and is left untouched. The files are not affected: make room in storage and reload, or start a new conversation.',
     );
   }
   const { data, error } = sessionEventSchema.safeParse(stored);

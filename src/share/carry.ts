@@ -76,9 +76,6 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         calls: event.calls.map((call) => crossing.call(call)),
         finish: event.finish,
       };
-    case 'checkpoint':
-      // A fork finds each tree from the timeline.
-      return { type: event.type, tree: '' };
     case 'decision':
       // What was allowed, and by what, tells of grants and settings.
       if (event.allowed) return null;

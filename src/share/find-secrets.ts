@@ -1,7 +1,7 @@
 // Searches all that a link would hold for secrets, before any of it is packed.
 import type { Bytes } from '../base/hash';
 import { decodeText } from '../fs/text';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { recogniserOf, type Fingerprint } from '../settings/private/fingerprints';
 import { Mask } from '../settings/private/mask';
 import { isSecretByName } from '../settings/private/secret-files';

@@ -1,4 +1,6 @@
 // Turns a shared session into a project of the reader's own, with its conversation and undo points.
+import { journalRecord } from '../store/journal';
+import { entriesOfTurns } from '../session/history/turn-entries';
 import type { Hash } from '../base/hash';
 import type { NewProject, Origin } from '../store/catalog';
 import { EMPTY_TREE, withEntries, type Tree } from '../fs/tree';
@@ -25,7 +27,11 @@ export async function forkSession(
     origin: clone?.origin,
     alongside(projectId, keep) {
       const events = withTrees(session.steps, start, keep);
-      return conversationRecords({ projectId, id: crypto.randomUUID() }, events);
+      const id = crypto.randomUUID();
+      return [
+        ...conversationRecords({ projectId, id }, events),
+        ...entriesOfTurns(id, events).map((entry) => journalRecord(projectId, entry)),
+      ];
     },
   };
 }
@@ -47,7 +53,9 @@ function withTrees(
     return keep(tree);
   }
   return steps.map(({ event }, index) => {
-    if (event.type === 'checkpoint') return { ...event, tree: keepAfter(index + 1) };
+    if (event.type === 'user-message' || event.type === 'job-report') {
+      return { ...event, tree: keepAfter(index + 1) };
+    }
     if (event.type !== 'restored') return event;
     const left = { event: event.parent ?? event.id, tree: keepAfter(index) };
     return { ...event, left, tree: keepAfter(index + 1) };

@@ -25,6 +25,37 @@ const SLICE_BYTES = 16 * 1024;
 
 const placingsSchema = z.array(z.tuple([z.string(), entrySchema.nullable()]));
 
+const stepSchema = z.object({ event: sessionEventSchema, files: placingsSchema });
+
+const anyStepSchema = z.object({
+  event: z.looseObject({ type: z.string(), id: z.unknown() }),
+  files: placingsSchema,
+});
+
+/**
+ * A link may have a `checkpoint` event before a turn's first change. Its files are those that the
+ * turn began on, and an event that cites it cites the one before.
+ */
+function withoutCheckpoints(steps: z.infer<typeof anyStepSchema>[]): unknown[] {
+  const kept: typeof steps = [];
+  const standIns = new Map<unknown, unknown>();
+  let opening: (typeof steps)[number] | undefined;
+  for (const step of steps) {
+    const { event, files } = step;
+    if (event.type === 'checkpoint') {
+      if (opening) opening.files = [...opening.files, ...files];
+      standIns.set(event.id, kept.at(-1)?.event.id);
+      continue;
+    }
+    if (event.type === 'user-message' || event.type === 'job-report') opening = step;
+    for (const field of ['parent', 'through']) {
+      if (standIns.has(event[field])) event[field] = standIns.get(event[field]);
+    }
+    kept.push(step);
+  }
+  return kept;
+}
+
 const manifestSchema = z.object({
   name: z.string(),
   scope: z.enum(['full', 'changes']),
@@ -32,7 +63,7 @@ const manifestSchema = z.object({
   origin: originSchema.optional(),
   leftOut: z.object({ count: z.int().nonnegative(), paths: z.array(z.string()) }).optional(),
   start: placingsSchema,
-  steps: z.array(z.object({ event: sessionEventSchema, files: placingsSchema })),
+  steps: z.array(anyStepSchema).transform(withoutCheckpoints).pipe(z.array(stepSchema)),
   later: placingsSchema,
   /** The key and the size of each content that follows, in order. */
   contents: z.array(z.tuple([z.string(), z.int().nonnegative()])),

@@ -28,9 +28,7 @@ test('the summary has the main agent’s last words, and keeps later changes apa
 });
 
 test('the scrubber stops only where something new shows', () => {
-  const checkpoint = { type: 'checkpoint', tree: '' };
-  expect(stopsOf(sessionOf(message(), reply('a'), checkpoint, write, ended()))).toEqual([
-    0, 1, 3, 5,
-  ]);
+  const denied = { type: 'decision', allowed: false };
+  expect(stopsOf(sessionOf(message(), reply('a'), denied, write, ended()))).toEqual([0, 1, 3, 5]);
   expect(stopsOf(sessionOf())).toEqual([0]);
 });

@@ -46,5 +46,5 @@ export function stopsOf({ steps }: SharedSession): number[] {
 
 function isShown(event: SessionEvent): boolean {
   if (event.type === 'turn-ended') return event.reason !== 'done';
-  return event.type !== 'checkpoint' && event.type !== 'decision';
+  return event.type !== 'decision';
 }

@@ -1,7 +1,7 @@
 // Makes a session file of a conversation, less all that must not leave this browser.
 import type { Bytes, Hash } from '../base/hash';
 import type { ProjectRecord } from '../store/catalog';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import type { SessionEvent } from '../session/events';
 import { callsOf } from '../session/views/results';
 import { Mask } from '../settings/private/mask';
@@ -65,7 +65,7 @@ export async function packSession(
   const { record } = project;
   const whole = traceFiles(branch, project);
   const origin = scope === 'changes' && record.origin ? plainOrigin(record.origin) : undefined;
-  const cloned = origin && record.imported ? project.treeAt(record.imported) : undefined;
+  const cloned = origin ? project.treeAt(record.imported) : undefined;
   const timeline = scope === 'full' ? whole : changedOnly(whole, cloned);
 
   const hidden = includePrivate ? null : await PrivateFiles.of(whole, project, background);

@@ -4,7 +4,7 @@ import type { Change } from '../fs/change-set';
 import type { Hash } from '../base/hash';
 import { ignoreRules } from '../fs/ignore-rules';
 import { nameOf, ownerOf, parentOf } from '../fs/paths';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { textAsMeant } from '../settings/private/appended-text';
 import { SecretFiles } from '../settings/private/secret-files';
 import { placingsOf, type Placing, type Timeline } from './timeline';

@@ -2,7 +2,7 @@
 import type { Hash } from '../base/hash';
 import { nameOf, segmentsOf } from '../fs/paths';
 import { decodeText } from '../fs/text';
-import type { Snapshot } from '../fs/workspace';
+import type { Snapshot } from '../fs/snapshot';
 import { Mask } from '../settings/private/mask';
 import { readSettings } from '../settings/private/read-settings';
 import { MAX_SETTINGS_BYTES } from '../settings/private/secret-files';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { commit } from '../fs/branch.fixture';
 import { encodeText } from '../fs/text';
 import { sessionEventSchema } from '../session/events';
 import { decision, ended, message, reply, result } from '../session/log.fixture';
@@ -132,7 +133,7 @@ describe('what repeats a private file stays behind too', () => {
       '.gitignore': 'diary',
       diary: 'one\ntwo\n',
     });
-    await session.workspace.commit({
+    await commit(session.workspace, {
       changes: [{ path: 'today', before: null, after: { kind: 'symlink', target: 'diary' } }],
       contents: new Map(),
     });

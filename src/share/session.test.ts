@@ -2,6 +2,7 @@ import 'fake-indexeddb/auto';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { commit } from '../fs/branch.fixture';
 import { diffTrees } from '../fs/change-set';
 import { createProject } from '../store/catalog';
 import { openDatabase } from '../store/database';
@@ -30,10 +31,10 @@ test('a link gives back the files exactly as they stood at every step', async ()
         const { workspace } = session;
         const trees = [];
         for (const [byUser, byAgent] of turns) {
-          await workspace.commit(draftOf(workspace, byUser).changeSet());
+          await commit(workspace, draftOf(workspace, byUser).changeSet());
           session.checkpoint();
           const before = workspace.tree;
-          await workspace.commit(draftOf(workspace, byAgent).changeSet());
+          await commit(workspace, draftOf(workspace, byAgent).changeSet());
           session.add(result('call', { changes: diffTrees(before, workspace.tree) }));
           trees.push(before, workspace.tree);
         }
@@ -93,7 +94,7 @@ describe('changes only', () => {
     const fork = await forkSession(packed.file, async () => ({
       name: 'b',
       tree: clone.tree,
-      contents: clone.contents,
+      contents: clone.diff().contents,
     }));
     expect(textsOf(fork.tree, fork.contents)).toEqual({
       same: 'UNCHANGED',
@@ -106,13 +107,12 @@ describe('changes only', () => {
 test('a fork is stored with its conversation and its undo points', async () => {
   const session = await sessionOver({ a: 'one' });
   for (const a of ['two', 'three']) {
-    session.add(message(`Make it ${a}`));
-    session.checkpoint();
+    session.checkpoint(`Make it ${a}`);
     await session.call('write_file', { path: 'a' }, '', { a });
     session.add(ended());
   }
   await session.change({ a: 'one' });
-  const left = { event: 'e9', tree: 'unshared' };
+  const left = { event: 'e7', tree: 'unshared' };
   session.add({ type: 'restored', direction: 'restore', scope: 'files', tree: 'tree-1', left });
   const { packed, contents } = await session.share();
   const database = await openDatabase();
@@ -123,14 +123,10 @@ test('a fork is stored with its conversation and its undo points', async () => {
 
   expect(title).toBe('Make it two');
   const kept = log.branch().flatMap(({ left, tree }) => [left?.tree ?? [], tree ?? []].flat());
-  expect(kept.map((hash) => textsOf(project.treeAt(hash), contents).a)).toEqual([
-    'one',
-    'two',
-    'three',
-    'one',
-  ]);
+  const trees = await Promise.all(kept.map((hash) => project.treeAt(hash)));
+  expect(trees.map((tree) => textsOf(tree, contents).a)).toEqual(['one', 'two', 'three', 'one']);
   await restore(log, project, log.branch().at(-1).id, 'both');
-  expect(textsOf(project.tree, contents).a).toBe('three');
+  expect(textsOf(project.main.tree, contents).a).toBe('three');
 });
 
 describe('a link written by hand', () => {
@@ -208,12 +204,7 @@ describe('a link written by hand', () => {
     );
     const records = fork.alongside('p', () => 'kept');
     expect(JSON.stringify([fork, records])).not.toContain('PLANTED');
-    expect(records.map(([key]) => key.split('/')[0])).toEqual([
-      'event',
-      'event',
-      'event',
-      'conversation',
-    ]);
+    expect(records.map(([key]) => key.split('/')[0])).toEqual(['event', 'event', 'conversation']);
   });
 
   test('cannot nest a sub-agent in itself', async () => {

@@ -1,10 +1,12 @@
 import { gunzipSync } from 'node:zlib';
+import { commit } from '../fs/branch.fixture';
 import { diffTrees } from '../fs/change-set';
 import { Draft } from '../fs/draft';
 import { walk, type Tree } from '../fs/tree';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { writeFiles, type FileMap } from '../shell/project.fixture';
-import { logOf, reply, result } from '../session/log.fixture';
+import { logOf, message, reply, result } from '../session/log.fixture';
 import { bytesIn, INLINE } from './link';
 import { openSession } from './open';
 import { packSession, type ShareOptions } from './pack';
@@ -14,7 +16,7 @@ const HEADER_BYTES = 9;
 
 /** A project in memory with a conversation about it, built event by event. */
 export async function sessionOver(files: FileMap, record = {}) {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, files);
   const trees = new Map([['imported', workspace.tree]]);
   const bodies: object[] = [];
@@ -23,10 +25,11 @@ export async function sessionOver(files: FileMap, record = {}) {
     workspace,
     add: (...more: object[]) => bodies.push(...more),
 
-    checkpoint() {
+    /** Begins a turn on the files as they now stand. */
+    checkpoint(text = 'Go on') {
       const tree = `tree-${trees.size}`;
       trees.set(tree, workspace.tree);
-      bodies.push({ type: 'checkpoint', tree });
+      bodies.push({ ...message(text), tree });
     },
 
     /** `null` removes a path. */
@@ -36,7 +39,7 @@ export async function sessionOver(files: FileMap, record = {}) {
         const draft = new Draft(workspace);
         if (content === null) draft.remove(path);
         else await writeFiles(workspace, { [path]: content });
-        await workspace.commit(draft.changeSet());
+        await commit(workspace, draft.changeSet());
       }
       return diffTrees(before, workspace.tree);
     },

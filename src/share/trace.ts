@@ -13,9 +13,9 @@ export interface KeptTrees {
 export function traceFiles(branch: readonly SessionEvent[], project: KeptTrees): Timeline {
   const landed = landedChanges(branch, project.tree);
   const keptTree = (event: SessionEvent): Tree | null =>
-    event.type === 'checkpoint' || event.type === 'restored' ? project.treeAt(event.tree) : null;
+    'tree' in event && event.tree ? project.treeAt(event.tree) : null;
 
-  // A turn whose checkpoint failed has left only its changes, which are undone to find the start.
+  // A turn whose tree is not known has left only its changes, which are undone to find the start.
   const firstKept = branch.find(keptTree);
   const unkept = landed.slice(0, firstKept && branch.indexOf(firstKept)).flat();
   const start = withEntries(

@@ -1,7 +1,6 @@
 import type { Unsubscribe } from '../base/listeners';
-import { diffTrees } from '../fs/change-set';
 import type { Bytes } from '../base/hash';
-import { ScratchWorkspace, type Snapshot, type Workspace } from '../fs/workspace';
+import type { Branch } from '../fs/branch';
 import { Countdown } from '../base/countdown';
 import { GitCommand } from './git/git-command';
 import { becomesJob } from './jobs/job-detection';
@@ -44,22 +43,21 @@ export class ProjectSandbox implements Sandbox {
     return this.around.programs.isAnyRunning;
   }
 
-  run(line: Line, workspace: Workspace, onOutput: TextListener): Promise<LineResult> {
-    return this.follow(line, { workspace }, onOutput);
+  run(line: Line, branch: Branch, onOutput: TextListener): Promise<LineResult> {
+    return this.follow(line, { branch }, onOutput);
   }
 
-  async rehearse(line: Line, snapshot: Snapshot): Promise<Rehearsal> {
-    const { tree } = snapshot;
-    const workspace = new ScratchWorkspace(snapshot);
+  async rehearse(line: Line, parent: Branch): Promise<Rehearsal> {
+    const branch = parent.fork();
     const effects: { reason: string; irreversible?: true }[] = [];
     const onEffect: LineOptions['onEffect'] = (reason, irreversible) =>
       void effects.push({ reason, irreversible });
-    const result = await this.follow(line, { workspace, onEffect }, () => undefined);
+    const result = await this.follow(line, { branch, onEffect }, () => undefined);
     if (result.ending !== 'exited') {
       const unfinished = result.ending === 'timed-out' ? 'It takes too long.' : 'It was stopped.';
       return { complete: false, reason: unfinished, ...effects[0] };
     }
-    const changeSet = { changes: diffTrees(tree, workspace.tree), contents: workspace.contents };
+    const changeSet = branch.diff();
     return { complete: true, result, changeSet };
   }
 
@@ -83,8 +81,8 @@ export class ProjectSandbox implements Sandbox {
     return this.around.programs.sync();
   }
 
-  openTerminal(workspace: Workspace, onOutput: (text: string) => void, web?: WebAccess): Terminal {
-    return openTerminal(this.around, workspace, onOutput, web);
+  openTerminal(branch: Branch, onOutput: (text: string) => void, web?: WebAccess): Terminal {
+    return openTerminal(this.around, branch, onOutput, web);
   }
 
   startService(request: ServiceRequest): Promise<Service> {
@@ -113,8 +111,8 @@ export class ProjectSandbox implements Sandbox {
 
   /** Runs a line until it ends or becomes a job. */
   private async follow(
-    { line: text, cwd, guard, timeoutMs, signal, background }: Line,
-    options: Pick<LineOptions, 'workspace' | 'onEffect'>,
+    { line: text, cwd, cause, guard, timeoutMs, signal, background }: Line,
+    options: Pick<LineOptions, 'branch' | 'onEffect'>,
     onOutput: TextListener,
   ): Promise<LineResult> {
     const printed = { stdout: new BoundedText(RESULT_HALF), stderr: new BoundedText(RESULT_HALF) };
@@ -128,6 +126,7 @@ export class ProjectSandbox implements Sandbox {
     const line: RunningLine = new RunningLine(this.around, {
       ...options,
       script,
+      cause,
       print: decoding(print),
       guard: {
         ...guard,

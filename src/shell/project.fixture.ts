@@ -1,14 +1,17 @@
+import { newCause } from '../fs/journal';
+import { commit } from '../fs/branch.fixture';
 import { toLatin1 } from '../base/bytes';
 import { Draft } from '../fs/draft';
 import { lookup, walk } from '../fs/tree';
-import { ScratchWorkspace, type Workspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { NO_GUARD } from './lines/line';
 import type { Line, LineGuard, Sandbox } from './sandbox';
 
 export type FileMap = Record<string, string | Uint8Array<ArrayBuffer>>;
 
 /** A file that starts with `#!` is made executable. */
-export async function writeFiles(workspace: Workspace, files: FileMap) {
+export async function writeFiles(workspace: Branch, files: FileMap) {
   const draft = new Draft(workspace);
   for (const [path, content] of Object.entries(files)) {
     if (typeof content !== 'string') draft.writeFile(path, content);
@@ -17,18 +20,19 @@ export async function writeFiles(workspace: Workspace, files: FileMap) {
       draft.writeFile(path, new TextEncoder().encode(content), mode);
     }
   }
-  await workspace.commit(draft.changeSet());
+  await commit(workspace, draft.changeSet());
 }
 
 export type LineSettings = Partial<Omit<Line, 'guard'>> & { guard?: Partial<LineGuard> };
 
 export async function projectOn(sandbox: Sandbox, files: FileMap) {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, files);
 
   const lineOf = (line: string, { guard, ...rest }: LineSettings): Line => ({
     line,
     cwd: '',
+    cause: newCause(line),
     timeoutMs: 25_000,
     signal: new AbortController().signal,
     ...rest,

@@ -1,8 +1,9 @@
-// What the agent sees of the sandbox: shell lines, run over a workspace.
+// What the agent sees of the sandbox: shell lines, run over a branch.
 import type { Unsubscribe } from '../base/listeners';
 import type { ChangeSet } from '../fs/change-set';
 import type { Bytes } from '../base/hash';
-import type { Snapshot, Workspace } from '../fs/workspace';
+import type { Branch } from '../fs/branch';
+import type { Cause } from '../fs/journal';
 import type { OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
 import type { WebRequest, WebResponse } from './interpreter/protocol';
 import type { Service, ServiceRequest } from './jobs/service';
@@ -44,6 +45,8 @@ export interface Line {
   readonly line: string;
   /** A normal path: relative to the project's root. */
   readonly cwd: string;
+  /** Of all that it and its jobs change. */
+  readonly cause: Cause;
   readonly guard: LineGuard;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
@@ -64,7 +67,7 @@ export interface LineResult {
   readonly conflicts: readonly string[];
   /**
    * The jobs that the line started or became, which `stdout` also names. A line that becomes a job
-   * counts as exited with 0, as after `&`. Jobs go on committing to the line's workspace.
+   * counts as exited with 0, as after `&`. Jobs go on committing to the line's branch.
    */
   readonly jobs?: readonly Job[];
 }
@@ -117,7 +120,7 @@ export interface Terminal {
   close(): void;
 }
 
-/** A line that ran to its end on a scratch tree, or the reason why it could not. */
+/** A line that ran to its end on a fork, or the reason why it could not. */
 export type Rehearsal =
   | { readonly complete: true; readonly result: LineResult; readonly changeSet: ChangeSet }
   | {
@@ -131,7 +134,7 @@ export interface Sandbox {
   /** Runs a line, committing what it and its programs change. A stop resolves; it never rejects. */
   run(
     line: Line,
-    workspace: Workspace,
+    branch: Branch,
     onOutput: (stream: StreamName, text: string) => void,
   ): Promise<LineResult>;
 
@@ -139,7 +142,7 @@ export interface Sandbox {
    * Runs a line without any effect. It is given up on reaching a program, the network, a write
    * outside the tree, a refusal, or its timeout.
    */
-  rehearse(line: Line, snapshot: Snapshot): Promise<Rehearsal>;
+  rehearse(line: Line, branch: Branch): Promise<Rehearsal>;
 
   /** Reads in `node_modules`, which the runtime holds. `null` if absent. Starts no runtime. */
   readOwned(path: string): Promise<OwnedEntry | null>;
@@ -163,7 +166,7 @@ export interface Sandbox {
   readonly isRunningPrograms: boolean;
 
   /** Output has `\n` line ends and may hold ANSI codes. */
-  openTerminal(workspace: Workspace, onOutput: (text: string) => void, web?: WebAccess): Terminal;
+  openTerminal(branch: Branch, onOutput: (text: string) => void, web?: WebAccess): Terminal;
 
   /** It runs until its signal is aborted or the project closes. */
   startService(request: ServiceRequest): Promise<Service>;

@@ -21,11 +21,13 @@ const projectRecordSchema = z.object({
   isTour: z.boolean(),
   tree: z.string(),
   changedAt: z.number(),
-  /** The tree that it started as. The oldest records lack it. */
-  imported: z.string().optional(),
+  /** The tree that it started as. */
+  imported: z.string(),
   /** The tree of its `.git`. */
   repository: z.string().optional(),
   origin: originSchema.optional(),
+  /** How many commits have joined an earlier journal entry since it was last tidied. */
+  joins: z.number().optional(),
 });
 
 export type Origin = Readonly<z.infer<typeof originSchema>>;
@@ -63,7 +65,7 @@ export async function readProjectRecord(database: Database, id: string): Promise
 export async function createProject(database: Database, project: NewProject): Promise<string> {
   const { name, isTour = false, tree, imported = tree, repository, origin } = project;
   const id = crypto.randomUUID();
-  const packs = await PackStore.open(database, id);
+  const packs = new PackStore(database, id);
   await packs.save(project.contents, (keep) => [
     keyed({
       id,

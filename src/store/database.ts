@@ -2,7 +2,7 @@ import { createStore, get, promisifyRequest, type UseStore } from 'idb-keyval';
 import { messageOf } from '../base/errors';
 
 /** Raised whenever what is stored changes in a way that an older build would misread. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 export type KeyValue = readonly [key: string, value: unknown];
 
@@ -35,7 +35,7 @@ export async function openDatabase(): Promise<FencedDatabase> {
     entries: readonly KeyValue[],
     removed: readonly string[] = [],
   ): Promise<boolean> {
-    // An older store is upgraded by its first write, so that it opens even on a full disk.
+    // An older store is marked by its first write, so that it opens even on a full disk.
     const upgrades = format !== FORMAT_VERSION && entries.length > 0;
     const isWritten = await store('readwrite', async (records) => {
       if (fence && (await promisifyRequest(records.get(fence[0]))) !== fence[1]) return false;
@@ -66,7 +66,6 @@ export async function openDatabase(): Promise<FencedDatabase> {
   };
 }
 
-/** Each format so far reads as a case of the next. */
 async function readFormat(store: UseStore): Promise<number | undefined> {
   const format = await get<unknown>('format', store).catch((cause: unknown) => {
     throw new Error(

@@ -16,17 +16,23 @@ export class Folders {
     return [...this.records];
   }
 
-  /** Forgets the folders that `roots` do not reach. Gives every hash that they do, of files too. */
-  keepOnly(roots: Iterable<Hash>): Set<Hash> {
+  forget(hash: Hash): void {
+    this.records.delete(hash);
+  }
+
+  subfolders(hash: Hash): Hash[] {
+    const children = this.records.get(hash) ?? [];
+    return children.flatMap(([, child]) => (child.kind === 'directory' ? child.hash : []));
+  }
+
+  /** Every hash that `roots` reach, of files too. */
+  reachedFrom(roots: Iterable<Hash>): Set<Hash> {
     const reached = new Set(roots);
     // A set's iteration takes in what is added on the way.
     for (const hash of reached) {
       for (const [, child] of this.records.get(hash) ?? []) {
         if (child.kind !== 'symlink') reached.add(child.hash);
       }
-    }
-    for (const hash of this.records.keys()) {
-      if (!reached.has(hash)) this.records.delete(hash);
     }
     return reached;
   }

@@ -2,6 +2,8 @@ import 'fake-indexeddb/auto';
 import fc from 'fast-check';
 import { IDBFactory } from 'fake-indexeddb';
 import { beforeEach, expect, test } from 'vitest';
+import { newCause } from '../fs/journal';
+import { repositoryOf } from '../fs/branch.fixture';
 import { Draft } from '../fs/draft';
 import { hashOf } from '../base/hash';
 import { encodeText } from '../fs/text';
@@ -25,10 +27,13 @@ async function newProject() {
   return Project.open(database, id);
 }
 
+/** All under one cause, so that the journal cites only the first version and the last. */
+const TYPING = newCause('Typing');
+
 function write(workspace, files: Record<string, string>) {
   const draft = new Draft(workspace);
   for (const [path, text] of Object.entries(files)) draft.writeFile(path, encodeText(text));
-  return workspace.commit(draft.changeSet());
+  return workspace.commit(draft.changeSet(), TYPING);
 }
 
 const textAt = async (workspace, path: string) =>
@@ -41,21 +46,21 @@ async function packedBytes({ record }: Project) {
 test('unchanged content is stored once, in files and repository alike', async () => {
   const project = await newProject();
   const large = 'x'.repeat(100_000);
-  await write(project, { a: large, b: large });
-  await write(project, { a: 'new', 'c/d': large });
-  await write(project.repository, { object: large });
+  await write(project.main, { a: large, b: large });
+  await write(project.main, { a: 'new', 'c/d': large });
+  await write(repositoryOf(project.main), { object: large });
   expect(await packedBytes(project)).toBe(100_003);
 });
 
 test('a restore leaves the repository as it is', async () => {
   const project = await newProject();
   const start = project.record.tree;
-  await write(project, { a: 'one' });
-  await write(project.repository, { HEAD: 'ref' });
-  await project.restore(start, (_, land) => land([]));
+  await write(project.main, { a: 'one' });
+  await write(repositoryOf(project.main), { HEAD: 'ref' });
+  await project.restore(start, newCause('Restore'), (_, land) => land([]));
   const reopened = await Project.open(database, project.record.id);
-  expect(listing(reopened.tree)).toEqual([]);
-  expect(await textAt(reopened.repository, 'HEAD')).toBe('ref');
+  expect(listing(reopened.main.tree)).toEqual([]);
+  expect(await textAt(repositoryOf(reopened.main), 'HEAD')).toBe('ref');
 });
 
 test('tidying keeps exactly what the remaining records cite', async () => {
@@ -66,11 +71,13 @@ test('tidying keeps exactly what the remaining records cite', async () => {
       const { id } = project.record;
       const wanted = [];
       for (const [index, { steps, citedBy }] of history.entries()) {
-        await project.commit(draftOf(project, steps).changeSet());
-        const { tree } = project.record;
+        const cause = newCause('Turn', { conversationId: 'deleted' });
+        await project.main.commit(draftOf(project.main, steps).changeSet(), cause);
+        const tree = project.cite();
         if (citedBy)
           await database.put([[`event/${id}/${citedBy}/${index}`, { unheardOf: [{ tree }] }]]);
-        if (citedBy === 'kept' || index === history.length - 1) wanted.push([tree, project.tree]);
+        if (citedBy === 'kept' || index === history.length - 1)
+          wanted.push([tree, project.main.tree]);
       }
       await removeConversation(database, id, 'deleted');
       await project.tidy();
@@ -78,10 +85,10 @@ test('tidying keeps exactly what the remaining records cite', async () => {
       const sizes = new Map();
       for (const opened of [project, await Project.open(database, id)]) {
         for (const [hash, tree] of wanted) {
-          expect(listing(opened.treeAt(hash))).toEqual(listing(tree));
+          expect(listing(await opened.treeAt(hash))).toEqual(listing(tree));
           for (const [, node] of walk(tree)) {
             if (node.kind !== 'file') continue;
-            expect(hashOf(await opened.read(node.hash))).toBe(node.hash);
+            expect(hashOf(await opened.main.read(node.hash))).toBe(node.hash);
             sizes.set(node.hash, node.size);
           }
         }
@@ -95,9 +102,9 @@ test('tidying keeps exactly what the remaining records cite', async () => {
 test('tidying that is cut short at any write loses nothing', async () => {
   for (let allowed = 0; allowed < 4; allowed++) {
     const project = await newProject();
-    await write(project, { kept: 'kept', replaced: 'old' });
-    await write(project, { replaced: 'between' });
-    await write(project, { replaced: 'new' });
+    await write(project.main, { kept: 'kept', replaced: 'old' });
+    await write(project.main, { replaced: 'between' });
+    await write(project.main, { replaced: 'new' });
     let writes = 0;
     const failing = {
       ...database,
@@ -107,16 +114,16 @@ test('tidying that is cut short at any write loses nothing', async () => {
     await expect((await Project.open(failing, project.record.id)).tidy()).rejects.toThrow('cut');
 
     const reopened = await Project.open(database, project.record.id);
-    await write(reopened, { again: 'between', older: 'old' });
-    const texts = ['kept', 'replaced', 'again', 'older'].map((path) => textAt(reopened, path));
+    await write(reopened.main, { again: 'between', older: 'old' });
+    const texts = ['kept', 'replaced', 'again', 'older'].map((path) => textAt(reopened.main, path));
     expect(await Promise.all(texts)).toEqual(['kept', 'new', 'between', 'old']);
   }
 });
 
 test('tidying that was put off is done when it is next due', async () => {
   const project = await newProject();
-  await write(project, { a: 'old' });
-  await write(project, { a: 'newer' });
+  await write(project.main, { a: 'old' });
+  await write(project.main, { a: 'newer' });
   await project.tidyIfDue();
   expect(await packedBytes(project)).toBe(8);
   await project.tidyLater();
@@ -127,28 +134,30 @@ test('tidying that was put off is done when it is next due', async () => {
 test('a missing pack fails only the restore that needs it, and its content can be saved anew', async () => {
   const project = await newProject();
   const { id } = project.record;
-  await write(project, { a: 'lost' });
+  await write(project.main, { a: 'lost' });
   const [lost, [pack]] = [project.record.tree, await database.keys(`pack/${id}/`)];
-  await write(project, { a: 'safe' });
+  await write(project.main, { a: 'safe' });
   const safe = project.record.tree;
-  await write(project, { a: 'latest' });
+  await write(project.main, { a: 'latest' });
   await database.put([], [pack]);
 
-  await expect(project.restore(lost, (_, land) => land([]))).rejects.toThrow('is gone');
-  expect(await textAt(project, 'a')).toBe('latest');
-  await project.restore(safe, (_, land) => land([]));
-  expect(await textAt(project, 'a')).toBe('safe');
+  await expect(project.restore(lost, newCause('Restore'), (_, land) => land([]))).rejects.toThrow(
+    'is gone',
+  );
+  expect(await textAt(project.main, 'a')).toBe('latest');
+  await project.restore(safe, newCause('Restore'), (_, land) => land([]));
+  expect(await textAt(project.main, 'a')).toBe('safe');
 
   const reopened = await Project.open(database, id);
-  await write(reopened, { b: 'lost' });
-  expect(await textAt(reopened, 'b')).toBe('lost');
+  await write(reopened.main, { b: 'lost' });
+  expect(await textAt(reopened.main, 'b')).toBe('lost');
 });
 
 test("deleting a project removes its records of every kind, and no other project's", async () => {
   const [doomed, other] = [await newProject(), await newProject()];
-  await write(other, { a: 'stays' });
+  await write(other.main, { a: 'stays' });
   const before = (await database.keys('')).filter((key) => !key.includes(doomed.record.id));
-  await write(doomed, { a: 'goes' });
+  await write(doomed.main, { a: 'goes' });
   await database.put([[`unheard-of/${doomed.record.id}/1`, 1]]);
   await removeProject(database, doomed.record.id);
   expect(await database.keys('')).toEqual(before);

@@ -1,117 +1,110 @@
-import { applyChanges, diffTrees, type Change, type ChangeSet } from '../fs/change-set';
+import type { Hash } from '../base/hash';
 import { timestamp } from '../base/clock';
-import type { Bytes, Hash } from '../base/hash';
 import { Queue } from '../base/queue';
+import { Branch, type Commit, type Head, type Storage } from '../fs/branch';
+import { diffTrees, type Change, type ChangeSet } from '../fs/change-set';
+import type { Cause, JournalEntry } from '../fs/journal';
 import { EMPTY_TREE, type Tree } from '../fs/tree';
-import type { Workspace } from '../fs/workspace';
 import { keyed, readProjectRecord, type ProjectRecord } from './catalog';
 import type { Database, KeyValue } from './database';
+import { journalRecord } from './journal';
 import { PackStore } from './packs';
 import { citedHashes } from './space';
 
-/** The editor saves as the user types. After this many saves, most of what they left is unused. */
-const SAVES_BEFORE_TIDYING = 500;
+/** The editor saves as the user types, and each save that joins an entry leaves content unused. */
+const JOINS_BEFORE_TIDYING = 500;
 
-/** The stored workspace. It keeps every tree that a record cites, so a checkpoint is just a hash. */
-export class Project implements Workspace {
-  tree: Tree;
-  /** What `.git` holds, with paths relative to it. No checkpoint covers it, so no commit is undone. */
-  readonly repository: Workspace & { tree: Tree };
-  /** Called after each commit is stored. */
-  onChange?: (changes: readonly Change[]) => void;
+/** A stored project: its record, and the storage behind its main branch. */
+export class Project {
+  readonly main: Branch;
   private readonly writes = new Queue();
 
   private constructor(
     public record: ProjectRecord,
+    head: Head,
     private readonly database: Database,
     private readonly packs: PackStore,
   ) {
-    this.tree = packs.tree(record.tree);
-    this.repository = {
-      tree: this.storedRepository(),
-      read: (hash) => packs.read(hash),
-      commit: ({ changes, contents }) =>
-        this.writes.run(async () => {
-          const tree = applyChanges(this.repository.tree, changes);
-          await this.save(contents, (keep) => ({ repository: keep(tree) }));
-          this.repository.tree = tree;
-        }),
-    };
+    this.main = new Branch(
+      head,
+      this.storage((commit) => this.save(commit)),
+    );
   }
 
   static async open(database: Database, id: string): Promise<Project> {
-    const record = await readProjectRecord(database, id);
-    return new Project(record, database, await PackStore.open(database, id));
+    const packs = new PackStore(database, id);
+    const { record, head } = await readHead(database, id, packs);
+    return new Project(record, head, database, packs);
   }
 
-  read(hash: Hash): Promise<Bytes> {
-    return this.packs.read(hash);
-  }
-
-  /** @param alongside More records for the same transaction. */
-  commit(changeSet: ChangeSet, alongside: readonly KeyValue[] = []): Promise<void> {
-    return this.writes.run(() => this.land(changeSet, alongside));
+  /** A fork whose contents are stored, so that what the log says of them outlasts a reload. */
+  lastingFork(): Branch {
+    return this.main.fork(this.storage(({ changeSet }) => this.keep(changeSet.contents)));
   }
 
   /** Makes content readable by hash without changing any file. */
-  async keep(contents: ChangeSet['contents']): Promise<void> {
-    await this.writes.run(() => this.packs.save(contents));
+  keep(contents: ChangeSet['contents']): Promise<void> {
+    return this.writes.run(() => this.packs.save(contents));
   }
 
-  rename(name: string): Promise<void> {
-    const { changedAt } = this.record;
-    return this.writes.run(() => this.save(new Map(), () => ({ name, changedAt })));
+  /** The hash of the tree as it now stands, for a record to cite. Only a cited tree is kept. */
+  cite(): Hash {
+    this.packs.pin(this.record.tree);
+    return this.record.tree;
   }
 
-  /** A tree that the project once was. */
-  treeAt(hash: Hash): Tree {
-    return this.packs.tree(hash, this.tree);
-  }
-
-  /** What would turn the project into a tree that it once was. */
-  changesTo(tree: Hash): Change[] {
-    return diffTrees(this.tree, this.treeAt(tree));
+  /** A tree that was cited. */
+  treeAt(hash: Hash): Promise<Tree> {
+    return this.packs.tree(hash, this.main.tree);
   }
 
   /**
-   * Goes back to a kept tree, once all the content needed is known to be there. `record` is given
+   * Goes back to a cited tree, once all the content needed is known to be there. `record` is given
    * the tree being left, and calls `land` with what must be stored in the same transaction.
    */
-  restore(
+  async restore(
     tree: Hash,
+    cause: Cause,
     record: (left: Hash, land: Database['put']) => Promise<unknown>,
   ): Promise<void> {
+    const storage = this.storage(async (commit) => {
+      await this.packs.assertStored(hashesAfter(commit.changeSet.changes));
+      await record(this.cite(), (records) => this.save(commit, records));
+    });
+    await this.main.restore(await this.treeAt(tree), cause, storage);
+  }
+
+  /** What would turn the project into a tree that was cited. */
+  async changesTo(tree: Hash): Promise<Change[]> {
+    const wanted = await this.treeAt(tree);
+    return diffTrees(this.main.tree, wanted);
+  }
+
+  rename(name: string): Promise<void> {
     return this.writes.run(async () => {
-      const changes = this.changesTo(tree);
-      await this.packs.assertStored(
-        changes.flatMap(({ after }) => (after?.kind === 'file' ? after.hash : [])),
-      );
-      await record(this.record.tree, (records) =>
-        this.land({ changes, contents: new Map() }, records),
-      );
+      const record = { ...this.record, name };
+      await this.database.put([keyed(record)]);
+      this.record = record;
     });
   }
 
   /** Catches up with what another tab has stored. */
   follow(): Promise<void> {
     return this.writes.run(async () => {
-      const record = await readProjectRecord(this.database, this.record.id);
-      await this.packs.refresh();
-      const changes = this.changesTo(record.tree);
+      const { record, head } = await readHead(this.database, this.record.id, this.packs, this.main);
       this.record = record;
-      this.tree = this.treeAt(record.tree);
-      this.repository.tree = this.storedRepository();
-      if (changes.length > 0) this.onChange?.(changes);
+      this.main.follow(head);
     });
   }
 
   /** Frees all that no stored record cites. Nothing may be at work on the project meanwhile. */
   tidy(): Promise<void> {
     return this.writes.run(async () => {
-      const { id, tree, imported, repository } = this.record;
-      const trees = [tree, imported, repository].filter((hash) => hash !== undefined);
-      await this.packs.keepOnly([...trees, ...(await citedHashes(this.database, id))]);
-      await this.database.put([], [this.untidyKey]);
+      const record = { ...this.record, joins: 0 };
+      const cited = await citedHashes(this.database, record.id);
+      await this.packs.keepOnly(rootsOf(record), [record.imported, ...cited]);
+      await this.database.put([keyed(record)], [this.untidyKey]);
+      this.record = record;
     });
   }
 
@@ -121,7 +114,8 @@ export class Project implements Workspace {
   }
 
   async tidyIfDue(): Promise<void> {
-    if (this.packs.saves > SAVES_BEFORE_TIDYING || (await this.database.get(this.untidyKey))) {
+    const { joins = 0 } = this.record;
+    if (joins > JOINS_BEFORE_TIDYING || (await this.database.get(this.untidyKey))) {
       await this.tidy();
     }
   }
@@ -130,32 +124,60 @@ export class Project implements Workspace {
     return `untidy/${this.record.id}/due`;
   }
 
-  private storedRepository(): Tree {
-    const { repository } = this.record;
-    return repository ? this.packs.tree(repository) : EMPTY_TREE;
+  private storage(save: Storage['save']): Storage {
+    return { save, read: (hash) => this.packs.read(hash) };
   }
 
-  private async land(
-    { changes, contents }: ChangeSet,
-    alongside: readonly KeyValue[],
-  ): Promise<void> {
-    if (changes.length === 0 && alongside.length === 0) return;
-    const tree = applyChanges(this.tree, changes);
-    await this.save(contents, (keep) => ({ tree: keep(tree) }), alongside);
-    this.tree = tree;
-    this.onChange?.(changes);
-  }
-
-  private async save(
-    contents: ChangeSet['contents'],
-    fields: (keep: (tree: Tree) => Hash) => Partial<ProjectRecord>,
-    alongside: readonly KeyValue[] = [],
-  ): Promise<void> {
-    let { record } = this;
-    await this.packs.save(contents, (keep) => {
-      record = { ...record, changedAt: timestamp(), ...fields(keep) };
-      return [keyed(record), ...alongside];
+  private save(commit: Commit, alongside: readonly KeyValue[] = []): Promise<void> {
+    const { tree, repository, changeSet, entry } = commit;
+    return this.writes.run(async () => {
+      if (!entry && !changeSet.repository?.length && alongside.length === 0) return;
+      // What cannot be put in order now is at a later save.
+      await this.packs.foldIfDue(rootsOf(this.record)).catch(() => undefined);
+      let { record } = this;
+      const records = (keep: (tree: Tree) => Hash): KeyValue[] => {
+        record = {
+          ...record,
+          changedAt: timestamp(),
+          tree: keep(tree),
+          repository: repository.children.size > 0 ? keep(repository) : undefined,
+          joins: (record.joins ?? 0) + Number(this.isJoined(entry)),
+        };
+        return [keyed(record), ...(entry ? [journalRecord(record.id, entry)] : []), ...alongside];
+      };
+      await this.packs.save(changeSet.contents, records, changeSet.changes);
+      this.record = record;
     });
-    this.record = record;
   }
+
+  private isJoined(entry: JournalEntry | undefined): boolean {
+    return entry !== undefined && entry.id === this.main.journal.at(-1)?.id;
+  }
+}
+
+async function readHead(
+  database: Database,
+  id: string,
+  packs: PackStore,
+  like?: Head,
+): Promise<{ record: ProjectRecord; head: Head }> {
+  const record = await readProjectRecord(database, id);
+  await packs.refresh();
+  try {
+    const tree = await packs.tree(record.tree, like?.tree);
+    const repository = record.repository ? await packs.tree(record.repository) : EMPTY_TREE;
+    return { record, head: { tree, repository } };
+  } catch (error) {
+    // The tab that holds the project may have moved on, and let go of that tree.
+    if ((await readProjectRecord(database, id)).changedAt === record.changedAt) throw error;
+    return readHead(database, id, packs, like);
+  }
+}
+
+function rootsOf({ tree, repository }: ProjectRecord): Hash[] {
+  return repository ? [tree, repository] : [tree];
+}
+
+function hashesAfter(changes: readonly Change[]): Hash[] {
+  return changes.flatMap(({ after }) => (after?.kind === 'file' ? after.hash : []));
 }

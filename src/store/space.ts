@@ -1,6 +1,5 @@
 // A project's records have keys of the form `<kind>/<project>/…`, and a conversation's of the form
 // `<kind>/<project>/<conversation>…`. No list of kinds is kept, so a new one is covered unasked.
-import { z } from 'zod';
 import type { Hash } from '../base/hash';
 import type { Database } from './database';
 import { packSchema, sizeOf } from './pack';
@@ -32,7 +31,7 @@ export async function sizeOfProject(database: Database, projectId: string): Prom
 export async function citedHashes(database: Database, projectId: string): Promise<Set<Hash>> {
   const hashes = new Set<Hash>();
   for (const prefix of await prefixesOf(database, projectId)) {
-    if (prefix.startsWith('pack/') || prefix.startsWith('index/')) continue;
+    if (/^(pack|index|past)\//.test(prefix)) continue;
     for (const value of await database.list(prefix)) {
       for (const [hash] of JSON.stringify(value).matchAll(HASH)) hashes.add(hash);
     }
@@ -44,20 +43,15 @@ export async function removeProject(database: Database, projectId: string): Prom
   await database.put([], [`project/${projectId}`, ...(await prefixesOf(database, projectId))]);
 }
 
-/** With its undo points. Content that only they cited stays until the project is tidied. */
+/** With its journal entries. Content that only they cited stays until the project is tidied. */
 export async function removeConversation(
   database: Database,
   projectId: string,
   id: string,
 ): Promise<void> {
-  const naming = z.object({ conversationId: z.literal(id) });
-  const removed: string[] = [];
-  for (const prefix of await prefixesOf(database, projectId)) {
-    removed.push(prefix + id, `${prefix}${id}/`);
-    if (!prefix.startsWith('undo/')) continue;
-    for (const key of await database.keys(prefix)) {
-      if (naming.safeParse(await database.get(key)).success) removed.push(key);
-    }
-  }
-  await database.put([], removed);
+  const prefixes = await prefixesOf(database, projectId);
+  await database.put(
+    [],
+    prefixes.flatMap((prefix) => [prefix + id, `${prefix}${id}/`]),
+  );
 }

@@ -9,7 +9,7 @@ import type { GitDesk } from './projects/git-credentials';
 import { modelCommands } from './answers/models';
 import type { OpenProject } from './projects/open-project';
 import { previewCommands } from './answers/preview';
-import { historyCommands } from './projects/project-history';
+import { historyCommands } from './answers/history';
 import { projectCommands } from './projects/commands';
 import type { Studio } from './studio';
 import { toolCommands } from '../agent/tools/toolbox';
@@ -50,8 +50,8 @@ export function commandsFor(
   return {
     ...codeCommands(open),
     ...previewCommands(open, () => settings),
-    ...knowledgeCommands(() => conversation().setting),
-    ...historyCommands(open, () => conversation().setting.log),
+    ...knowledgeCommands(conversation),
+    ...historyCommands(open),
     start(initial) {
       settings = initial;
       return moves.run(async () => {
@@ -78,7 +78,7 @@ export function commandsFor(
     },
 
     readContent: (hash) =>
-      studio().conversation?.approvals.content(hash) ?? open().project.read(hash),
+      studio().conversation?.approvals.content(hash) ?? open().project.main.read(hash),
     saveFile: (path, bytes, base) => open().saveFile(path, bytes, base),
 
     openConversation: (id) => moves.run(() => studio().openConversation(id)),
@@ -91,7 +91,7 @@ export function commandsFor(
     unqueue: (id) => conversation().queue.take(id),
     stop: () => conversation().stop(),
     compact: () => moves.run(() => conversation().compact()),
-    stopCall: (callId) => conversation().turn?.stopCall(callId),
+    stopCall: (callId) => conversation().turn?.stoppers.get(callId)?.abort(),
     answer: (requestId, answer) => conversation().approvals.answer(requestId, answer),
     revokeGrant: (id) => conversation().grants.revoke(id),
     settleProposal: (eventId, apply) =>
@@ -106,7 +106,7 @@ export function commandsFor(
     closeTerminal: (name) => studio().open?.closeTerminal(name),
 
     previewRestore: (eventId) =>
-      previewRestore(conversation().setting.log, studio().open?.project ?? null, eventId),
+      previewRestore(conversation().log, studio().open?.project ?? null, eventId),
     restore: (eventId, scope) => moves.run(() => studio().conversations.restore(eventId, scope)),
   };
 }

@@ -6,7 +6,8 @@ import { createProject } from '../store/catalog';
 import { openDatabase } from '../store/database';
 import { encodeText } from '../fs/text';
 import { walk } from '../fs/tree';
-import { ScratchWorkspace } from '../fs/workspace';
+import { Branch } from '../fs/branch';
+
 import { localSandboxes } from '../shell/sandbox.fixture';
 import { localSearch } from '../search/search.fixture';
 import { transcriptOf } from '../session/views/transcript';
@@ -29,7 +30,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
     },
   );
   const database = await openDatabase();
-  const draft = new Draft(new ScratchWorkspace());
+  const draft = new Draft(new Branch());
   for (const [path, text] of Object.entries(files)) draft.writeFile(path, encodeText(text));
   const { contents } = draft.changeSet();
   const projectId = await createProject(database, { name: 'project', tree: draft.tree, contents });
@@ -60,7 +61,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
       };
       page.commands = commandsFor(
         git,
-        async (settings, moves) => (page.studio = new Studio(services, settings, moves)),
+        async (settings, moves) => (page.studio = new Studio({ ...services, settings }, moves)),
       );
       await page.commands.start({
         model: { format: 'chat', baseUrl: model.baseUrl, name: 'scripted', apiKey: '' },
@@ -97,9 +98,9 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
     async files() {
       const { project } = page.studio.open;
       const found: Record<string, string> = {};
-      for (const [path, node] of walk(project.tree)) {
+      for (const [path, node] of walk(project.main.tree)) {
         if (node.kind === 'file')
-          found[path] = Buffer.from(await project.read(node.hash)).toString();
+          found[path] = Buffer.from(await project.main.read(node.hash)).toString();
       }
       return found;
     },

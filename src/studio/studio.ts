@@ -2,28 +2,28 @@ import { z } from 'zod';
 import { messageOf } from '../base/errors';
 import type { Queue } from '../base/queue';
 import { createProject, listProjects } from '../store/catalog';
-import type { FencedDatabase } from '../store/database';
 import { ProjectLock } from '../store/lock';
 import { Project } from '../store/project';
 import { removeProject } from '../store/space';
 import { EMPTY_TREE } from '../fs/tree';
-import { appendOnly, listConversations } from '../session/log';
+import { appendOnly, listConversations, NO_PROJECT } from '../session/log';
 import type { ProjectSource, Skipped } from '../protocol/protocol';
-import type { Settings } from '../settings/settings';
+import type { App } from './app';
 import type { Conversation } from './conversations/conversation';
 import { Conversations } from './conversations/conversations';
 import { Knowledge } from '../agent/knowledge/knowledge';
 import { connectModel } from '../agent/models/connect';
 import type { Experience } from '../agent/models/lessons';
 import type { Model } from '../agent/models/model';
-import { OpenProject, type ProjectServices } from './projects/open-project';
+import { OpenProject } from './projects/open-project';
 import { readSource } from './projects/project-source';
-import { follower } from './projects/follower';
+import { newCause } from '../fs/journal';
+import { migrate } from '../session/history/migration';
 import { Transfer } from './projects/transfer';
 import { Toolbox } from '../agent/tools/toolbox';
 
-/** Stands for the project's id in a conversation held with no project open. */
-export const NO_PROJECT = 'none';
+/** A running turn writes many times a second, and a tab that follows it catches up this often. */
+const FOLLOW_MS = 500;
 
 const lastOpenSchema = z.object({ projectId: z.string(), conversationId: z.string() });
 
@@ -39,12 +39,11 @@ export class Studio {
 
   /** @param moves Where whatever replaces the project or the conversation waits its turn. */
   constructor(
-    readonly services: ProjectServices & { readonly database: FencedDatabase },
-    private readonly settings: () => Settings,
+    readonly app: App,
     private readonly moves: Queue,
   ) {
-    this.importing = new Transfer(services.notices, 'importing');
-    this.exporting = new Transfer(services.notices, 'exporting');
+    this.importing = new Transfer(app.notices, 'importing');
+    this.exporting = new Transfer(app.notices, 'exporting');
     this.toolbox = this.newToolbox();
     this.conversations = this.newConversations();
   }
@@ -54,7 +53,8 @@ export class Studio {
   }
 
   async reopenLast(): Promise<void> {
-    const { database, notices } = this.services;
+    const { database } = this.app;
+    await migrate(database, NO_PROJECT).catch(this.report);
     await this.announceProjects();
     const last = lastOpenSchema.safeParse(await database.get('last-open')).data;
     if (!last || last.projectId === NO_PROJECT)
@@ -62,18 +62,18 @@ export class Studio {
     try {
       await this.openProject(last.projectId, last.conversationId);
     } catch (error) {
-      notices.send({ type: 'problem', message: messageOf(error) });
+      this.report(error);
       await this.conversations.show(crypto.randomUUID());
     }
   }
 
   createProject(source: ProjectSource): Promise<readonly Skipped[] | null> {
     return this.importing.run(async (progress) => {
-      const files = await readSource(source, progress, this.services.git);
+      const files = await readSource(source, progress, this.app.git);
       progress.signal.throwIfAborted();
-      const id = await createProject(this.services.database, files);
+      const id = await createProject(this.app.database, files);
       // Storing a large project takes seconds, and cannot be stopped part-way.
-      if (progress.signal.aborted) await removeProject(this.services.database, id);
+      if (progress.signal.aborted) await removeProject(this.app.database, id);
       progress.signal.throwIfAborted();
       await this.openProject(id);
       return files.skipped ?? [];
@@ -84,9 +84,9 @@ export class Studio {
   async openProject(id: string, conversationId?: string): Promise<void> {
     if (this.projectId === id)
       return conversationId ? this.openConversation(conversationId) : undefined;
-    const lock = new ProjectLock(this.services.database, id);
+    const lock = new ProjectLock(this.app.database, id);
     lock.onHandover = () => this.whileOpen(lock, () => this.load(lock, this.conversations.shownId));
-    lock.onWritten = follower(this, (work) => this.whileOpen(lock, work));
+    lock.onWritten = this.follower(lock);
     try {
       await lock.request();
       await this.load(lock, conversationId);
@@ -116,7 +116,7 @@ export class Studio {
     const conversationId = id ?? crypto.randomUUID();
     await this.conversations.show(conversationId);
     // A project must open on a full disk too, to be exported.
-    await this.services.database
+    await this.app.database
       .put([['last-open', { projectId: this.projectId, conversationId }]])
       .catch(() => undefined);
   }
@@ -126,7 +126,7 @@ export class Studio {
   }
 
   async announceProjects(): Promise<void> {
-    const { database, notices } = this.services;
+    const { database, notices } = this.app;
     notices.state({
       projects: await listProjects(database),
       project: this.open?.project.record ?? null,
@@ -136,16 +136,13 @@ export class Studio {
   /** Reads the project afresh, to write to if the lock is held. What is open stays if that fails. */
   private async load(lock: ProjectLock, conversationId?: string | null): Promise<void> {
     const { database, isHeld, projectId } = lock;
+    if (isHeld) await migrate(database, projectId).catch(this.report);
     const project = await Project.open(database, projectId);
     // Space that cannot be freed now is freed at a later opening.
     if (isHeld) await project.tidyIfDue().catch(() => undefined);
     await this.leave();
-    this.services.notices.state({ readOnly: !isHeld });
-    await this.enter(
-      lock,
-      new OpenProject(project, { ...this.services, database, settings: this.settings }),
-      conversationId,
-    );
+    this.app.notices.state({ readOnly: !isHeld });
+    await this.enter(lock, new OpenProject(project, database, this.app), conversationId);
   }
 
   private async leave(): Promise<void> {
@@ -159,14 +156,14 @@ export class Studio {
     open: OpenProject | null,
     conversationId?: string | null,
   ): Promise<void> {
-    const { database, notices } = this.services;
+    const { database, notices } = this.app;
     if (this.lock !== lock) this.lock?.release();
     this.lock = lock;
     this.open = open;
     this.toolbox = this.newToolbox();
     this.conversations = this.newConversations();
     notices.state(open ? { project: open.project.record } : { project: null, readOnly: false });
-    notices.send({ type: 'tree', tree: open?.project.tree ?? EMPTY_TREE });
+    notices.send({ type: 'tree', tree: open?.project.main.tree ?? EMPTY_TREE });
     notices.send({ type: 'jobs', jobs: [] });
     await this.openConversation(
       conversationId ?? (await listConversations(database, this.projectId))[0]?.id ?? null,
@@ -176,45 +173,75 @@ export class Studio {
     await this.announceProjects();
   }
 
+  private readonly report = (error: unknown): void =>
+    this.app.notices.send({ type: 'problem', message: messageOf(error) });
+
+  /** Keeps a read-only tab in step. Gives what to call each time that the other tab has written. */
+  private follower(lock: ProjectLock): () => void {
+    let isDue = false;
+    const catchUp = async (): Promise<void> => {
+      isDue = false;
+      const { open, conversations } = this;
+      if (!open || lock.isHeld) return;
+      await open.project.follow();
+      const { shownId } = conversations;
+      if (shownId) {
+        await conversations.discard(shownId);
+        await conversations.show(shownId);
+      }
+      await this.announceProjects();
+    };
+    return () => {
+      if (!isDue) setTimeout(() => this.whileOpen(lock, catchUp), FOLLOW_MS);
+      isDue = true;
+    };
+  }
+
   /** Answers another tab, unless the project has been left by then. Closes it if that fails. */
   private whileOpen(lock: ProjectLock, work: () => Promise<void>): void {
     void this.moves.run(async () => {
       try {
         if (this.lock === lock) await work();
       } catch (error) {
-        this.services.notices.send({ type: 'problem', message: messageOf(error) });
+        this.report(error);
         await this.closeProject();
       }
     });
   }
 
   private newToolbox(): Toolbox {
-    const { open, settings, services } = this;
+    const { open, app } = this;
     return new Toolbox({
-      settings,
+      settings: app.settings,
       project: open && {
         id: open.project.record.id,
         startService: (request) =>
-          open.sandbox.startService({ ...request, workspace: open.history.action('MCP server') }),
+          open.sandbox.startService({
+            ...request,
+            branch: open.project.main,
+            cause: newCause('MCP server'),
+          }),
       },
-      onStatus: (mcpServers) => services.notices.state({ mcpServers }),
+      onStatus: (mcpServers) => app.notices.state({ mcpServers }),
     });
   }
 
   private newConversations(): Conversations {
-    const { database, notices } = this.services;
-    return new Conversations(this.open?.services.database ?? appendOnly(database), this.projectId, {
+    const { open, toolbox, projectId } = this;
+    const { database, notices, settings } = this.app;
+    const knowledge = new Knowledge(database, open?.project ?? null, settings);
+    return new Conversations(
+      open?.database ?? appendOnly(database),
+      projectId,
+      { open, knowledge, toolbox, settings },
       notices,
-      bench: this.open,
-      knowledge: new Knowledge(database, this.open?.project ?? null, this.settings),
-      toolbox: this.toolbox,
-      settings: this.settings,
-      model: (experience) => this.model(experience),
-    });
+      (experience) => this.model(experience),
+    );
   }
 
   private async model(experience: Experience): Promise<Model> {
-    if (!this.open?.project.record.isTour) return connectModel(this.settings().model, experience);
+    if (!this.open?.project.record.isTour)
+      return connectModel(this.app.settings().model, experience);
     const { tourModel } = await import('../agent/tour/script');
     return tourModel;
   }

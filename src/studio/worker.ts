@@ -30,7 +30,7 @@ addEventListener(
       newSandbox: connectSandbox(runtimes, search.candidates),
     };
     const commands = commandsFor(git, async (settings, moves) => {
-      return new Studio({ ...services, database: await openDatabase() }, settings, moves);
+      return new Studio({ ...services, settings, database: await openDatabase() }, moves);
     });
     expose(commands, page);
   },

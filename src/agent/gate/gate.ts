@@ -1,9 +1,11 @@
 import type { ChangeSet } from '../../fs/change-set';
 import type { TurnOptions } from '../../session/content/message';
 import type { BodyOf, Scope } from '../../session/events';
-import type { Answer, ApprovalRequest, GrantSummary } from '../../protocol/protocol';
+import type { ApprovalRequest, GrantSummary } from '../../protocol/protocol';
 import type { Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
+import type { SessionLog } from '../../session/log';
+import type { Approvals } from './approvals';
 import { grantForClass, grantForCommand, type Grants } from './grants';
 import { modesThatRun } from './modes';
 import { rulingsOn, type Ruling, type Subject } from './rules';
@@ -22,9 +24,9 @@ export type Evidence = Pick<ApprovalRequest, 'target'> &
     readonly changeSet?: ChangeSet;
   };
 
-export interface Question extends Subject {
-  readonly callId: string;
-  readonly why: string;
+/** What an action would do: all that the gate judges, whatever made the action. */
+export interface Effects extends Omit<Subject, 'tool' | 'paths'> {
+  readonly paths?: readonly string[];
   /** For the audit: the paths, or the command. */
   readonly targets: readonly string[];
   /** The same for two actions that would do the same. */
@@ -33,20 +35,23 @@ export interface Question extends Subject {
   readonly runsIn?: readonly Mode[];
   /** What a wide answer allows, if not its class. */
   readonly grant?: GrantSummary;
+  /** Its first card went stale, so the answer to that one, however wide, is not enough. */
+  readonly isRepeat?: boolean;
+  /** It writes the plan, which is the one write of Plan mode. */
+  readonly isPlan?: boolean;
   /** Called only if the user is to be asked, since it may take a rehearsal. */
   readonly evidence: () => Evidence | Promise<Evidence>;
 }
 
-export interface GateSurroundings {
-  readonly options: TurnOptions;
-  readonly settings: () => Settings;
-  readonly grants: Grants;
-  /** Shows the card and waits. Rejects on a stop. `null`: the call is over, and only its job asks. */
-  readonly ask: (
-    request: ApprovalRequest,
-    contents?: ChangeSet['contents'],
-  ) => Promise<Answer | null>;
-  readonly record: (decision: BodyOf<'decision'>) => Promise<unknown>;
+/** Effects, with the call that has them. */
+export interface Question extends Omit<Effects, 'paths'>, Subject {
+  readonly callId: string;
+  readonly why: string;
+  readonly asker?: string;
+  /** The turn's Stop. */
+  readonly stop: AbortSignal;
+  /** Aborted once the call is over, when only its job can still ask. */
+  readonly ended: AbortSignal;
 }
 
 type Verdict = Pick<BodyOf<'decision'>, 'allowed' | 'by' | 'scope' | 'detail'>;
@@ -59,21 +64,23 @@ export class Gate {
   private readonly answered = new Set<string>();
   private denialsInARow = 0;
 
-  constructor(private readonly around: GateSurroundings) {}
+  constructor(
+    private readonly options: TurnOptions,
+    private readonly settings: () => Settings,
+    private readonly grants: Grants,
+    private readonly approvals: Pick<Approvals, 'ask'>,
+    private readonly log: Pick<SessionLog, 'append'>,
+  ) {}
 
   get isExhausted(): boolean {
     return this.denialsInARow >= MAX_DENIALS;
   }
 
-  /**
-   * `null` lets the action go ahead. A string tells the model why it may not.
-   *
-   * @param isRepeat Its first card went stale, so the answer to that one, however wide, is not enough.
-   */
-  async decide(question: Question, isRepeat = false): Promise<string | null> {
-    const rulings = rulingsOn(question, this.around.settings());
+  /** `null` lets the action go ahead. A string tells the model why it may not. */
+  async decide(question: Question): Promise<string | null> {
+    const rulings = rulingsOn(question, this.settings());
     const unasked = this.unasked(question, rulings);
-    const isEnough = unasked && !(isRepeat && unasked.allowed);
+    const isEnough = unasked && !(question.isRepeat && unasked.allowed);
     const verdict = isEnough ? unasked : await this.ask(question, rulings);
     for (const { rule } of verdict.allowed ? rulings : [])
       this.answered.add(key(question.callId, rule));
@@ -83,7 +90,7 @@ export class Gate {
   /** For what an allowed command turns out to do as it runs, on which only rules bear. */
   async enforce(question: Question): Promise<string | null> {
     const step = key(question.callId, question.identity);
-    const rulings = rulingsOn(question, this.around.settings()).filter(
+    const rulings = rulingsOn(question, this.settings()).filter(
       ({ rule }) => !this.answered.has(key(question.callId, rule)),
     );
     if (rulings.length === 0 || this.answered.has(step)) return null;
@@ -94,14 +101,16 @@ export class Gate {
 
   /** Whether any rule would stop or question a subject, other than those that bear on `besides`. */
   isRuled(subject: Subject, besides?: Subject): boolean {
-    const settings = this.around.settings();
+    const settings = this.settings();
     const covered = besides ? rulingsOn(besides, settings).map(({ rule }) => rule) : [];
     return rulingsOn(subject, settings).some(({ rule }) => !covered.includes(rule));
   }
 
   private unasked(question: Question, [ruling]: readonly Ruling[]): Verdict | null {
-    const { options, settings, grants } = this.around;
-    if (options.plan && question.class !== 'read') return { allowed: false, by: 'plan-mode' };
+    const { options, settings, grants } = this;
+    if (options.plan && question.class !== 'read' && !question.isPlan) {
+      return { allowed: false, by: 'plan-mode' };
+    }
     if (ruling?.effect === 'deny') return { allowed: false, by: 'rule', detail: ruling.rule };
     if (this.denied.has(question.identity)) return { allowed: false, by: 'earlier-denial' };
     if (ruling) return null;
@@ -126,6 +135,7 @@ export class Gate {
       ...evidence,
       id: crypto.randomUUID(),
       callId: question.callId,
+      asker: question.asker,
       tool: question.tool,
       why: question.why,
       class: question.class,
@@ -140,13 +150,14 @@ export class Gate {
       scopes,
     };
 
-    const answer = await this.around.ask(request, changeSet?.contents);
-    if (!answer) {
+    if (question.ended.aborted) {
       const detail = `${request.rule ?? ''}; a job cannot ask, so run the line in the foreground`;
       return { allowed: false, by: 'rule', detail };
     }
+    const withdrawn = AbortSignal.any([question.stop, question.ended]);
+    const answer = await this.approvals.ask(request, changeSet?.contents, withdrawn);
     // A rule may have been added while the card was open.
-    const [ruling] = rulingsOn(question, this.around.settings());
+    const [ruling] = rulingsOn(question, this.settings());
     if (ruling?.effect === 'deny') return { allowed: false, by: 'rule', detail: ruling.rule };
     if (!answer.allowed) {
       this.denied.add(question.identity);
@@ -154,16 +165,15 @@ export class Gate {
     }
     const scope = scopes.includes(answer.scope) ? answer.scope : 'once';
     if (scope === 'turn') this.turnGrants.add(grantOf(question).id);
-    if (scope === 'session') this.around.grants.add(grantOf(question));
-    if (scope === 'command')
-      this.around.grants.add(grantForCommand(question.identity, evidence.target));
+    if (scope === 'session') this.grants.add(grantOf(question));
+    if (scope === 'command') this.grants.add(grantForCommand(question.identity, evidence.target));
 
     return { allowed: true, by: 'user', scope };
   }
 
   private async settle(question: Question, verdict: Verdict): Promise<string | null> {
     const { callId, tool, tier, targets } = question;
-    await this.around.record({
+    await this.log.append({
       type: 'decision',
       callId,
       tool,

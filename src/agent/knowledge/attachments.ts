@@ -1,13 +1,13 @@
+import type { Section } from '../pipeline/bounds';
 import { messageOf } from '../../base/errors';
 import { resolvePath } from '../../fs/resolve';
 import { lookup, sortedChildren, type Tree } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { commandIn, mentionsIn, type Mention } from '../../session/content/mentions';
 import type { Attachment } from '../../session/content/message';
 import type { Settings } from '../../settings/settings';
 import { fitSections, withoutMiddle } from '../pipeline/bounds';
 import { fileSections } from '../tools/file-content';
-import type { Section } from '../tools/tool';
 import { readable } from './readable';
 import type { Skills } from './skills';
 

@@ -1,6 +1,7 @@
 import 'fake-indexeddb/auto';
 import { zipSync } from 'fflate';
 import { beforeEach, describe, expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { call, say } from '../../../e2e/support/model-server';
 import { Draft } from '../../fs/draft';
 import { openDatabase } from '../../store/database';
@@ -72,7 +73,7 @@ describe('rules', () => {
   async function withLinksToSecret(rules) {
     const files = { 'secret/key': 'hunter2', '.agents/skills/fine/SKILL.md': 'Fine.' };
     const chat = await conversationOver(files, { rules });
-    const draft = new Draft(chat.project);
+    const draft = new Draft(chat.project.main);
     for (const path of [
       'link',
       'AGENTS.md',
@@ -80,7 +81,7 @@ describe('rules', () => {
       '.agents/skills/fine/key',
     ])
       draft.put(path, { kind: 'symlink', target: '/project/secret/key' });
-    await chat.project.commit(draft.changeSet());
+    await commit(chat.project.main, draft.changeSet());
     return chat;
   }
 
@@ -137,7 +138,7 @@ describe('memory', () => {
 
   test('an outdated fact is replaced, and an unpinned order is no longer sent', async () => {
     const chat = await conversationOver({}, { memory: true, mode: 'manual' });
-    const { memory } = chat.conversation.setting.knowledge;
+    const { memory } = chat.conversation.scope.knowledge;
     const id = await memory.add(order('Answer in French.'));
     const replaces = await memory.add({ kind: 'fact', scope: 'project', text: 'Node 18.' });
     await chat.send(

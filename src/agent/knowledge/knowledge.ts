@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database';
 import { decodeText } from '../../fs/text';
-import { EMPTY_SNAPSHOT, type Snapshot } from '../../fs/workspace';
+import { EMPTY_SNAPSHOT, type Snapshot } from '../../fs/snapshot';
 import type { BodyOf } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import type { Settings } from '../../settings/settings';
@@ -14,7 +14,10 @@ import { Skills } from './skills';
 /** The first that exists and says something is used. */
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
-export type KnownProject = Snapshot & { readonly record: { readonly id: string } };
+export interface KnownProject {
+  readonly main: Snapshot;
+  readonly record: { readonly id: string };
+}
 
 /** All that reaches a model from outside its conversation. It keeps nothing: each call reads afresh. */
 export class Knowledge {
@@ -27,7 +30,7 @@ export class Knowledge {
     private readonly project: KnownProject | null,
     private readonly settings: () => Settings,
   ) {
-    this.files = project ?? EMPTY_SNAPSHOT;
+    this.files = project?.main ?? EMPTY_SNAPSHOT;
     this.memory = new Memory(database, project?.record.id ?? null);
     this.skills = new Skills(database, this.files, settings);
   }

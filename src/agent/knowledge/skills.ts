@@ -4,7 +4,7 @@ import type { Bytes } from '../../base/hash';
 import { joinPath, nameOf } from '../../fs/paths';
 import type { Database, KeyValue } from '../../store/database';
 import { sortedChildren, walk, type Tree } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { isSkillFile, type Skill } from '../../protocol/knowledge';
 import type { Settings } from '../../settings/settings';
 import { readable } from './readable';

@@ -10,7 +10,7 @@ import {
   type Tool as ServerTool,
   type Transport,
 } from '@modelcontextprotocol/client';
-import type { Workspace } from '../../fs/workspace';
+import type { Cause } from '../../fs/journal';
 import { onAbort, within } from '../../base/waiting';
 import type { McpServer, RemoteServer } from '../../settings/mcp';
 import { explain, isUnanswered, statusOf } from './failures';
@@ -81,12 +81,12 @@ export class Connection {
     return (await this.explained(this.client.listTools(undefined, options))).tools;
   }
 
-  /** An abort tells the server to cancel. What a stdio server changes lands in `workspace`. */
+  /** An abort tells the server to cancel. What a stdio server changes lands under `cause`. */
   callTool(
     tool: ServerTool,
     input: Record<string, unknown>,
     signal: AbortSignal,
-    workspace: Workspace | null,
+    cause: Cause,
   ): Promise<CallToolResult> {
     const call = (): Promise<CallToolResult> =>
       this.client.callTool(
@@ -103,8 +103,7 @@ export class Connection {
       );
     const service = this.transport instanceof SandboxTransport && this.transport.service;
     this.pendingCalls++;
-    const result =
-      service && workspace ? service.workingOn(workspace, call).then(withConflicts) : call();
+    const result = service ? service.workingOn(cause, call).then(withConflicts) : call();
     return this.explained(result.finally(() => this.pendingCalls--));
   }
 

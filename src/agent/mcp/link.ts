@@ -1,5 +1,5 @@
 import { messageOf } from '../../base/errors';
-import type { Workspace } from '../../fs/workspace';
+import type { Cause } from '../../fs/journal';
 import { unlessAborted, within } from '../../base/waiting';
 import type { McpServer } from '../../settings/mcp';
 import { Connection, type CallToolResult, type ServerTool } from './connection';
@@ -46,12 +46,12 @@ export class Link {
     tool: ServerTool,
     input: Record<string, unknown>,
     signal: AbortSignal,
-    workspace: Workspace | null,
+    cause: Cause,
   ): Promise<CallToolResult> {
     if (this.life.signal.aborted) throw new Error('Its settings have changed during this turn.');
     if (this.connection?.isClosed !== false) await unlessAborted(this.refresh(), signal);
     if (!this.connection) throw new Error(this.problem);
-    return this.connection.callTool(tool, input, signal, workspace);
+    return this.connection.callTool(tool, input, signal, cause);
   }
 
   close(): void {

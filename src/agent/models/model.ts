@@ -1,7 +1,6 @@
 import type { BodyOf, ToolCall, Usage } from '../../session/events';
 import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Tool } from '../tools/tool';
 import type { Lessons } from './lessons';
 
 export type Echo = BodyOf<'reply'>['echo'];
@@ -24,7 +23,11 @@ export type Message =
 export interface ModelRequest {
   readonly system: string;
   readonly messages: readonly Message[];
-  readonly tools: readonly Pick<Tool, 'name' | 'description' | 'parameters'>[];
+  readonly tools: readonly {
+    readonly name: string;
+    readonly description: string;
+    readonly parameters: Record<string, unknown>;
+  }[];
   readonly signal: AbortSignal;
   /**
    * Called with all of the reply so far, each time that it grows. Ids are as the model gave them.

@@ -1,4 +1,12 @@
-import type { Section } from '../tools/tool';
+import type { PastedImage } from '../../session/content/message';
+
+/** Part of a result. The pipeline takes as many of its lines as fit. */
+export interface Section {
+  readonly lines: readonly string[];
+  /** How to get the rest, given how many whole lines were shown and how much of the next. */
+  readonly rest: (lines: number, characters: number) => string;
+  readonly image?: PastedImage;
+}
 
 /** The most that a model gets of one result, or of one stream of a command: about 8,000 tokens. */
 export const MAX_RESULT_LENGTH = 30_000;

@@ -1,60 +1,81 @@
+import type { Branch } from '../../fs/branch';
 import type { Change } from '../../fs/change-set';
-import type { Workspace } from '../../fs/workspace';
-import type { Browser } from '../../preview/browser';
-import type { Job, Sandbox } from '../../shell/sandbox';
-import type { Search } from '../../search/search';
-import type { BodyOf } from '../../session/events';
-import type { Settings } from '../../settings/settings';
-import type { Gate } from '../gate/gate';
-import type { ToolSession } from '../tools/session';
+import { changesOfCall, type Cause } from '../../fs/journal';
+import type { Task } from '../../session/events';
+import type { Effects, Question } from '../gate/gate';
+import type { Model } from '../models/model';
+import type { Tool } from '../tools/tool';
+import type { ProjectServices, Turn } from '../turn/turn';
+import type { Result } from './result';
 
-/** What the pipeline has even with no project open. */
-export interface SessionSurroundings {
-  readonly gate: Gate;
-  readonly session: ToolSession;
-  /** The turn's Stop. */
-  readonly signal: AbortSignal;
-  readonly settings: () => Settings;
-  readonly dryRun: boolean;
-  /** Shows a call as running. The signal that it gives is the call's own Stop. */
-  readonly onRunning: (callId: string) => AbortSignal;
+/** On whose behalf a call is made: the main agent, a sub-agent, or the verification. */
+export interface Caller {
+  /** How approval cards name it. Absent for the main agent. */
+  readonly label?: string;
+  readonly tools: readonly Tool[];
+  readonly model: Model;
+  readonly dispatch: (tasks: readonly Task[], callId: string) => Promise<string>;
+  /** What it acts on, if not the turn's branch. */
+  readonly branch?: Branch;
 }
 
-/** What the pipeline acts on and through, for one turn. */
-export interface Surroundings extends SessionSurroundings {
-  /** Records the turn's checkpoint before its first commit. In a dry run it is a scratch tree. */
-  readonly workspace: Workspace;
-  readonly sandbox: Sandbox;
-  readonly search: Search;
-  readonly browser: Browser;
-  readonly onOutput: (callId: string, text: string) => void;
-  readonly onJob: (job: StartedJob) => Promise<void>;
+/** What an action would do, and the doing of it, which waits for the gate. */
+export interface Step {
+  readonly effects: Effects;
+  /** Gives the call's result, or a further step for the gate to judge. */
+  carryOut(): Promise<Result | Step>;
+  /** Taken in its place if it is refused, or a dry run withholds it. */
+  readonly otherwise?: Step;
 }
 
-export interface StartedJob extends Job {
-  /** Whether the model yields its turn to wait for it. */
-  readonly isAwaited: boolean;
-  /** All that its line has changed so far. */
-  readonly changes: () => readonly Change[];
-}
-
-/** A call that has been validated and prepared. */
-export interface PreparedCall {
-  readonly callId: string;
-  readonly tool: string;
-  readonly why: string;
+/** One call on its way through the pipeline. */
+export class Call {
+  why = '';
   /** The paths that its arguments name, before and after symlinks. */
-  readonly paths: readonly string[];
+  readonly paths = new Set<string>();
+  readonly branch: Branch;
+  readonly cause: Cause;
+  private readonly ended = new AbortController();
+
+  constructor(
+    readonly id: string,
+    readonly tool: string,
+    readonly turn: Turn,
+    readonly caller: Pick<Caller, 'label' | 'branch'> = {},
+  ) {
+    this.branch = caller.branch ?? turn.branch;
+    this.cause = { ...turn.cause, callId: id };
+  }
+
+  get open(): ProjectServices {
+    if (this.turn.open) return this.turn.open;
+    throw new Error('No project is open, so there is no such tool.');
+  }
+
+  questionOf(effects: Effects): Question {
+    const { id: callId, tool, why, caller, ended, turn } = this;
+    const paths = [...this.paths, ...(effects.paths ?? [])];
+    const signals = { stop: turn.signal, ended: ended.signal };
+    return { ...effects, ...signals, callId, tool, why, paths, asker: caller.label };
+  }
+
+  /** Shows it as running. The signal is the turn's Stop and its own. */
+  start(): AbortSignal {
+    const { id, turn } = this;
+    const stopper = new AbortController();
+    turn.stoppers.set(id, stopper);
+    turn.notices.state({ running: { callId: id, since: Date.now() } });
+    return AbortSignal.any([turn.signal, stopper.signal]);
+  }
+
+  /** All that it has changed so far, its jobs included. */
+  changes(): Change[] {
+    return changesOfCall(this.branch.journal, this.cause);
+  }
+
+  /** Withdraws any question that its command left open. */
+  end(): void {
+    this.ended.abort();
+    this.turn.stoppers.delete(this.id);
+  }
 }
-
-export type Result = Omit<BodyOf<'tool-result'>, 'type' | 'callId' | 'agent'>;
-
-export function resultOf(
-  outcome: Result['outcome'],
-  text: string,
-  changes: readonly Change[] = [],
-): Result {
-  return { outcome, text, changes };
-}
-
-export const DRY_RUN_NOTE = '[Dry run: this changed only a scratch copy of the project.]';

@@ -4,7 +4,7 @@ import { firstOf } from '../../base/wording';
 import type { LineResult } from '../../shell/sandbox';
 import { summariesIn } from '../verification/summaries';
 import { withoutMiddle } from './bounds';
-import type { Result } from './call';
+import type { Result } from './result';
 
 /** How much of a command's output its card keeps in the log. */
 const MAX_KEPT_OUTPUT = 100_000;
@@ -64,7 +64,7 @@ export function reportOn({ result, output, durationMs, changes }: FinishedLine):
     ...streams,
     leftOut && `Not shown above:\n${withoutMiddle(leftOut, 'this', MAX_LEFT_OUT_LENGTH)}`,
     ...changesInWords(changes),
-    listed("Edited by the user meanwhile, so the command's version was dropped", conflicts),
+    listed("Edited by the user meanwhile, so the command's version was set aside", conflicts),
   ];
   return {
     outcome: ending === 'stopped' ? 'stopped' : exitCode === 0 ? 'done' : 'failed',
@@ -76,6 +76,7 @@ export function reportOn({ result, output, durationMs, changes }: FinishedLine):
       durationMs,
       output: forTheLog(output),
       conflicts,
+      ...(result.jobs && { jobs: result.jobs.map(({ pid }) => pid) }),
       ...(notices && { notices }),
       ...(output.length > MAX_KEPT_OUTPUT && {
         summaries: summaries.map(({ passed, failed, skipped }) => ({ passed, failed, skipped })),

@@ -1,17 +1,21 @@
-import type { ChangeSet } from '../../fs/change-set';
+// A shell line as a step: its tier and its rehearsal go to the gate, and a guard holds it to both.
+import { diffTrees, type ChangeSet } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
-import { NetChanges } from '../../fs/net-changes';
-import { ProjectCopy } from '../../fs/workspace';
-import type { Line, Rehearsal } from '../../shell/sandbox';
+import type { Tree } from '../../fs/tree';
 import type { Level } from '../../settings/custom-tools';
-import { describeCommand } from '../gate/classify/describe';
-import type { Evidence, Question } from '../gate/gate';
+import { tierSchema, type Tier } from '../../settings/rules';
+import type { Job, Line, LineGuard, Rehearsal } from '../../shell/sandbox';
+import { describeArgv, describeCommand } from '../gate/classify/describe';
+import type { Effects, Evidence, Question } from '../gate/gate';
 import { grantForClass } from '../gate/grants';
-import { classifyCommand } from '../gate/tiers';
+import { guardedPaths } from '../gate/rules';
+import { classifyArgv, classifyCommand } from '../gate/tiers';
 import type { CommandAction } from '../tools/tool';
-import { DRY_RUN_NOTE, resultOf, type PreparedCall, type Result, type Surroundings } from './call';
+import { webForCurl } from '../web/curl';
+import type { Call, Step } from './call';
 import { forTheLog, OutputTape, reportOn, type FinishedLine } from './command-report';
-import { guardFor, type Enforce, type Limits } from './line-guard';
+import { DRY_RUN_NOTE, resultOf, type Result } from './result';
+import { readStep } from './steps';
 
 const DEFAULT_TIMEOUT_S = 60;
 /** Also the default for a line that uses the network, as an install does. */
@@ -23,12 +27,11 @@ const DROPPED = '[This tool may only read, so what it changed in the project was
 
 type Rehearsed = FinishedLine & { readonly changeSet: ChangeSet };
 
-export function performCommand(
-  action: CommandAction,
-  call: PreparedCall,
-  around: Surroundings,
-): Promise<Result> {
-  return new CommandCall(action, call, around).perform();
+/** What is done about something that a running line has reached and a rule may bear on. */
+type Enforce = (question: Question) => Promise<string | null>;
+
+export function commandStep(action: CommandAction, call: Call): Step {
+  return new CommandStep(action, call);
 }
 
 /** A tool of the user's own is asked about by its level, and granted by its name. */
@@ -36,7 +39,7 @@ function rowOf(
   level: Level,
   tool: string,
   isCritical: boolean,
-): Pick<Question, 'class' | 'tier' | 'grant'> {
+): Pick<Effects, 'class' | 'tier' | 'grant'> {
   const tier = isCritical ? 'critical' : 'heavy';
   return {
     class: level,
@@ -45,18 +48,20 @@ function rowOf(
   };
 }
 
-/** One shell line on its way through the gate. */
-class CommandCall {
+class CommandStep implements Step {
+  readonly effects: Effects;
+  readonly otherwise?: Step;
   private readonly question: Question;
-  private readonly limits: Limits;
+  /** The most that the line may turn out to do. */
+  private readonly limits: { readonly tier: Tier; readonly readOnly: boolean };
   private readonly timeoutMs: number;
   /** What the card showed, if it showed a rehearsal. */
   private shown: Rehearsed | null = null;
 
   constructor(
     private readonly action: CommandAction,
-    call: PreparedCall,
-    private readonly around: Surroundings,
+    private readonly call: Call,
+    isRepeat = false,
   ) {
     const { line, cwd, timeoutS, level, standsFor } = action;
     const { tier, reason } = classifyCommand(line, cwd);
@@ -70,8 +75,7 @@ class CommandCall {
       variables,
       irreversible,
     };
-    this.question = {
-      ...call,
+    this.effects = {
       class: 'shell',
       tier,
       ...(level && rowOf(level, call.tool, isCritical)),
@@ -80,8 +84,11 @@ class CommandCall {
       network: irreversible,
       targets: [standsFor ?? line],
       identity: JSON.stringify([cwd, line]),
+      isRepeat,
       evidence: async () => ({ ...facts, ...(await this.rehearseForCard()) }),
     };
+    this.otherwise = action.otherwise && readStep(action.otherwise, call);
+    this.question = call.questionOf(this.effects);
     this.limits = level
       ? { tier: tier === 'light' ? 'heavy' : tier, readOnly: level === 'read' }
       : { tier, readOnly: tier === 'light' };
@@ -89,30 +96,33 @@ class CommandCall {
     this.timeoutMs = Math.min(timeoutS ?? defaultS, MAX_TIMEOUT_S) * 1000;
   }
 
-  async perform(): Promise<Result> {
-    const { gate, dryRun, signal } = this.around;
-    for (let isRepeat = false; ; isRepeat = true) {
-      const refusal = await gate.decide(this.question, isRepeat);
-      if (refusal) return resultOf('denied', refusal);
-      signal.throwIfAborted();
-
-      const shown = this.takeShown();
-      if (dryRun) return this.withhold();
-      if (!shown) return this.run();
-      // Where a pre-image moved while the card was open, the line is rehearsed and shown again.
-      if (await this.land(shown.changeSet)) return reportOn(shown);
-    }
+  async carryOut(): Promise<Result | Step> {
+    const { shown, action, call } = this;
+    const start = call.branch.tree;
+    if (call.turn.options.dryRun) return this.withRemarks(await this.withhold());
+    // Where a pre-image moved while the card was open, the line is rehearsed and shown again.
+    if (shown && !(await this.land(shown.changeSet))) return new CommandStep(action, call, true);
+    const result = shown ? reportOn(shown) : await this.run();
+    const command = result.command && { ...result.command, tree: this.treeJudged(start, result) };
+    return this.withRemarks({ ...result, command });
   }
 
-  private takeShown(): Rehearsed | null {
-    const { shown } = this;
-    this.shown = null;
-    return shown;
+  private withRemarks(result: Result): Result {
+    if (result.outcome === 'withheld') return result;
+    return { ...result, text: [result.text, ...(this.action.remarks ?? [])].join('\n') };
+  }
+
+  /** The tree that the exit code speaks for: none, if anyone else changed it meanwhile. */
+  private treeJudged(start: Tree, { changes }: Result): string | undefined {
+    const { project } = this.call.open;
+    const own = new Set(changes.map(({ path }) => path));
+    const isUndisturbed = diffTrees(start, project.main.tree).every(({ path }) => own.has(path));
+    return isUndisturbed && this.call.branch === project.main ? project.record.tree : undefined;
   }
 
   private async rehearseForCard(): Promise<Partial<Evidence>> {
     if (this.action.background) return {};
-    const { gate } = this.around;
+    const { gate } = this.call.turn;
     // A rehearsal cannot stop to ask, so a rule that the card does not cover ends it.
     const rehearsed = await this.rehearse(REHEARSAL_MS, (question) =>
       Promise.resolve(gate.isRuled(question, this.question) ? 'a rule applies' : null),
@@ -127,12 +137,12 @@ class CommandCall {
   private async rehearse(
     timeoutMs: number,
     enforce: Enforce,
-    signal = this.around.signal,
+    signal = this.call.turn.signal,
   ): Promise<Rehearsed | Extract<Rehearsal, { complete: false }>> {
-    const { sandbox, workspace } = this.around;
+    const { open, branch, turn } = this.call;
     const started = performance.now();
-    const rehearsal = await sandbox.rehearse(this.line(timeoutMs, enforce, signal), workspace);
-    this.around.signal.throwIfAborted();
+    const rehearsal = await open.sandbox.rehearse(this.line(timeoutMs, enforce, signal), branch);
+    turn.signal.throwIfAborted();
     if (!rehearsal.complete) return rehearsal;
     const { result, changeSet } = rehearsal;
     const durationMs = performance.now() - started;
@@ -146,9 +156,10 @@ class CommandCall {
   }
 
   private async land(changeSet: ChangeSet): Promise<boolean> {
+    const { open, branch, cause } = this.call;
     try {
-      await this.around.sandbox.sync();
-      await this.around.workspace.commit(changeSet);
+      await open.sandbox.sync();
+      await branch.commit(changeSet, cause);
       return true;
     } catch (error) {
       if (error instanceof StaleError) return false;
@@ -157,66 +168,96 @@ class CommandCall {
   }
 
   private async withhold(): Promise<Result> {
-    const { gate, workspace, onRunning } = this.around;
-    const signal = onRunning(this.question.callId);
-    const rehearsed = await this.rehearse(
-      this.timeoutMs,
-      (question) => gate.enforce(question),
-      signal,
-    );
+    const { call } = this;
+    const enforce: Enforce = (question) => call.turn.gate.enforce(question);
+    const rehearsed = await this.rehearse(this.timeoutMs, enforce, call.start());
     if ('reason' in rehearsed) {
       return resultOf(
         'withheld',
         `Dry run: this line did not run, and its result is unknown. ${rehearsed.reason}`,
       );
     }
-    await workspace.commit(rehearsed.changeSet);
+    await call.branch.commit(rehearsed.changeSet, call.cause);
     const report = reportOn(rehearsed);
     if (report.changes.length === 0) return report;
     return { ...report, outcome: 'withheld', text: `${report.text}\n${DRY_RUN_NOTE}` };
   }
 
   private async run(): Promise<Result> {
-    const { sandbox, gate, settings, onRunning, onOutput, onJob } = this.around;
-    const { callId } = this.question;
+    const { call } = this;
+    const { gate, settings, notices } = call.turn;
     // Even a light line can start a program that writes, such as a build.
     const isReadOnly = settings().profiles.includes('read-only') || this.action.level === 'read';
-    const landed = new NetChanges(this.around.workspace);
-    const workspace = isReadOnly ? new ProjectCopy(landed) : landed;
+    const branch = isReadOnly ? call.branch.fork() : call.branch;
 
-    const start = workspace.tree;
     const tape = new OutputTape();
-    const line = this.line(this.timeoutMs, (question) => gate.enforce(question), onRunning(callId));
+    const line = this.line(this.timeoutMs, (question) => gate.enforce(question), call.start());
     const started = performance.now();
-    const result = await sandbox.run(line, workspace, (_, text) => {
+    const result = await call.open.sandbox.run(line, branch, (_, text) => {
       tape.add(text);
-      onOutput(callId, text);
+      notices.output(call.id, text);
     });
     const durationMs = performance.now() - started;
-    for (const job of result.jobs ?? []) {
-      await onJob({ ...job, isAwaited: this.action.background, changes: () => landed.changes() });
-    }
-    const report = reportOn({
-      result,
-      output: String(tape),
-      durationMs,
-      changes: landed.changes(),
-    });
-    const hasDropped = isReadOnly && workspace.tree !== start;
+    for (const job of result.jobs ?? []) this.follow(job);
+    const report = reportOn({ result, output: String(tape), durationMs, changes: call.changes() });
+    const hasDropped = isReadOnly && branch.journal.length > 0;
     return hasDropped && this.action.level
       ? { ...report, text: `${report.text}\n${DROPPED}` }
       : report;
   }
 
+  /** Tells the call's card what its job changed, once that has ended. */
+  private follow(job: Job): void {
+    const { call } = this;
+    // Only the main agent has a later turn to be woken in.
+    if (this.action.background && call.caller.label === undefined) call.turn.awaitedJobs.push(job);
+    async function report(): Promise<void> {
+      await call.open.sandbox.jobs.exitCodeOf(job.pid);
+      const changes = call.changes();
+      if (changes.length === 0) return;
+      await call.turn.log.append({ type: 'job-changes', callId: call.id, changes });
+    }
+    // It fails if the conversation has closed by then, and there is no card left to tell.
+    report().catch(() => undefined);
+  }
+
   private line(timeoutMs: number, enforce: Enforce, signal: AbortSignal): Line {
     const { line, cwd, background } = this.action;
+    const { cause } = this.call;
+    return { line, cwd, cause, background, timeoutMs, signal, guard: this.guard(enforce) };
+  }
+
+  /** Holds the running line to the verdict that it was given, and to the rules. */
+  private guard(enforce: Enforce): LineGuard {
+    const { question: line, limits } = this;
+    const { settings, gate } = this.call.turn;
+    const about = (target: string, facts: Partial<Question>): Question => ({
+      ...line,
+      ...facts,
+      targets: [target],
+      identity: JSON.stringify([line.identity, target]),
+      evidence: () => ({
+        target,
+        warnings: ['A command that is already running has reached this.'],
+      }),
+    });
+
     return {
-      line,
-      cwd,
-      background,
-      timeoutMs,
-      signal,
-      guard: guardFor(this.question, this.limits, this.around, enforce),
+      readOnly: limits.readOnly,
+      guardedPaths: guardedPaths(line.tool, settings(), true),
+      web: webForCurl(settings, { line, gate }),
+
+      async allow(argv, cwd, isInRecipe) {
+        const { tier, reason } = classifyArgv(argv, cwd);
+        // A recipe runs within the approval of `make`, as an npm script does. But git reaches remotes.
+        const isRated = !isInRecipe || argv[0] === 'git';
+        if (isRated && tierSchema.options.indexOf(tier) > tierSchema.options.indexOf(limits.tier)) {
+          return `this line was allowed as ${limits.tier}, but after expansion it runs a ${tier} command. ${reason} Write that command out, so that it can be reviewed.`;
+        }
+        return enforce(about(`$ ${argv.join(' ')}`, { commands: [argv], ...describeArgv(argv) }));
+      },
+
+      allowPath: (path, access) => enforce(about(`${access} ${path}`, { paths: [path] })),
     };
   }
 }

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { lookup } from '../../fs/tree';
 import { within } from '../../base/waiting';
 import { isParsed, isScript } from '../../search/file-kinds';
@@ -6,37 +6,34 @@ import { mounted } from '../../search/search';
 import type { Diagnostic } from '../../search/types/diagnostics';
 import { guardedPaths } from '../gate/rules';
 import { errorLineOf, placeOf } from '../tools/matches';
-import type { Surroundings } from './call';
+import type { Call } from './call';
 
 /** The edit has landed, and its result does not wait longer than this for remarks on it. */
 const WAIT_MS = 10_000;
 const MAX_LISTED = 10;
 
 /** What a model is told of the errors that its edit of one file brought. Never rejects. */
-export async function newErrorsIn(
-  path: string,
-  before: Snapshot,
-  around: Surroundings,
-): Promise<string> {
-  if (lookup(around.workspace.tree, path)?.kind !== 'file' || !isParsed(path)) return '';
+export async function newErrorsIn(path: string, before: Snapshot, call: Call): Promise<string> {
+  if (lookup(call.branch.tree, path)?.kind !== 'file' || !isParsed(path)) return '';
   const asked = async (): Promise<string> =>
-    (await syntaxError(path, before, around)) || (await typeErrors(path, before, around));
+    (await syntaxError(path, before, call)) || (await typeErrors(path, before, call));
   return within(WAIT_MS, asked(), 'The check took too long.').catch(() => '');
 }
 
 async function syntaxError(
   path: string,
   before: Snapshot,
-  { search, workspace, signal }: Surroundings,
+  { open: { search }, branch, turn: { signal } }: Call,
 ): Promise<string> {
-  const error = await search.syntaxError(workspace, path, signal);
+  const error = await search.syntaxError(branch, path, signal);
   // A file that did not parse before may only be in a dialect that the parser lacks.
   if (!error || (await search.syntaxError(before, path, signal))) return '';
   return `\nNew syntax error:\n${placeOf(error)}: ${error.message}`;
 }
 
-async function typeErrors(path: string, before: Snapshot, around: Surroundings): Promise<string> {
-  const { search, workspace, sandbox, settings, gate, signal } = around;
+async function typeErrors(path: string, before: Snapshot, call: Call): Promise<string> {
+  const { search, sandbox } = call.open;
+  const { settings, gate, signal } = call.turn;
   if (!isScript(path) || !search.types.isWarm()) return '';
   if (gate.isRuled({ tool: 'check_errors', class: 'read', paths: [path] })) return '';
 
@@ -45,7 +42,7 @@ async function typeErrors(path: string, before: Snapshot, around: Surroundings):
     lookup(snapshot.tree, path)
       ? search.types.checkFile(mounted(snapshot, sandbox), query, signal)
       : [];
-  const [old, current] = await Promise.all([errorsIn(before), errorsIn(workspace)]);
+  const [old, current] = await Promise.all([errorsIn(before), errorsIn(call.branch)]);
 
   // Lines move, so an error is known by its words.
   const unmatched = old.map(({ message }) => message);

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
 import { modesThatRun } from '../gate/modes';
 import { note } from './file-content';
-import { defineTool, type Section } from './tool';
+import { defineTool } from './tool';
 
 /** Of the page that comes with each action's result. `read` gives it all. */
 const GLANCE_LINES = 80;

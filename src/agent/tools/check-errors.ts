@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import { joinPath, parentOf } from '../../fs/paths';
 import { mounted } from '../../search/search';
 import type { CheckReport, ConfigSummary } from '../../search/types/check';
 import { note } from './file-content';
 import { errorLineOf } from './matches';
 import { searchScope, withheldNote } from './search-scope';
-import { defineTool, type ReadAction, type Section, type ToolContext } from './tool';
+import { defineTool, type ReadAction, type ToolContext } from './tool';
 
 /** From this version on `tsc` is a native program, which no runtime here can start. */
 const FIRST_NATIVE_MAJOR = 7;

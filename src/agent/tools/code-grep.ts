@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import type { GrepResult } from '../../search/grep/grep';
 import { note } from './file-content';
 import { lineOf } from './matches';
 import { searchScope, withheldNote } from './search-scope';
-import { defineTool, type Section } from './tool';
+import { defineTool } from './tool';
 
 /** Past this, a list of files tells a model more than the lines would. */
 const MAX_LINES_UNASKED = 30;

@@ -21,5 +21,5 @@ export const dispatchSubagents = defineSessionTool({
       ),
   }),
   isOffered: ({ hasProject, role }) => hasProject && !role,
-  act: ({ tasks }, session) => session.dispatch(tasks),
+  act: ({ tasks }, { dispatch }) => dispatch(tasks),
 });

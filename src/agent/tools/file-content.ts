@@ -1,10 +1,12 @@
+import type { Sandbox } from '../../shell/sandbox';
+import type { Snapshot } from '../../fs/snapshot';
+import type { Section } from '../pipeline/bounds';
 import { FileError } from '../../fs/errors';
 import type { Bytes } from '../../base/hash';
 import { linesOf } from '../../fs/line-endings';
 import { isWithin, ownerOf } from '../../fs/paths';
 import { decodeText } from '../../fs/text';
 import { lookup } from '../../fs/tree';
-import type { Section, ToolContext } from './tool';
 
 export interface LineRange {
   readonly start_line?: number;
@@ -13,12 +15,18 @@ export interface LineRange {
 }
 
 /** Job logs are the one thing outside the project that can be read. */
-export function resolveReadable(written: string, context: ToolContext): string {
+export function resolveReadable(
+  written: string,
+  context: { resolve(path: string): string },
+): string {
   return isWithin(written, '/tmp') ? written : context.resolve(written);
 }
 
 /** A file's bytes, from whichever mount holds it. */
-export async function readBytes(path: string, { snapshot, mounts }: ToolContext): Promise<Bytes> {
+export async function readBytes(
+  path: string,
+  { snapshot, mounts }: { snapshot: Snapshot; mounts: Pick<Sandbox, 'readOwned' | 'readTemp'> },
+): Promise<Bytes> {
   if (isWithin(path, '/tmp')) return mounts.readTemp(path) ?? missing(path);
   const node =
     ownerOf(path) === 'runtime' ? await mounts.readOwned(path) : lookup(snapshot.tree, path);

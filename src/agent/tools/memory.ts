@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { newNoteId, noteSchema } from '../../protocol/knowledge';
 import { rank } from '../knowledge/rank';
-import type { Situation } from './session';
-import { defineSessionTool } from './tool';
+import { defineSessionTool, type Situation } from './tool';
 
 const MAX_RECALLED = 20;
 const SCOPES = { project: 'this project', all: 'all projects' };

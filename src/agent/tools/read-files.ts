@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import { messageOf } from '../../base/errors';
 import { fileSections, note, readBytes, resolveReadable } from './file-content';
-import { defineTool, type Section } from './tool';
+import { defineTool } from './tool';
 
 /** With more, each file's share of one result would be too small to use. */
 const MAX_FILES = 30;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import { lookup } from '../../fs/tree';
 import { isScript } from '../../search/file-kinds';
 import { partsOf } from '../../search/names';
@@ -9,7 +10,7 @@ import { note } from './file-content';
 import { placeOf, textOf } from './matches';
 import { searchScope, withheldNote } from './search-scope';
 import { nameSchema } from './symbols';
-import { defineTool, type Section, type ToolContext } from './tool';
+import { defineTool, type ToolContext } from './tool';
 
 const MAX_LISTED = 200;
 const FOR_THE_REST = 'Use code_grep with a path for the rest.';

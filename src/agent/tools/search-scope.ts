@@ -1,10 +1,11 @@
+import type { Section } from '../pipeline/bounds';
 import { FileError } from '../../fs/errors';
 import { coverMatcher } from '../../fs/glob';
 import { ownerOf } from '../../fs/paths';
 import { lookup } from '../../fs/tree';
 import type { FileQuery } from '../../search/files';
 import { note } from './file-content';
-import type { Section, ToolContext } from './tool';
+import type { ToolContext } from './tool';
 
 /** Where a search looks. A rule on that very path has been through the gate, so it withholds nothing. */
 export function searchScope(written: string, context: ToolContext): FileQuery {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import type { TurnOptions } from '../../session/content/message';
 import type { ChangeSet } from '../../fs/change-set';
-import type { Snapshot, Workspace } from '../../fs/workspace';
+import type { Cause } from '../../fs/journal';
+import type { Snapshot } from '../../fs/snapshot';
 import type { Browser } from '../../preview/browser';
 import type { Sandbox } from '../../shell/sandbox';
 import type { Search } from '../../search/search';
@@ -9,17 +11,13 @@ import type { PastedImage } from '../../session/content/message';
 import type { GrantSummary } from '../../protocol/protocol';
 import type { ActionClass, Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
+import type { SubagentRole, Task } from '../../session/events';
+import type { SessionLog } from '../../session/log';
+import type { Knowledge } from '../knowledge/knowledge';
+import type { Model } from '../models/model';
+import type { Section } from '../pipeline/bounds';
 import { parametersOf } from './parameters';
-import type { Situation, ToolSession } from './session';
 import { signatureOf } from './signature';
-
-/** Part of a result. The pipeline takes as many of its lines as fit. */
-export interface Section {
-  readonly lines: readonly string[];
-  /** How to get the rest, given how many whole lines were shown and how much of the next. */
-  readonly rest: (lines: number, characters: number) => string;
-  readonly image?: PastedImage;
-}
 
 export interface ReadAction {
   readonly kind: 'read';
@@ -57,8 +55,9 @@ export interface CommandAction {
 /** Works on the session or on stored notes, never on files. Only a rule can hold it back. */
 export interface SessionAction {
   readonly kind: 'session';
+  readonly input: Readonly<Record<string, unknown>>;
   /** Gives what the model is told. */
-  readonly act: (session: ToolSession) => string | Promise<string>;
+  readonly act: () => string | Promise<string>;
 }
 
 /** What came back from outside. */
@@ -90,25 +89,30 @@ export interface OutsideAction<Outcome = Reply | ChangeAction> {
    * A change that it ends in passes the gate as any other does.
    *
    * @param admit Shows the rules a further host that it comes to. Rejects if they refuse it.
-   * @param workspace Only for what a program in the sandbox changes as it answers.
+   * @param cause Of what a program in the sandbox changes as it answers.
    */
   readonly send: (
     signal: AbortSignal,
     admit: (url: URL) => Promise<void>,
-    workspace: Workspace | null,
+    cause: Cause,
   ) => Promise<Outcome>;
 }
 
 /** What a call would do. Making one changes nothing. */
-export type Action = ReadAction | ChangeAction | CommandAction | OutsideAction;
+export type Action = ReadAction | ChangeAction | CommandAction | OutsideAction | SessionAction;
 
 /** What a tool is given even with no project open. */
 export interface SessionContext {
   /** The arguments as the model wrote them, with their nulls. */
   readonly json: string;
   readonly settings: Settings;
-  readonly session: ToolSession;
+  /** The turn's Stop. */
   readonly signal: AbortSignal;
+  readonly log: SessionLog;
+  readonly model: Model;
+  readonly knowledge: Knowledge;
+  /** Runs sub-agents under this call, and gives their reports. */
+  readonly dispatch: (tasks: readonly Task[]) => Promise<string>;
 }
 
 export interface ToolContext extends SessionContext {
@@ -121,6 +125,16 @@ export interface ToolContext extends SessionContext {
   readonly mounts: Pick<Sandbox, 'readOwned' | 'ownedStamp' | 'readTemp'>;
   readonly search: Search;
   readonly browser: Browser;
+}
+
+/** What decides whether a tool is offered. It holds for a whole turn, so that requests stay alike. */
+export interface Situation {
+  readonly settings: Settings;
+  readonly options: TurnOptions;
+  readonly hasProject: boolean;
+  readonly hasSkills: boolean;
+  /** Absent for the main agent. */
+  readonly role?: SubagentRole;
 }
 
 interface About {
@@ -152,6 +166,16 @@ export interface SessionTool extends Described {
 
 export type Tool = ProjectTool | SessionTool;
 
+/** The tools that an agent can call. In Plan mode the gate refuses those that do more than read. */
+export function toolsIn(situation: Situation, tools: readonly Tool[]): Tool[] {
+  return tools.filter(
+    (tool) =>
+      (tool.scope === 'session' || situation.hasProject) &&
+      (tool.class === 'read' || situation.role !== 'explore') &&
+      (tool.isOffered?.(situation) ?? true),
+  );
+}
+
 export function defineTool<Schema extends z.ZodObject>({
   schema,
   prepare,
@@ -174,16 +198,16 @@ export function defineSessionTool<Schema extends z.ZodObject>({
   ...about
 }: Omit<About, 'class'> & {
   readonly schema: Schema;
-  readonly act: (input: z.output<Schema>, session: ToolSession) => string | Promise<string>;
+  readonly act: (input: z.output<Schema>, context: SessionContext) => string | Promise<string>;
 }): SessionTool {
   return {
     ...about,
     class: 'read',
     scope: 'session',
     parameters: parametersOf(schema),
-    prepare(input) {
+    prepare(input, context) {
       const valid = validate(about.name, schema, input);
-      return Promise.resolve({ kind: 'session', act: (session) => act(valid, session) });
+      return Promise.resolve({ kind: 'session', input: valid, act: () => act(valid, context) });
     },
   };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { pipelineOver } from '../agent.fixture';
 import { MAX_RESULT_LENGTH } from '../pipeline/bounds';
 
@@ -176,7 +177,7 @@ describe('bad calls', () => {
     ['run_command', { command: 'ls', cwd: '..' }, /outside the project/],
   ])('%s %j goes back as an error, unasked', async (name, input, message) => {
     const { call, workspace, asked } = await pipelineOver({ a: '', 'dir/b': '' });
-    await workspace.commit({
+    await commit(workspace, {
       changes: [{ path: 'out', before: null, after: { kind: 'symlink', target: '../..' } }],
       contents: new Map(),
     });

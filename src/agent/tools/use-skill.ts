@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import { linesOf } from '../../fs/line-endings';
 import { decodeText } from '../../fs/text';
 import type { Skill } from '../../protocol/knowledge';
 import type { Skills } from '../knowledge/skills';
 import { describeBinary } from './file-content';
-import { countSchema, defineTool, type Section } from './tool';
+import { countSchema, defineTool } from './tool';
 
 export const useSkill = defineTool({
   name: 'use_skill',
@@ -16,8 +17,8 @@ export const useSkill = defineTool({
     file: z.string().optional(),
     start_line: countSchema.default(1),
   }),
-  async prepare({ name, file, start_line: first }, { session, resolve }) {
-    const { skills } = session.knowledge;
+  async prepare({ name, file, start_line: first }, { knowledge, resolve }) {
+    const { skills } = knowledge;
     const offered = await skills.offered();
     const skill = offered.find((other) => other.name.toLowerCase() === name.toLowerCase());
     if (!skill) {

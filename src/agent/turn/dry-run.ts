@@ -1,42 +1,21 @@
-// A dry run's scratch tree, and what the user does with its changes at the end.
-import {
-  applyChanges,
-  diffTrees,
-  stalePaths,
-  type Change,
-  type ChangeSet,
-} from '../../fs/change-set';
+// A dry run's branch, and what the user does with its changes at the end.
+import type { Branch } from '../../fs/branch';
+import { applyChanges, stalePaths, type Change } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
-import type { Project } from '../../store/project';
-import { ScratchWorkspace } from '../../fs/workspace';
+import { newCause } from '../../fs/journal';
 import type { SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import type { Bench } from './turn';
-import { CheckpointedWorkspace } from './turn-workspace';
+import type { Project } from '../../store/project';
 
-/** Its contents are stored, so that its diffs outlast a reload. */
-export class DryRunWorkspace extends ScratchWorkspace {
-  private readonly start = this.tree;
-
-  /** It takes over from a dry run that was interrupted, as far as those changes still fit. */
-  constructor(
-    private readonly project: Project,
-    log: SessionLog,
-  ) {
-    super(project);
-    for (const changes of interruptedDryRun(log.branch())) {
-      if (stalePaths(this.tree, changes).length === 0) this.tree = applyChanges(this.tree, changes);
-    }
+/** It takes over from a dry run that was interrupted, as far as those changes still fit. */
+export function dryRunBranch(project: Project, log: SessionLog): Branch {
+  const fork = project.lastingFork();
+  let { tree } = fork;
+  for (const changes of interruptedDryRun(log.branch())) {
+    if (stalePaths(tree, changes).length === 0) tree = applyChanges(tree, changes);
   }
-
-  override async commit({ changes, contents }: ChangeSet): Promise<void> {
-    if (contents.size > 0) await this.project.keep(contents);
-    await super.commit({ changes, contents: new Map() });
-  }
-
-  changes(): Change[] {
-    return diffTrees(this.start, this.tree);
-  }
+  fork.follow({ tree, repository: fork.repository });
+  return fork;
 }
 
 /** What each call changed, in the dry runs at the end of a branch that never ended. */
@@ -53,7 +32,7 @@ function interruptedDryRun(branch: readonly SessionEvent[]): (readonly Change[])
 /** Applies or discards a `proposal` event. */
 export async function settleProposal(
   log: SessionLog,
-  { project, sandbox }: Bench,
+  main: Branch,
   eventId: string,
   apply: boolean,
 ): Promise<void> {
@@ -66,10 +45,13 @@ export async function settleProposal(
     throw new Error('That dry run is already settled.');
 
   if (apply) {
-    // What a running job has changed counts against the pre-images too.
-    await sandbox.sync();
-    await new CheckpointedWorkspace(project, log)
-      .commit({ changes: proposal.changes, contents: new Map() })
+    const asked = branch.slice(0, branch.indexOf(proposal));
+    const label = asked.findLast((event) => event.type === 'user-message')?.text ?? '';
+    await main
+      .commit(
+        { changes: proposal.changes, contents: new Map() },
+        newCause(label, { conversationId: log.id }),
+      )
       .catch((cause: unknown) => {
         if (!(cause instanceof StaleError)) throw cause;
         throw new Error(`${cause.message} Undo that edit, or run the request again.`, { cause });

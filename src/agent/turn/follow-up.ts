@@ -25,6 +25,10 @@ export function changesFiles(
   return (event.type === 'tool-result' || event.type === 'job-changes') && event.changes.length > 0;
 }
 
+function isWithheld(event: SessionEvent): boolean {
+  return event.type === 'tool-result' && event.outcome === 'withheld';
+}
+
 /**
  * Reminds the model of unfinished todos, and gives whether it did. A turn that only answered a
  * question owes nothing to a list from before.
@@ -32,7 +36,9 @@ export function changesFiles(
 export async function remindOfTodos(log: SessionLog): Promise<boolean> {
   const branch = log.branch();
   const turn = branch.slice(branch.findLastIndex(({ type }) => type === 'user-message'));
-  const isAtWork = workInHand(branch).some(({ type }) => type === 'todos' || type === 'checkpoint');
+  const isAtWork = workInHand(branch).some(
+    (event) => event.type === 'todos' || (changesFiles(event) && !isWithheld(event)),
+  );
   const isSpent = turn.filter(({ type }) => type === 'reminder').length >= MAX_REMINDERS;
   if (!isAtWork || isSpent || unfinished(todosOf(branch)).length === 0) return false;
   await log.append({ type: 'reminder' });

@@ -3,7 +3,7 @@ import type { PartialReply } from '../../protocol/protocol';
 import { callNamer } from './call-ids';
 import { ContextWindow, type Prompt, type WindowSetting } from '../context/window';
 import { ContextOverflowError } from '../models/model';
-import { resultOf, type Result } from '../pipeline/call';
+import { resultOf, type Result } from '../pipeline/result';
 import { Repeats, type Performed } from './repeats';
 
 const CUT_OFF =

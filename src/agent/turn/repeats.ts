@@ -1,7 +1,7 @@
 import type { SessionEvent, ToolCall } from '../../session/events';
 import { changesFiles } from './follow-up';
 import { parseArguments } from '../pipeline/arguments';
-import type { Result } from '../pipeline/call';
+import type { Result } from '../pipeline/result';
 
 /** A model that has seen the same failure this often is not going to try anything else. */
 const MAX_REPEATS = 3;

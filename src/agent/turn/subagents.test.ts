@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { undoPointsOf } from '../../fs/journal';
 import { call, run, say, type ScriptedReply } from '../../../e2e/support/model-server';
 import { auditOf } from '../../session/views/audit';
 import { transcriptOf } from '../../session/views/transcript';
@@ -41,7 +42,7 @@ test('sub-agents start fresh, ask one at a time by name, and only their reports 
     expect(namesIn(request).includes('write_file')).toBe(/^code/.test(request.messages[1].content));
   }
   expect(chat.events('subagent-started')).toHaveLength(3);
-  expect(chat.events('checkpoint')).toHaveLength(1);
+  expect(undoPointsOf(chat.project.main.journal)).toHaveLength(1);
   expect(auditOf(chat.log.events)).toHaveLength(7);
   expect(transcriptOf(chat.log.events, false)).toMatchObject([
     { kind: 'message' },

@@ -1,5 +1,5 @@
 import { firstOf } from '../../base/wording';
-import type { BodyOf, SubagentRole } from '../../session/events';
+import type { SubagentRole, Task } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import { resultsOf } from '../../session/views/results';
 import { threadOf } from '../../session/views/thread';
@@ -16,8 +16,6 @@ const ROLES: Record<SubagentRole, string> = {
   explore: 'You can only read.',
   code: 'Others may be changing the project too: touch only what your task needs.',
 };
-
-export type Task = Pick<BodyOf<'subagent-started'>, 'role' | 'prompt'>;
 
 export interface Subagent {
   /** The id of its `subagent-started` event. */

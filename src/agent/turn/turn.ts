@@ -1,127 +1,89 @@
 import type { TurnOptions } from '../../session/content/message';
-import type { Project } from '../../store/project';
+import { Queue } from '../../base/queue';
+import { Branch } from '../../fs/branch';
+import { newCause, type Cause } from '../../fs/journal';
 import type { Browser } from '../../preview/browser';
-import type { Job, Sandbox } from '../../shell/sandbox';
+import type { LiveState, PartialReply } from '../../protocol/protocol';
 import type { Search } from '../../search/search';
 import type { SessionLog } from '../../session/log';
 import type { Settings } from '../../settings/settings';
-import { Agents, endingFor } from './agents';
-import { DryRunWorkspace } from './dry-run';
+import type { Job, Sandbox } from '../../shell/sandbox';
+import type { Project } from '../../store/project';
 import type { Approvals } from '../gate/approvals';
+import { Gate } from '../gate/gate';
 import type { Grants } from '../gate/grants';
 import type { Knowledge } from '../knowledge/knowledge';
-import type { Ending } from './loop';
-import type { Model } from '../models/model';
-import type { Notices } from '../../studio/notices';
-import { planPath, writePlan } from './plan';
 import type { Toolbox } from '../tools/toolbox';
-import { TurnCalls } from './turn-calls';
-import { CheckpointedWorkspace } from './turn-workspace';
+import { dryRunBranch } from './dry-run';
 
-/** What a turn can work on. With no project open there is none. */
-export interface Bench {
+/** An open project, as far as a turn uses it. */
+export interface ProjectServices {
   readonly project: Project;
   readonly sandbox: Sandbox;
   readonly search: Search;
   readonly browser: Browser;
 }
 
-export interface TurnSetting {
-  readonly bench: Bench | null;
+/** What lasts as long as a project is open, or as long as none is. */
+export interface ProjectScope {
+  readonly open: ProjectServices | null;
   readonly knowledge: Knowledge;
   readonly toolbox: Toolbox;
-  readonly log: SessionLog;
   readonly settings: () => Settings;
-  readonly grants: Grants;
-  readonly approvals: Approvals;
-  readonly notices: Notices;
 }
 
-/** All that follows from one message: the loop, with a gate, a checkpoint and a Stop of its own. */
+/** How a turn shows what is not in the log yet. */
+export interface TurnNotices {
+  state(state: Partial<LiveState>): void;
+  reply(reply: PartialReply, agent?: string): void;
+  output(callId: string, text: string): void;
+}
+
+/** What lasts from one message to the model's last word: a gate, a branch, a cause and a Stop. */
 export class Turn {
-  private readonly stopper = new AbortController();
-  private readonly workspace: CheckpointedWorkspace | DryRunWorkspace | null;
-  private readonly calls: TurnCalls;
-
-  constructor(
-    private readonly setting: TurnSetting,
-    private readonly options: TurnOptions,
-  ) {
-    const { bench, log } = setting;
-    this.workspace =
-      bench &&
-      (options.dryRun
-        ? new DryRunWorkspace(bench.project, log)
-        : new CheckpointedWorkspace(bench.project, log));
-    this.calls = new TurnCalls(setting, options, this.workspace, this.stopper.signal);
-  }
-
+  readonly open: ProjectServices | null;
+  readonly settings: () => Settings;
+  readonly log: SessionLog;
+  readonly notices: TurnNotices;
+  readonly gate: Gate;
+  /** The main branch, or in a dry run a fork of it. */
+  readonly branch: Branch;
+  readonly cause: Cause;
+  readonly signal: AbortSignal;
   /** The jobs that the model ended its turn to wait for. */
-  get awaitedJobs(): readonly Job[] {
-    return this.calls.awaitedJobs;
+  readonly awaitedJobs: Job[] = [];
+  /** By call: what stops it alone. */
+  readonly stoppers = new Map<string, AbortController>();
+  /** Agents take turns to change things, so each prepares on what the last one left. */
+  readonly changing = new Queue();
+  private readonly stopper = new AbortController();
+
+  /** @param label What the journal calls it. */
+  constructor(
+    readonly scope: ProjectScope,
+    conversation: { log: SessionLog; notices: TurnNotices; grants: Grants; approvals: Approvals },
+    readonly options: TurnOptions,
+    label: string,
+  ) {
+    const { open, settings } = scope;
+    const { log, notices, grants, approvals } = conversation;
+    this.open = open;
+    this.settings = settings;
+    this.log = log;
+    this.notices = notices;
+    this.signal = this.stopper.signal;
+    this.gate = new Gate(options, settings, grants, approvals, log);
+    this.cause = newCause(label, { conversationId: log.id });
+    if (!open) this.branch = new Branch();
+    else this.branch = options.dryRun ? dryRunBranch(open.project, log) : open.project.main;
   }
 
   /** Whether the user has held this turn back: by Stop, Plan mode or a dry run. */
   get isRestrained(): boolean {
-    return this.stopper.signal.aborted || this.options.plan || this.options.dryRun;
+    return this.signal.aborted || this.options.plan || this.options.dryRun;
   }
 
   stop(): void {
     this.stopper.abort();
-  }
-
-  stopCall(callId: string): void {
-    this.calls.stop(callId);
-  }
-
-  /** Rejects only if the log cannot be written. */
-  async run(model: Model): Promise<Ending> {
-    const { bench, log } = this.setting;
-    let ending: Ending;
-    try {
-      if (bench?.sandbox.jobs.list().length) await this.calls.checkpointForJobs();
-      ending = await this.agents(model).run();
-      if (ending.reason === 'done' && this.options.plan) await this.savePlan();
-    } catch (error) {
-      ending = endingFor(error, this.stopper.signal);
-    }
-    if (this.workspace instanceof DryRunWorkspace) {
-      const changes = this.workspace.changes();
-      if (this.calls.hasWithheld || changes.length > 0)
-        await log.append({ type: 'proposal', changes });
-    }
-    await log.append({ type: 'turn-ended', ...ending });
-    return ending;
-  }
-
-  /** Has the conversation summarised, in place of a run. */
-  async compact(model: Model): Promise<void> {
-    try {
-      if (await this.agents(model).compact()) return;
-    } catch (error) {
-      if (this.stopper.signal.aborted) return;
-      throw error;
-    }
-    throw new Error('There is nothing to compact yet.');
-  }
-
-  private agents(model: Model): Agents {
-    const { setting, options, calls, stopper } = this;
-    return new Agents({ ...setting, options, model, calls, signal: stopper.signal });
-  }
-
-  private async savePlan(): Promise<void> {
-    const { log, settings } = this.setting;
-    const text = log.events.findLast((event) => event.type === 'reply')?.text ?? '';
-    const { workspace } = this;
-    if (workspace instanceof CheckpointedWorkspace && settings().planLocation === 'project') {
-      const path = planPath(workspace.tree, text, new Date());
-      if (!this.calls.gate.isRuled({ tool: 'write_file', class: 'write', paths: [path] })) {
-        await writePlan(workspace, path, text);
-        await log.append({ type: 'plan', text, path });
-        return;
-      }
-    }
-    await log.append({ type: 'plan', text });
   }
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { nameOf, parentOf } from '../../fs/paths';
 import { walk } from '../../fs/tree';
-import { textAt, type Snapshot } from '../../fs/workspace';
+import { textAt, type Snapshot } from '../../fs/snapshot';
 
 export interface Check {
   readonly command: string;

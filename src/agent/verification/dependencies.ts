@@ -1,5 +1,5 @@
 import { joinPath, parentOf } from '../../fs/paths';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { Sandbox } from '../../shell/sandbox';
 import { manifestsOf } from './declared';
 

@@ -2,7 +2,7 @@
 // It follows what is written out. A task runner such as turbo, or a shell script's file, is one step.
 import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { globMatcher } from '../../fs/glob';
-import { textAt, type Snapshot } from '../../fs/workspace';
+import { textAt, type Snapshot } from '../../fs/snapshot';
 import {
   parse,
   type CommandNode,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
-import { ScratchWorkspace } from '../../fs/workspace';
+import { Branch } from '../../fs/branch';
+
 import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
@@ -13,7 +14,7 @@ const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 
 /** The badge, as one line, for a check of these scripts that prints `stdout`. */
 async function badge(scripts, stdout, { files = {}, ...more } = {}) {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   const all = typeof scripts === 'string' ? { test: scripts } : scripts;
   await writeFiles(workspace, { 'package.json': manifest(all), ...files });
   const result = { ending: 'exited', exitCode: 0, stdout, stderr: '', conflicts: [], ...more };

@@ -2,7 +2,7 @@
 import stripAnsi from 'strip-ansi';
 import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import type { BodyOf, CommandRecord } from '../../session/events';
-import type { Result } from '../pipeline/call';
+import type { Result } from '../pipeline/result';
 import type { Dependency } from './dependencies';
 import type { Step } from './steps';
 import { summariesIn, totalOf, totalsInWords, type Totals } from './summaries';

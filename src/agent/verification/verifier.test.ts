@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
-import { ScratchWorkspace } from '../../fs/workspace';
+import { Branch } from '../../fs/branch';
+
 import { unsupported } from '../../runtime/builtin/npm/errors';
 import { writeFiles } from '../../shell/project.fixture';
 import { auditOf } from '../../session/views/audit';
@@ -139,7 +140,7 @@ test.each([
   [{ Makefile: '.PHONY: test\ntest := 1\nlatest:\n' }, undefined],
   [{ 'test/a.test.js': '' }, undefined],
 ])('%j declares %s', async (files, command) => {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, files);
   expect((await declaredCheck(workspace))?.command).toBe(command);
 });
@@ -171,7 +172,7 @@ test('a runtime that does not start gives no verdict, and no repair round', asyn
 });
 
 test("a workspace's dependency is looked for in its own folder, and in those above", async () => {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await writeFiles(workspace, {
     'package.json': '{"devDependencies": {"own": "1", "../x": "1"}}',
     'packages/a/package.json': '{"dependencies": {"own": "1", "hoisted": "1", "absent": "1"}}',

@@ -1,13 +1,14 @@
 import { diffTrees } from '../../fs/change-set';
 import type { Hash } from '../../base/hash';
 import { nameOf } from '../../fs/paths';
-import { ProjectCopy, textAt, type Snapshot, type Workspace } from '../../fs/workspace';
-import type { SessionEvent, ToolCall } from '../../session/events';
-import type { SessionLog } from '../../session/log';
-import type { Settings } from '../../settings/settings';
+import type { Branch } from '../../fs/branch';
+import { textAt, type Snapshot } from '../../fs/snapshot';
+import type { SessionEvent } from '../../session/events';
 import { changesFiles, workInHand } from '../turn/follow-up';
-import type { Result } from '../pipeline/call';
-import type { Bench } from '../turn/turn';
+import type { Result } from '../pipeline/result';
+import type { Caller } from '../pipeline/call';
+import { performCall } from '../pipeline/pipeline';
+import type { ProjectServices, Turn } from '../turn/turn';
 import { declaredCheck, type Check } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
 import { runsOf } from './runs';
@@ -31,39 +32,34 @@ type Run = Result & { readonly callId: string };
 /** The files as they stood at `tree`. Nothing done to them reaches the project. */
 interface Copy {
   readonly tree: Hash;
-  readonly files: Workspace;
-}
-
-export interface VerifierSetting {
-  readonly bench: Bench;
-  readonly log: SessionLog;
-  readonly settings: () => Settings;
-  /** Takes a call through the gate, to run on the project or else on `copy`. */
-  readonly perform: (call: ToolCall, copy?: Workspace) => Promise<Result>;
-  readonly signal: AbortSignal;
+  readonly files: Branch;
 }
 
 /** Runs the project's check when the model says that it is done, and records the verdict. */
 export class Verifier {
-  constructor(private readonly setting: VerifierSetting) {}
+  constructor(
+    private readonly turn: Turn,
+    private readonly open: ProjectServices,
+    private readonly caller: Caller,
+  ) {}
 
   /** Whether a failure has gone back to the model, so that the next verdict is the last. */
   get isRepairing(): boolean {
-    const work = workInHand(this.setting.log.branch());
+    const work = workInHand(this.turn.log.branch());
     return work.findLast((event) => event.type === 'verification')?.repair ?? false;
   }
 
   /** Gives whether the model now has a failure to repair. */
   async verify(): Promise<boolean> {
-    const { bench, log, settings, signal } = this.setting;
+    const { log, settings, signal, branch: main } = this.turn;
     const { verify = true, verifyCommand: command } = settings();
     if (!verify) return false;
-    await bench.sandbox.sync();
+    await this.open.sandbox.sync();
     const work = workInHand(log.branch());
-    const start = work.find((event) => event.type === 'checkpoint')?.tree;
-    if (start === undefined || !this.isDue(work, start)) return false;
+    const start = work.find((event) => event.type === 'user-message')?.tree;
+    if (!start || !this.isDue(work, start)) return false;
 
-    const check = command ? { command } : await declaredCheck(bench.project);
+    const check = command ? { command } : await declaredCheck(main);
     const verdict = await this.judge(check, start);
     const repair = verdict.status === 'failing' && !this.isRepairing;
     await log.append({ type: 'verification', command: check?.command, ...verdict, repair });
@@ -74,7 +70,7 @@ export class Verifier {
   private isDue(work: readonly SessionEvent[], start: Hash): boolean {
     if (this.isRepairing) return true;
     const since = work.slice(work.findLastIndex(({ type }) => type === 'verification') + 1);
-    return since.some(changesFiles) && this.setting.bench.project.record.tree !== start;
+    return since.some(changesFiles) && this.open.project.record.tree !== start;
   }
 
   private async judge(check: Check | null, start: Hash): Promise<Verdict & { callId?: string }> {
@@ -82,16 +78,16 @@ export class Verifier {
     if (check.lacks)
       return unverified(`It is not runnable here: the sandbox has no ${check.lacks}.`);
 
-    const { bench, log } = this.setting;
+    const { log, branch: main } = this.turn;
     const latest = runsOf(check.command, log.branch()).at(-1);
     const hasJustPassed =
       latest?.command?.exitCode === 0 &&
       !latest.command.jobs &&
-      latest.command.tree === bench.project.record.tree;
+      latest.command.tree === this.open.project.record.tree;
     const run = hasJustPassed ? latest : await this.run(check.command);
-    const wanted = run.outcome === 'failed' ? await dependenciesOf(bench.project) : [];
-    const steps = await stepsOf(check.command, bench.project);
-    const missing = await missingAmong(wanted, bench.sandbox);
+    const wanted = run.outcome === 'failed' ? await dependenciesOf(main) : [];
+    const steps = await stepsOf(check.command, main);
+    const missing = await missingAmong(wanted, this.open.sandbox);
     const verdict = { ...verdictOn(run, { steps, missing }), callId: run.callId };
     if (verdict.status === 'unverified' && !verdict.passed) return verdict;
 
@@ -100,17 +96,17 @@ export class Verifier {
       const isOld = await this.failedOn(before, check, run);
       return isOld ? { ...verdict, notes: [ALREADY_FAILING, ...verdict.notes] } : verdict;
     }
-    const gaps = await narrowings(check, steps, before.files, bench.project);
+    const gaps = await narrowings(check, steps, before.files, main);
     return { ...withGaps(verdict, gaps), callId: run.callId };
   }
 
   private async run(command: string, copy?: Copy): Promise<Run> {
-    const { bench, log, perform } = this.setting;
+    const { log } = this.turn;
     const input = { why: copy ? WHY_BEFORE : WHY, command, timeout_s: TIMEOUT_S };
     const call = { id: crypto.randomUUID(), name: 'run_command', arguments: JSON.stringify(input) };
     await log.append({ type: 'check', call });
-    const result = await perform(call, copy?.files);
-    for (const pid of result.command?.jobs ?? []) await bench.sandbox.jobs.kill(pid);
+    const result = await performCall(call, { ...this.caller, branch: copy?.files }, this.turn);
+    for (const pid of result.command?.jobs ?? []) await this.open.sandbox.jobs.kill(pid);
 
     const onCopy = copy && {
       changes: [],
@@ -123,16 +119,16 @@ export class Verifier {
 
   /** Whether the check fails on the earlier files: as the log shows, or else by running it on them. */
   private async failedOn(before: Copy, { command }: Check, failure: Run): Promise<boolean> {
-    const { bench, log } = this.setting;
+    const { log, branch: main } = this.turn;
     const branch = log.branch();
-    // A run that writes files is itself what sets the checkpoint off.
+    // A run that writes files began on the earlier ones, though it ended on others.
     const firstChange = workInHand(branch).find(changesFiles);
     const logged = runsOf(command, branch).findLast(
       (each) => each.command?.tree === before.tree || each === firstChange,
     );
     // A package that was missing then may be installed by now.
     const circumstances = {
-      missing: await dependenciesOf(bench.project),
+      missing: await dependenciesOf(main),
       steps: await stepsOf(command, before.files),
     };
     const known = logged && verdictOn(logged, circumstances);
@@ -146,18 +142,17 @@ export class Verifier {
    * program, and it means nothing if the dependencies are no longer theirs.
    */
   private mayRunOn({ files }: Copy, { callId }: Run): boolean {
-    const { bench, log } = this.setting;
+    const { log } = this.turn;
     const wouldAsk = log.events.some(
       (event) => event.type === 'decision' && event.callId === callId && event.scope === 'once',
     );
-    const changed = diffTrees(files.tree, bench.project.tree).map(({ path }) => nameOf(path));
-    return !wouldAsk && !bench.sandbox.isRunningPrograms && !changed.includes('package.json');
+    const changed = diffTrees(files.tree, this.turn.branch.tree).map(({ path }) => nameOf(path));
+    return !wouldAsk && !this.open.sandbox.isRunningPrograms && !changed.includes('package.json');
   }
 
   private async copyAt(tree: Hash): Promise<Copy> {
-    const { project } = this.setting.bench;
-    const files = new ProjectCopy(project);
-    await files.commit({ changes: project.changesTo(tree), contents: new Map() });
+    const files = this.turn.branch.fork();
+    await files.restore(await this.open.project.treeAt(tree), this.turn.cause);
     return { tree, files };
   }
 }

@@ -1,4 +1,4 @@
-import type { Section } from '../tools/tool';
+import type { Section } from '../pipeline/bounds';
 import { convertPage } from './convert';
 import { textOf, type Limits } from './http';
 import type { Visitor } from './permission';

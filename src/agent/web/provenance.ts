@@ -16,7 +16,7 @@ const MAX_BOUNDARIES = 50;
 
 /** Whether the URL came from the user, a project file or an earlier result. */
 export async function isGiven(url: URL, context: ToolContext): Promise<boolean> {
-  const branch = context.session.log.branch();
+  const branch = context.log.branch();
   return isInConversation(url, branch) || isInProject(url, branch, context);
 }
 

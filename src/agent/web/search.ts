@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Section } from '../pipeline/bounds';
 import { TAVILY_URL, type WebSettings } from '../../settings/web';
-import type { Section } from '../tools/tool';
 import { answerIn, bearer, below, post } from './service';
 
 const MAX_RESULTS = 8;

@@ -134,8 +134,8 @@ describe('generate_image', () => {
   ])('saves what %s %s makes, and reads its errors', async (provider, imageModel, error) => {
     const { chat } = await painting(provider, { imageModel });
     expect((await chat.use('generate_image', IMAGE)).text).toBe('Created art/lark.png.');
-    const { hash } = lookup(chat.project.tree, IMAGE.path);
-    expect(Buffer.from(await chat.project.read(hash))).toEqual(PNG);
+    const { hash } = lookup(chat.project.main.tree, IMAGE.path);
+    expect(Buffer.from(await chat.project.main.read(hash))).toEqual(PNG);
     expect((await chat.use('generate_image', { ...IMAGE, prompt: 'forbidden' })).text).toBe(error);
   });
 
@@ -144,7 +144,7 @@ describe('generate_image', () => {
     chat.answer = (request) => (request.class === 'write' ? DENY : ONCE);
     expect((await chat.use('generate_image', IMAGE)).outcome).toBe('denied');
     expect(chat.asked.map((request) => request.class)).toEqual(['custom', 'write']);
-    expect(lookup(chat.project.tree, 'art')).toBeFalsy();
+    expect(lookup(chat.project.main.tree, 'art')).toBeFalsy();
   });
 
   test('pays for no image that could not be saved', async () => {

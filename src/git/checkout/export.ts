@@ -2,7 +2,7 @@ import { hashed } from '../../archive/content';
 import type { Bytes, Hash } from '../../base/hash';
 import { ownerOf } from '../../fs/paths';
 import { DEFAULT_MODE, DIRECTORY, walk, withEntries, type Entry } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { toText } from '../bytes';
 import { GitError } from '../errors';
 import { Repository } from '../repository';

@@ -1,6 +1,6 @@
 import { segmentsOf } from '../../fs/paths';
 import { lookup, type TreeNode } from '../../fs/tree';
-import { textAt, type Snapshot } from '../../fs/workspace';
+import { textAt, type Snapshot } from '../../fs/snapshot';
 
 /** The repository of a submodule, or of any other checkout within the project. */
 export interface Nested {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { EMPTY_SNAPSHOT } from '../../fs/workspace';
+import { EMPTY_SNAPSHOT } from '../../fs/snapshot';
 import { toBytes } from '../bytes';
 import { Git } from '../git';
 import { FILE, versionOf } from '../version';

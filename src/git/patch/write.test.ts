@@ -4,7 +4,7 @@ import { bash } from '../../../e2e/support/real-git';
 import { diffTrees } from '../../fs/change-set';
 import { Draft } from '../../fs/draft';
 import { draftOf, operations, snapshots } from '../../fs/tree.fixture';
-import { EMPTY_SNAPSHOT } from '../../fs/workspace';
+import { EMPTY_SNAPSHOT } from '../../fs/snapshot';
 import { fromRaw } from '../bytes';
 import { filesIn, filesOnDisk, tempFolder, writeFolder } from '../disk.fixture';
 import { editsBetween } from './edits';

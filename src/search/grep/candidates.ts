@@ -1,7 +1,7 @@
 // Spares the shell's `grep -r` and `rg` from reading files in which they can find nothing.
 import { nameOf } from '../../fs/paths';
 import { lookup, walk } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { FileIndex, FileQuery } from '../files';
 
 export interface CandidateQuery extends FileQuery {

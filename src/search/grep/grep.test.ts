@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { NATIVE_RG } from '../../../e2e/support/ripgrep';
 import { Draft } from '../../fs/draft';
 import { writeFiles } from '../../shell/project.fixture';
@@ -178,7 +179,7 @@ test('follows edits, moves and a changed .gitignore, and reads only what changed
 
   const draft = new Draft(workspace);
   draft.move('a', 'c');
-  await workspace.commit(draft.changeSet());
+  await commit(workspace, draft.changeSet());
   expect(await lines('x')).toEqual(['b/three:2', 'c/deep/two:1', 'c/one:1']);
   await writeFiles(workspace, { '.gitignore': 'two' });
   expect(await lines('x')).toEqual(['b/three:2', 'c/one:1']);

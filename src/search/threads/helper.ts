@@ -2,7 +2,7 @@
 import { proxy } from 'comlink';
 import { diffTrees } from '../../fs/change-set';
 import { EMPTY_TREE } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { writeReply } from '../../runtime/builtin/reply-buffer';
 import type { Sandbox } from '../../shell/sandbox';
 import { unlessAborted } from '../../base/waiting';

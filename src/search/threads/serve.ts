@@ -2,7 +2,7 @@
 import { expose, releaseProxy, type Remote } from 'comlink';
 import type { Bytes, Hash } from '../../base/hash';
 import { EMPTY_TREE, withEntries } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { Reader, Update } from './protocol';
 
 /** Exposes each method of a service. `projectOf` makes its first argument. */

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { Draft } from '../../fs/draft';
 import { writeFiles } from '../../shell/project.fixture';
 import { folderOf, installedIn, localSearch, workspaceOf } from '../search.fixture';
@@ -90,7 +91,7 @@ test('is never stale: after edits, new files, deletions, options and a way back'
   expect(await errors()).toEqual(['a.ts 6133']);
   const draft = new Draft(workspace);
   draft.remove('a.ts');
-  await workspace.commit(draft.changeSet());
+  await commit(workspace, draft.changeSet());
   expect(await errors()).toEqual(['b.ts 2307']);
   workspace.tree = start;
   expect(await errors()).toEqual(['c.ts 2307']);

@@ -4,7 +4,7 @@ import { nameOf, ownerOf, parentOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import { decodeText } from '../../fs/text';
 import { EMPTY_TREE, lookup, type Entry } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { OwnedChild } from '../../runtime/port';
 import { isScript } from '../file-kinds';
 import { FileIndex } from '../files';

@@ -1,10 +1,9 @@
 import type { Change } from '../../fs/change-set';
 import type { Hash } from '../../base/hash';
 import type { Project } from '../../store/project';
-import { treeBefore } from './checkpoints';
+import { newCause } from '../../fs/journal';
 import type { EventOf, RestoreScope } from '../events';
 import type { SessionLog } from '../log';
-import { UndoPoint } from './undo-points';
 
 /** Stands for the tree's hash in a conversation held with no project open. */
 const NO_TREE = '';
@@ -13,13 +12,13 @@ interface Destination {
   readonly direction: EventOf<'restored'>['direction'];
   readonly label: string;
   readonly parent: string | null;
-  /** `null` if no checkpoint could be saved. */
+  /** `null` if it is not known. */
   readonly tree: Hash | null;
   /** The way back from a restore moves what that restore moved. */
   readonly scope?: RestoreScope;
 }
 
-function destinationOf(log: SessionLog, current: Hash, eventId: string): Destination {
+function destinationOf(log: SessionLog, eventId: string): Destination {
   const event = log.branch().find(({ id }) => id === eventId);
   if (event?.type === 'restored') {
     const { left, scope = 'both' } = event;
@@ -33,12 +32,11 @@ function destinationOf(log: SessionLog, current: Hash, eventId: string): Destina
     };
   }
   if (event?.type === 'user-message') {
-    const tree = treeBefore(log.events, eventId, current);
     return {
       direction: 'restore',
       label: `Restore to before “${event.text}”`,
       parent: event.parent,
-      tree,
+      tree: event.tree ?? null,
     };
   }
   throw new Error('That message is no longer part of this conversation.');
@@ -46,17 +44,17 @@ function destinationOf(log: SessionLog, current: Hash, eventId: string): Destina
 
 /** What a restore will move. Throws if the event is not one to go back to. */
 export function scopeOf(log: SessionLog, eventId: string, asked: RestoreScope): RestoreScope {
-  return destinationOf(log, NO_TREE, eventId).scope ?? asked;
+  return destinationOf(log, eventId).scope ?? asked;
 }
 
 /** What restoring the files would change now, or `null` if there is no undo point. */
-export function previewRestore(
+export async function previewRestore(
   log: SessionLog,
   project: Project | null,
   eventId: string,
-): Change[] | null {
+): Promise<Change[] | null> {
   if (!project) return [];
-  const { tree } = destinationOf(log, project.record.tree, eventId);
+  const { tree } = destinationOf(log, eventId);
   return tree === null ? null : project.changesTo(tree);
 }
 
@@ -67,8 +65,8 @@ export async function restore(
   eventId: string,
   asked: RestoreScope,
 ): Promise<void> {
-  const current = project?.record.tree ?? NO_TREE;
-  const { direction, label, parent, tree, scope = asked } = destinationOf(log, current, eventId);
+  const current = project?.cite() ?? NO_TREE;
+  const { direction, label, parent, tree, scope = asked } = destinationOf(log, eventId);
   const event = log.events.at(-1)?.id ?? eventId;
   const jump = { type: 'restored', direction, ...(scope !== 'both' && { scope }) } as const;
 
@@ -81,12 +79,11 @@ export async function restore(
       'This message has no undo point. Restore the conversation alone, or revert files in Changes.',
     );
   }
-  await project.restore(tree, (left, land) => {
-    const point = new UndoPoint(project, { label }).recordOf(project.changesTo(tree));
-    return log.append(
+  await project.restore(tree, newCause(label), (left, land) =>
+    log.append(
       { ...jump, tree, left: { event, tree: left } },
       scope === 'files' ? event : parent,
-      (records) => land([...records, point]),
-    );
-  });
+      land,
+    ),
+  );
 }

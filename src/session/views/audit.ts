@@ -1,5 +1,6 @@
 // Every action of a session, those that a restore has since left behind included.
-import type { Change } from '../../fs/change-set';
+import { sumChanges, type Change } from '../../fs/change-set';
+import type { JournalEntry } from '../../fs/journal';
 import type { Entry } from '../../fs/tree';
 import type { EventOf, Scope, SessionEvent } from '../events';
 import { callsOf, resultsOf } from './results';
@@ -20,7 +21,7 @@ export interface AuditRecord extends Partial<Verdict> {
   readonly id: string;
   /** ISO 8601. */
   readonly time: string;
-  /** A tool's name, or one of the user's own actions: `restore`, `redo`, `settle_dry_run`. */
+  /** A tool's name, `save_plan`, or one of the user's own actions: `restore`, `redo`, `settle_dry_run`. */
   readonly tool: string;
   readonly class?: ActionClass;
   readonly tier?: Tier;
@@ -37,7 +38,15 @@ export interface AuditRecord extends Partial<Verdict> {
   }[];
 }
 
-export function auditOf(events: readonly SessionEvent[]): AuditRecord[] {
+/** @param journal The conversation's entries, which say what each call landed. */
+export function auditOf(
+  events: readonly SessionEvent[],
+  journal: readonly JournalEntry[] = [],
+): AuditRecord[] {
+  const landed = new Map<string | undefined, readonly Change[]>();
+  for (const { cause, changes } of journal) {
+    landed.set(cause.callId, sumChanges([landed.get(cause.callId) ?? [], changes]));
+  }
   const decisions = new Map<string, EventOf<'decision'>[]>();
   const results = resultsOf(events);
   const proposals = new Map<string, readonly Change[]>();
@@ -55,8 +64,14 @@ export function auditOf(events: readonly SessionEvent[]): AuditRecord[] {
         return callsOf(event).map(({ id, name }) => ({
           id,
           tool: name,
-          ...callFacts(event.time, decisions.get(id) ?? [], results.get(id)),
+          ...callFacts(event.time, decisions.get(id) ?? [], results.get(id), landed.get(id)),
         }));
+      case 'plan': {
+        const { callId: id, time, path } = event;
+        if (id === undefined) return [];
+        const facts = callFacts(time, decisions.get(id) ?? [], undefined, landed.get(id));
+        return [{ id, tool: 'save_plan', ...facts, outcome: path ? 'done' : 'denied' }];
+      }
       case 'restored':
         return [
           userRecord(event, event.direction, true, [
@@ -77,6 +92,7 @@ function callFacts(
   calledAt: number,
   decisions: readonly EventOf<'decision'>[],
   result: EventOf<'tool-result'> | undefined,
+  landed: readonly Change[] | undefined,
 ): Omit<AuditRecord, 'id' | 'tool'> {
   const [first] = decisions;
   const verdicts = decisions.map(verdictOf);
@@ -89,7 +105,8 @@ function callFacts(
     earlier: verdicts.length > 1 ? verdicts.slice(0, -1) : undefined,
     outcome: result?.outcome ?? 'unfinished',
     exitCode: result?.command?.exitCode,
-    changes: result?.changes.map(imagesOf) ?? [],
+    // What a dry run changed is in no journal.
+    changes: (landed ?? result?.changes ?? []).map(imagesOf),
   };
 }
 

@@ -1,6 +1,5 @@
 // The conversation as the page shows it: a view of the log's current branch.
 import { currentBranch } from './current-path';
-import { turnsWithoutCheckpoint } from '../history/checkpoints';
 import type { EventOf, SessionEvent, ToolCall } from '../events';
 import { resultsOf, type Results } from './results';
 import { threadOf } from './thread';
@@ -39,7 +38,6 @@ export type TranscriptEntry =
       readonly kind: 'message';
       readonly id: string;
       readonly event: EventOf<'user-message'>;
-      readonly hasUndoPoint: boolean;
     }
   | { readonly kind: 'job-report'; readonly id: string; readonly event: EventOf<'job-report'> }
   | { readonly kind: 'reply'; readonly id: string; readonly event: EventOf<'reply'> }
@@ -153,9 +151,7 @@ function entriesOf(
     const { id } = event;
     switch (event.type) {
       case 'user-message':
-        return [
-          { kind: 'message', id, event, hasUndoPoint: !turnsWithoutCheckpoint(turn).has(id) },
-        ];
+        return [{ kind: 'message', id, event }];
       case 'reply': {
         // A plan's card shows its text, so the reply that it came from need not.
         const reply = plans.has(event.text.trim()) ? { ...event, text: '' } : event;

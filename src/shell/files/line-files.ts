@@ -1,7 +1,7 @@
 import type { Bytes } from '../../base/hash';
 import { isWithin, ownerOf, parentOf } from '../../fs/paths';
 import { Queue } from '../../base/queue';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { Surroundings } from '../lines/line';
 import type { Owner } from '../lines/programs';
 import type { Files, Listed, Narrowed, Sought } from '../interpreter/protocol';
@@ -32,12 +32,12 @@ export interface LineFiles {
 }
 
 export function lineFiles(
-  line: Pick<Owner, 'workspace' | 'onConflicts'>,
-  { programs, temp, git, index }: Surroundings,
+  line: Pick<Owner, 'branch' | 'cause' | 'onConflicts'>,
+  { programs, temp, index }: Surroundings,
   check: AccessCheck,
   guarded: readonly string[],
 ): LineFiles {
-  const project = new ProjectVolume(line.workspace, programs, git.repository);
+  const project = new ProjectVolume(line.branch, line.cause, programs);
   const table = new MountTable(project, temp, check);
   // A change made while its draft is being committed would be lost.
   const queue = new Queue();

@@ -3,8 +3,9 @@ import { FileError } from '../../fs/errors';
 import type { Bytes } from '../../base/hash';
 import { isWithin, joinPath, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE, lookup, type TreeNode } from '../../fs/tree';
-import type { Snapshot, Workspace } from '../../fs/workspace';
-import { land } from '../../runtime/land';
+import type { Branch } from '../../fs/branch';
+import type { Cause } from '../../fs/journal';
+import type { Snapshot } from '../../fs/snapshot';
 import type { OwnedEntry, Runtime } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
 import { failure, type Content, type Standing, type Volume } from './volume';
@@ -39,11 +40,11 @@ export class ProjectVolume implements Volume {
   private readonly owned = new Map<string, OwnedEntry | null>();
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly branch: Branch,
+    private readonly cause: Cause,
     private readonly runtime: OwnedFiles,
-    private readonly repository: Snapshot,
   ) {
-    this.draft = new Draft(workspace);
+    this.draft = new Draft(branch);
   }
 
   /** The tree with the line's changes so far. */
@@ -53,9 +54,9 @@ export class ProjectVolume implements Volume {
   }
 
   /** Commits the draft and starts the next from the tree as it is now. Returns the conflicts. */
-  async land(): Promise<string[]> {
-    const conflicts = await land(this.workspace, this.draft.changeSet());
-    this.draft = new Draft(this.workspace);
+  async land(): Promise<readonly string[]> {
+    const { conflicts } = await this.branch.merge(this.draft.changeSet(), this.cause);
+    this.draft = new Draft(this.branch);
     this.owned.clear();
     return conflicts;
   }
@@ -90,7 +91,7 @@ export class ProjectVolume implements Volume {
     const node = this.lookup(path) ?? (await this.readOwned(path));
     if (node?.kind !== 'file') throw failure('ENOENT', `no such file or directory, '${absolute}'`);
     if (!('hash' in node)) return node.bytes;
-    return (ownerOf(path) === 'git' ? this.repository : this.draft).read(node.hash);
+    return this.draft.read(node.hash);
   }
 
   put(absolute: string, content: Content): Promise<void> {
@@ -110,7 +111,7 @@ export class ProjectVolume implements Volume {
 
   private lookup(path: string): TreeNode | undefined {
     if (ownerOf(path) !== 'git') return lookup(this.draft.tree, path);
-    const shown = [...this.repository.tree.children].filter(([name]) =>
+    const shown = [...this.branch.repository.children].filter(([name]) =>
       SHOWN_IN_GIT.includes(name),
     );
     if (shown.length === 0) return undefined;

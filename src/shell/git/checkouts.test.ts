@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
+import { commit } from '../../fs/branch.fixture';
 import { bash } from '../../../e2e/support/real-git';
 import { importFolder } from '../../archive/folder';
 import { importZip } from '../../archive/unzip';
@@ -50,8 +51,8 @@ async function opened(setup: string, arrival = 'zip -qry') {
   }
   const { tree, repository, contents } = await adoptImport(await imported());
   const project = await gitProject({});
-  await project.workspace.commit({ changes: diffTrees(EMPTY_TREE, tree), contents });
-  await project.repository.commit({ changes: diffTrees(EMPTY_TREE, repository), contents });
+  await commit(project.workspace, { changes: diffTrees(EMPTY_TREE, tree), contents });
+  await commit(project.repository, { changes: diffTrees(EMPTY_TREE, repository), contents });
 
   async function exported() {
     const { workspace, repository } = project;

@@ -4,8 +4,9 @@ import type { GitHost } from '../../git/host';
 import { ABSENT_USER, type GitUser } from '../../git/remote/user';
 import type { GitCache } from '../../git/store/cache';
 import { parentOf } from '../../fs/paths';
-import { Queue } from '../../base/queue';
-import { ScratchWorkspace, type Snapshot, type Workspace } from '../../fs/workspace';
+import type { Branch } from '../../fs/branch';
+import type { Cause } from '../../fs/journal';
+import { snapshotOf } from '../../fs/snapshot';
 import type { LineFiles } from '../files/line-files';
 import { absolutePathOf } from '../files/project';
 import type { OutputListener } from '../../runtime/port';
@@ -15,7 +16,8 @@ import type { ProgramCall } from '../interpreter/protocol';
 /** What git needs of its line. */
 export interface GitLine {
   readonly guard: LineGuard;
-  readonly workspace: Workspace;
+  readonly branch: Branch;
+  readonly cause: Cause;
   readonly mounts: LineFiles;
   /** Ends a rehearsal, and then throws. */
   readonly beforeEffect: (reason: string, irreversible?: true) => void;
@@ -26,12 +28,8 @@ export interface GitLine {
 /** A project's git, which all of its lines share. */
 export class GitCommand {
   private readonly cache: GitCache = { packs: {}, oids: new Map() };
-  private readonly saves = new Queue();
 
-  constructor(
-    readonly repository: Workspace = new ScratchWorkspace(),
-    private readonly user: GitUser = ABSENT_USER,
-  ) {}
+  constructor(private readonly user: GitUser = ABSENT_USER) {}
 
   async run(
     call: ProgramCall,
@@ -54,8 +52,8 @@ export class GitCommand {
       signal,
       print,
       cache: this.cache,
-      files: frozen(line.workspace),
-      repository: frozen(this.repository),
+      files: snapshotOf(line.branch),
+      repository: snapshotOf(line.branch, line.branch.repository),
       user: {
         settings: () => this.user.settings(),
         offerPullRequest: (url) => this.user.offerPullRequest(url),
@@ -81,23 +79,21 @@ export class GitCommand {
         if (repository.changes.length > 0) beforeChanging();
         for (const { path } of files.changes) await mounts.check(absolutePathOf(path), 'write');
         signal.throwIfAborted();
-        await this.saves.run(() => this.save(line.workspace, files, repository));
+        await save(line, files, repository);
       },
     };
     return runGit(call.argv.slice(1), host);
   }
-
-  private async save(workspace: Workspace, files: ChangeSet, repository: ChangeSet): Promise<void> {
-    if (stalePaths(this.repository.tree, repository.changes).length > 0) {
-      throw new Error('another git command changed the repository meanwhile. Run this one again.');
-    }
-    // Files first: a checkpoint holds what they were, should the page close between the two.
-    if (files.changes.length > 0) await workspace.commit(files);
-    if (repository.changes.length > 0) await this.repository.commit(repository);
-  }
 }
 
-/** A workspace as it is now. */
-function frozen(workspace: Workspace): Snapshot {
-  return { tree: workspace.tree, read: (hash) => workspace.read(hash) };
+async function save(
+  { branch, cause }: GitLine,
+  files: ChangeSet,
+  repository: ChangeSet,
+): Promise<void> {
+  if (stalePaths(branch.repository, repository.changes).length > 0) {
+    throw new Error('another git command changed the repository meanwhile. Run this one again.');
+  }
+  const contents = new Map([...files.contents, ...repository.contents]);
+  await branch.commit({ changes: files.changes, contents, repository: repository.changes }, cause);
 }

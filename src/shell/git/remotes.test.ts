@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { diffTrees } from '../../fs/change-set';
 import { clone } from '../../git/clone';
 import { remoteAndUser } from '../../git/remote/remote.fixture';
@@ -11,8 +12,8 @@ async function cloned() {
   const { server, user } = await remoteAndUser({}, { proxyCarries: 'tokens', tokens });
   const { tree, repository, contents } = await clone({ address: 'owner/app' }, { user });
   const project = await gitProject({}, user);
-  await project.workspace.commit({ changes: diffTrees(EMPTY_TREE, tree), contents });
-  await project.repository.commit({ changes: diffTrees(EMPTY_TREE, repository), contents });
+  await commit(project.workspace, { changes: diffTrees(EMPTY_TREE, tree), contents });
+  await commit(project.repository, { changes: diffTrees(EMPTY_TREE, repository), contents });
   async function output(line, exitCode = 0) {
     const result = await project.run(`{ ${line}; } 2>&1`);
     expect(result.exitCode, result.stdout).toBe(exitCode);

@@ -1,5 +1,6 @@
 // Over the WebContainer adapter, and a double that runs real Node.
 import { expect, onTestFinished, test } from 'vitest';
+import { newCause } from '../../fs/journal';
 import { writeFiles } from '../project.fixture';
 import { localSandboxes, openProject } from '../sandbox.fixture';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
@@ -19,7 +20,8 @@ test('a service’s writes land unless the tree moved, and it ends with the proj
   const service = await sandbox.startService({
     argv: ['node', 'writer.js'],
     env: {},
-    workspace,
+    branch: workspace,
+    cause: newCause('Service'),
     onOutput: () => onAnswer(),
     signal: new AbortController().signal,
   });
@@ -29,7 +31,7 @@ test('a service’s writes land unless the tree moved, and it ends with the proj
       service.input(`${path}\n`);
     });
 
-  const [, conflicts] = await service.workingOn(workspace, async () => {
+  const [, conflicts] = await service.workingOn(newCause('Call'), async () => {
     await write('a.txt');
     await write('b.txt');
     await writeFiles(workspace, { 'b.txt': 'mine' });

@@ -1,5 +1,6 @@
 import { Queue } from '../../base/queue';
-import type { Workspace } from '../../fs/workspace';
+import type { Branch } from '../../fs/branch';
+import type { Cause } from '../../fs/journal';
 import { BASE_ENV, NO_GUARD, RunningLine, type Surroundings } from '../lines/line';
 import { absolutePathOf } from '../files/project';
 import { decoding } from '../lines/output';
@@ -9,8 +10,9 @@ import type { OutputListener, RunningProcess, ShellRequest, StreamName } from '.
 export interface ServiceRequest {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
-  /** Takes what it has changed by itself when it starts and when it ends. */
-  readonly workspace: Workspace;
+  readonly branch: Branch;
+  /** Of what it changes by itself, when it starts and when it ends. */
+  readonly cause: Cause;
   readonly onOutput: (stream: StreamName, text: string) => void;
   /** Kills it. */
   readonly signal: AbortSignal;
@@ -21,21 +23,22 @@ export interface Service {
   readonly exit: Promise<number>;
   input(text: string): void;
   /**
-   * Shows it the files of `workspace`, and commits there what it changes until `work` is done. Also
+   * Commits what it changes under `cause`, until `work` is done. Also
    * gives the paths that changed in the tree meanwhile, at which the tree's version stayed.
    */
-  workingOn<T>(workspace: Workspace, work: () => Promise<T>): Promise<[T, conflicts: string[]]>;
+  workingOn<T>(cause: Cause, work: () => Promise<T>): Promise<[T, conflicts: string[]]>;
 }
 
 /** Resolves once the program has been started. No shell reads `argv`. */
 export async function startService(
   around: Surroundings,
-  { argv, env, workspace: idle, onOutput, signal }: ServiceRequest,
+  { argv, env, branch, cause: idle, onOutput, signal }: ServiceRequest,
 ): Promise<Service> {
   let current = idle;
   let conflicts: string[] = [];
   const owner: Owner = {
-    get workspace() {
+    branch,
+    get cause() {
       return current;
     },
     isLasting: false,
@@ -51,7 +54,8 @@ export async function startService(
     const line = new RunningLine(around, {
       script: { ...request, cwd: absolutePathOf(request.cwd) },
       guard: { ...NO_GUARD, git: 'change' },
-      workspace: current,
+      branch,
+      cause: current,
       print,
       interactive: request.interactive,
     });
@@ -73,9 +77,9 @@ export async function startService(
   return {
     exit,
     input: (text) => process.input?.(new TextEncoder().encode(text)),
-    workingOn: (workspace, work) =>
+    workingOn: (cause, work) =>
       queue.run(async () => {
-        [current, conflicts] = [workspace, []];
+        [current, conflicts] = [cause, []];
         try {
           const result = await around.programs.tenancy.host(owner, async () => {
             await around.programs.syncFor(owner);

@@ -1,5 +1,6 @@
 import { PROJECT_ROOT } from '../../fs/paths';
-import type { Workspace } from '../../fs/workspace';
+import type { Branch } from '../../fs/branch';
+import { newCause } from '../../fs/journal';
 import { BASE_ENV, NO_GUARD, RunningLine, type Surroundings } from '../lines/line';
 import { decoding, TextBatcher } from '../lines/output';
 import type { Terminal, WebAccess } from '../sandbox';
@@ -27,7 +28,7 @@ const LIST_FILES = 'ls -1AF -- "${FOLDER:-.}/" 2>/dev/null';
 
 export function openTerminal(
   around: Surroundings,
-  workspace: Workspace,
+  branch: Branch,
   onOutput: (text: string) => void,
   web?: WebAccess,
 ): Terminal {
@@ -40,7 +41,8 @@ export function openTerminal(
     return new RunningLine(around, {
       script: { line, cwd: place.cwd, env, stdin: new Uint8Array() },
       guard: { ...NO_GUARD, web },
-      workspace,
+      branch,
+      cause: newCause(`$ ${line}`),
       print: decoding((_, text) => onText(text)),
       interactive: true,
       terminal: { tty, streams: ALL_STREAMS },

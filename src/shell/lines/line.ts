@@ -1,7 +1,8 @@
 import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { ownerOf, PROJECT_ROOT } from '../../fs/paths';
-import type { Workspace } from '../../fs/workspace';
+import type { Branch } from '../../fs/branch';
+import type { Cause } from '../../fs/journal';
 import type { GitCommand } from '../git/git-command';
 import type { JobTable } from '../jobs/jobs';
 import { Listeners } from '../../base/listeners';
@@ -58,7 +59,8 @@ export interface Surroundings {
 export interface LineOptions {
   readonly script: Script;
   readonly guard: LineGuard;
-  readonly workspace: Workspace;
+  readonly branch: Branch;
+  readonly cause: Cause;
   readonly print: OutputListener;
   /** Its programs' standard input stays open for `input`. */
   readonly interactive?: boolean;
@@ -88,7 +90,8 @@ export class RunningLine implements Owner {
   /** Each ends a wait for a command's code. */
   private readonly loads: (() => void)[] = [];
   readonly ports = new Set<number>();
-  readonly workspace: Workspace;
+  readonly branch: Branch;
+  readonly cause: Cause;
   print: OutputListener;
   isLasting = false;
 
@@ -109,7 +112,8 @@ export class RunningLine implements Owner {
     private readonly options: LineOptions,
   ) {
     this.root = options.parent?.root ?? this;
-    this.workspace = options.workspace;
+    this.branch = options.branch;
+    this.cause = options.cause;
     this.print = options.print;
     this.mounts = lineFiles(this, around, this.accessCheck(), options.guard.guardedPaths);
     onAbort(this.piped.failed, () => {
@@ -120,7 +124,8 @@ export class RunningLine implements Owner {
       owner: this.root,
       mounts: this.mounts,
       guard: options.guard,
-      workspace: this.workspace,
+      branch: this.branch,
+      cause: this.cause,
       allow: (argv) => this.allow(argv, ''),
       beforeEffect: (...effect) => this.beforeEffect(...effect),
       interactive: options.interactive ?? false,
@@ -310,8 +315,14 @@ export class RunningLine implements Owner {
   private async startJob(script: Script): Promise<number> {
     this.beforeEffect('It starts a job.');
     await this.mounts.land();
-    const { guard, workspace } = this.options;
-    const line = new RunningLine(this.around, { script, guard, workspace, print: () => undefined });
+    const { guard, branch, cause } = this.options;
+    const line = new RunningLine(this.around, {
+      script,
+      guard,
+      branch,
+      cause,
+      print: () => undefined,
+    });
     const job = this.around.jobs.adopt(line, script.line);
     this.ownJobs.push(job);
     this.root.jobLists.add(this.ownJobs);
@@ -331,7 +342,8 @@ export class RunningLine implements Owner {
     const line = new RunningLine(this.around, {
       script: { line: request.line, cwd: absolutePathOf(request.cwd), env, stdin, isPiped },
       guard: { ...guard, allow: NO_GUARD.allow, readOnly: false, git, web: undefined },
-      workspace: this.workspace,
+      branch: this.branch,
+      cause: this.cause,
       print,
       interactive: request.interactive,
       terminal: terminal && streams && { tty: terminal.tty, streams },

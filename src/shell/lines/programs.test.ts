@@ -1,5 +1,7 @@
 // The shell with a runtime behind it: the WebContainer adapter, over a double that runs real Node.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { newCause } from '../../fs/journal';
+import { commit } from '../../fs/branch.fixture';
 import { Draft } from '../../fs/draft';
 import { DIRECTORY, lookup } from '../../fs/tree';
 import { keepRuntime } from '../../runtime/host/choose';
@@ -180,7 +182,7 @@ describe('a program', () => {
     const draft = new Draft(project.workspace);
     draft.put('data', DIRECTORY);
     draft.put('data/big', { kind: 'file', hash: '0', size: MAX_MIRRORED_BYTES + 1, mode: 0o644 });
-    await project.workspace.commit(draft.changeSet());
+    await commit(project.workspace, draft.changeSet());
     const result = await project.run('node -v || ls data');
     expect(result).toMatchObject({
       stdout: 'big\n',
@@ -356,6 +358,7 @@ describe('on WebContainer', () => {
     let pid = 0;
     const line = {
       line: 'node parent.js',
+      cause: newCause('Line'),
       cwd: '',
       guard: NO_GUARD,
       timeoutMs: 20_000,

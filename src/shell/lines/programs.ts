@@ -80,7 +80,7 @@ export class Programs implements OwnedFiles {
     signal: AbortSignal,
   ): Promise<number> {
     const { runtime, mirror, lost } = await unlessAborted(this.connect(), signal);
-    owner.onConflicts(await unlessAborted(mirror.flush(owner.workspace), signal));
+    owner.onConflicts(await unlessAborted(mirror.flush(owner.branch, owner.cause), signal));
 
     const running = { owner, startedAt: Date.now() };
     const process = runtime.spawn(request, host);
@@ -89,7 +89,7 @@ export class Programs implements OwnedFiles {
     host.onStart(process);
     try {
       const exitCode = await unlessAborted(process.exit, lost);
-      owner.onConflicts(await unlessAborted(mirror.reconcile(owner.workspace), lost));
+      owner.onConflicts(await unlessAborted(mirror.reconcile(owner.branch, owner.cause), lost));
       return exitCode;
     } catch (error) {
       if (!lost.aborted) throw error;
@@ -106,7 +106,7 @@ export class Programs implements OwnedFiles {
   /** Brings the tree and the runtime into step, for the sake of an owner whose program runs. */
   async syncFor(owner: Owner): Promise<void> {
     if (!this.link || !this.tenancy.admits(owner)) return;
-    owner.onConflicts(await this.link.mirror.flush(owner.workspace));
+    owner.onConflicts(await this.link.mirror.flush(owner.branch, owner.cause));
   }
 
   /** Does nothing unless a job or a terminal runs a program. */

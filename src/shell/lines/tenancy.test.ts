@@ -1,6 +1,7 @@
 // Programs on the project and on a copy of it, over the double that runs real Node.
 import { expect, onTestFinished, test } from 'vitest';
-import { ProjectCopy } from '../../fs/workspace';
+
+import { newCause } from '../../fs/journal';
 import { NO_GUARD } from './line';
 import { localSandboxes, openProject } from '../sandbox.fixture';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
@@ -19,7 +20,14 @@ async function open() {
 
   function start(line: string, workspace) {
     const stopper = new AbortController();
-    const request = { line, cwd: '', guard: NO_GUARD, timeoutMs: 60_000, signal: stopper.signal };
+    const request = {
+      line,
+      cwd: '',
+      cause: newCause('Line'),
+      guard: NO_GUARD,
+      timeoutMs: 60_000,
+      signal: stopper.signal,
+    };
     let result;
     const up = new Promise(
       (resolve) => (result = project.sandbox.run(request, workspace, resolve)),
@@ -31,7 +39,7 @@ async function open() {
 
 test('what a program writes on a copy never lands with that of a later one', async () => {
   const project = await open();
-  const onCopy = project.start(writesAndWaits('discarded'), new ProjectCopy(project.workspace));
+  const onCopy = project.start(writesAndWaits('discarded'), project.workspace.fork());
   await onCopy.up;
   await project.run(`node -e "fs.writeFileSync('kept', '')"`);
   expect(project.paths()).toEqual(['kept']);
@@ -45,7 +53,7 @@ test("what a program writes in the project is not lost to a later one's copy", a
   const project = await open();
   const onProject = project.start(writesAndWaits('kept'), project.workspace);
   await onProject.up;
-  const onCopy = await project.start('node -e 0', new ProjectCopy(project.workspace)).result;
+  const onCopy = await project.start('node -e 0', project.workspace.fork()).result;
   onProject.stop();
   await onProject.result;
   expect(project.paths()).toEqual(['kept']);

@@ -1,10 +1,12 @@
-import type { Workspace } from '../../fs/workspace';
+import type { Branch } from '../../fs/branch';
+import type { Cause } from '../../fs/journal';
 
 const CROWDED =
   'This runs on a copy of the project, which it cannot do while another program runs on the project itself. Run it again when that has ended.';
 
 export interface Tenant {
-  readonly workspace: Workspace;
+  readonly branch: Branch;
+  readonly cause: Cause;
   onFailure(error: unknown): void;
   end(ending: 'refused'): void;
 }
@@ -18,8 +20,8 @@ export class Tenancy {
   private readonly stays = new Map<Promise<unknown>, Tenant>();
 
   /** Whether the runtime may be given this tenant's files now. */
-  admits({ workspace }: Tenant): boolean {
-    return !workspace.isCopy || [...this.stays.values()].every((other) => other.workspace.isCopy);
+  admits({ branch }: Tenant): boolean {
+    return !branch.parent || [...this.stays.values()].every((other) => other.branch.parent);
   }
 
   async host<Result>(tenant: Tenant, work: () => Promise<Result>): Promise<Result> {
@@ -28,7 +30,7 @@ export class Tenancy {
       throw new Error(CROWDED);
     }
     const copies = [...this.stays].filter(
-      ([, other]) => other.workspace.isCopy && !tenant.workspace.isCopy,
+      ([, other]) => other.branch.parent && !tenant.branch.parent,
     );
     new Set(copies.map(([, other]) => other)).forEach(evict);
     const stay = Promise.allSettled(copies.map(([ended]) => ended)).then(work);

@@ -2,21 +2,21 @@ import { lookup } from '../../fs/tree';
 import { isScript } from '../../search/file-kinds';
 import { mounted, type Mounted, type Search } from '../../search/search';
 import type { CodeCommands } from '../../protocol/code';
-import type { Bench } from '../../agent/turn/turn';
+import type { ProjectServices } from '../../agent/turn/turn';
 
 /** More rows than a person would scroll through. */
 const MAX_ROWS = 2000;
 
 const UNGUARDED = { guarded: [] };
 
-export function codeCommands(bench: () => Bench): CodeCommands {
+export function codeCommands(open: () => ProjectServices): CodeCommands {
   let searching = new AbortController();
 
   function ask<Answer>(
     question: (search: Search, project: Mounted) => Promise<Answer>,
   ): Promise<Answer> {
-    const { search, project, sandbox } = bench();
-    return question(search, mounted(project, sandbox));
+    const { search, project, sandbox } = open();
+    return question(search, mounted(project.main, sandbox));
   }
 
   function nextSearch(): AbortSignal {

@@ -1,19 +1,16 @@
 import type { KnowledgeCommands } from '../../protocol/knowledge';
-import type { Model } from '../../agent/models/model';
-import type { Knowledge } from '../../agent/knowledge/knowledge';
+import type { Conversation } from '../conversations/conversation';
 import { optimize } from '../../agent/knowledge/optimize';
 
-export function knowledgeCommands(
-  open: () => { readonly knowledge: Knowledge; readonly model: () => Promise<Model> },
-): KnowledgeCommands {
+export function knowledgeCommands(open: () => Conversation): KnowledgeCommands {
   let optimizing: AbortController | undefined;
   return {
-    listNotes: () => open().knowledge.memory.list(),
-    changeNotes: (saved, deleted) => open().knowledge.memory.change(saved, deleted),
+    listNotes: () => open().scope.knowledge.memory.list(),
+    changeNotes: (saved, deleted) => open().scope.knowledge.memory.change(saved, deleted),
 
-    listSkills: () => open().knowledge.skills.all(),
-    importSkills: (files) => open().knowledge.skills.import(files),
-    deleteSkill: (name) => open().knowledge.skills.delete(name),
+    listSkills: () => open().scope.knowledge.skills.all(),
+    importSkills: (files) => open().scope.knowledge.skills.import(files),
+    deleteSkill: (name) => open().scope.knowledge.skills.delete(name),
 
     async optimizePrompt(prompt) {
       optimizing?.abort();

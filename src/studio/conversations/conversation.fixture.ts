@@ -5,7 +5,8 @@ import { createProject } from '../../store/catalog';
 import { openDatabase } from '../../store/database';
 import { Project } from '../../store/project';
 import { lookup } from '../../fs/tree';
-import { ScratchWorkspace } from '../../fs/workspace';
+import { Branch } from '../../fs/branch';
+
 import { GitCommand } from '../../shell/git/git-command';
 import { writeFiles, type FileMap } from '../../shell/project.fixture';
 import { localSandboxes } from '../../shell/sandbox.fixture';
@@ -30,12 +31,13 @@ export async function conversationOver(
 ) {
   const server = await scriptedModel();
   const database = await openDatabase();
-  const start = new ScratchWorkspace();
+  const start = new Branch();
   await writeFiles(start, files);
-  const { tree, contents } = start;
+  const { tree } = start;
+  const { contents } = start.diff();
   const id = await createProject(database, { name: 'project', tree, contents });
   const project = await Project.open(database, id);
-  const sandbox = localSandboxes()(new GitCommand(project.repository));
+  const sandbox = localSandboxes()(new GitCommand());
   const settings = {
     model: { format: 'chat', baseUrl: server.baseUrl, name: 'scripted', apiKey: '', contextTokens },
     mode: 'full',
@@ -70,15 +72,17 @@ export async function conversationOver(
     project: null,
     onStatus: (statuses) => (chat.mcpServers = statuses),
   });
-  const conversation = new Conversation({
+  const conversation = new Conversation(
+    {
+      open: { project, sandbox, search },
+      knowledge: new Knowledge(database, project, () => settings),
+      toolbox,
+      settings: () => settings,
+    },
     log,
     notices,
-    bench: { project, sandbox, search },
-    knowledge: new Knowledge(database, project, () => settings),
-    toolbox,
-    settings: () => settings,
-    model: () => connectModel(settings.model),
-  });
+    () => connectModel(settings.model),
+  );
 
   async function untilIdle(begin: () => Promise<void>) {
     rest = Promise.withResolvers();
@@ -111,8 +115,10 @@ export async function conversationOver(
     /** The last message of the latest request. */
     told: (): string => server.requests.at(-1).messages.at(-1).content,
     async text(path: string) {
-      const node = lookup(project.tree, path);
-      return node?.kind === 'file' ? Buffer.from(await project.read(node.hash)).toString() : null;
+      const node = lookup(project.main.tree, path);
+      return node?.kind === 'file'
+        ? Buffer.from(await project.main.read(node.hash)).toString()
+        : null;
     },
   };
   onTestFinished(async () => {

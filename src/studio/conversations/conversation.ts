@@ -7,13 +7,12 @@ import { Approvals } from '../../agent/gate/approvals';
 import { Grants } from '../../agent/gate/grants';
 import { MessageQueue } from './message-queue';
 import type { Model } from '../../agent/models/model';
-import { Turn, type Bench, type TurnSetting } from '../../agent/turn/turn';
+import { compact, runTurn } from '../../agent/turn/run';
+import { Turn, type ProjectScope, type ProjectServices } from '../../agent/turn/turn';
+import type { SessionLog } from '../../session/log';
+import type { Notices } from '../notices';
 
 const ORDINARY: TurnOptions = { plan: false, dryRun: false };
-
-export interface ConversationSetting extends Omit<TurnSetting, 'grants' | 'approvals'> {
-  readonly model: () => Promise<Model>;
-}
 
 /** An open conversation. It runs one turn at a time, and its grants end with it. */
 export class Conversation {
@@ -26,12 +25,17 @@ export class Conversation {
   /** The jobs whose reports will wake the model. */
   private readonly awaited = new Set<Job>();
 
-  constructor(readonly setting: ConversationSetting) {
-    this.grants = new Grants((grants) => setting.notices.state({ grants }));
-    this.approvals = new Approvals((approval) => setting.notices.state({ approval }));
+  constructor(
+    readonly scope: ProjectScope,
+    readonly log: SessionLog,
+    readonly notices: Notices,
+    readonly model: () => Promise<Model>,
+  ) {
+    this.grants = new Grants((grants) => notices.state({ grants }));
+    this.approvals = new Approvals((approval) => notices.state({ approval }));
     this.queue = new MessageQueue(
       (message) => this.send(message),
-      (queue) => setting.notices.state({ queue }),
+      (queue) => notices.state({ queue }),
     );
   }
 
@@ -47,7 +51,7 @@ export class Conversation {
       return;
     }
     this.queue.release();
-    await this.start(() => this.setting.knowledge.eventFor(message), message.options);
+    await this.start(() => this.scope.knowledge.eventFor(message), message.options, message.text);
   }
 
   /** Also ends the wait for any job. Resolves when the turn's last event is stored. */
@@ -60,18 +64,20 @@ export class Conversation {
 
   async close(): Promise<void> {
     await this.stop();
-    await this.setting.log.close();
+    await this.log.close();
   }
 
-  async settleProposal(eventId: string, apply: boolean, bench: Bench): Promise<void> {
+  async settleProposal(eventId: string, apply: boolean, open: ProjectServices): Promise<void> {
     this.assertIdle();
-    await settleProposal(this.setting.log, bench, eventId, apply);
+    // What a running job has changed counts against the pre-images too.
+    await open.sandbox.sync();
+    await settleProposal(this.log, open.project.main, eventId, apply);
   }
 
   /** Resolves once the summary is under way. Like a turn, it can be stopped, and messages wait. */
   async compact(): Promise<void> {
-    await this.occupy(ORDINARY, this.setting.model, (turn, model) =>
-      turn.compact(model).catch(this.report),
+    await this.occupy(ORDINARY, '', this.model, (turn, model) =>
+      compact(turn, model).catch(this.report),
     );
   }
 
@@ -82,28 +88,28 @@ export class Conversation {
   private async start(
     opening: () => Promise<BodyOf<'user-message'>> | BodyOf<'job-report'>,
     options: TurnOptions,
+    label: string,
   ): Promise<void> {
     // With no usable model the message is not taken, so it stays in the message box.
     const open = async (): Promise<Model> => {
-      const model = await this.setting.model();
-      await this.setting.log.append(await opening());
+      const model = await this.model();
+      const event = await opening();
+      await this.log.append({ ...event, tree: this.scope.open?.project.cite() });
       return model;
     };
-    await this.occupy(options, open, (turn, model) => this.finish(turn, model));
+    await this.occupy(options, label, open, (turn, model) => this.finish(turn, model));
   }
 
   /** Resolves after `open`, and stays busy until `work` is done. */
   private async occupy(
     options: TurnOptions,
+    label: string,
     open: () => Promise<Model>,
     work: (turn: Turn, model: Model) => Promise<void>,
   ): Promise<void> {
     this.assertIdle();
-    const { notices } = this.setting;
-    const turn = new Turn(
-      { ...this.setting, grants: this.grants, approvals: this.approvals },
-      options,
-    );
+    const { notices } = this;
+    const turn = new Turn(this.scope, this, options, label);
     this.turn = turn;
     notices.state({ busy: true });
 
@@ -122,10 +128,10 @@ export class Conversation {
   }
 
   private readonly report = (error: unknown): void =>
-    this.setting.notices.send({ type: 'problem', message: messageOf(error) });
+    this.notices.send({ type: 'problem', message: messageOf(error) });
 
   private async finish(turn: Turn, model: Model): Promise<void> {
-    const ending = await turn.run(model).catch(this.report);
+    const ending = await runTurn(turn, model).catch(this.report);
     if (ending?.reason !== 'done') this.queue.hold();
     // A job wakes the model with every tool in hand, so only after an ordinary turn that ended well.
     if (ending?.reason !== 'done' || turn.isRestrained) this.awaited.clear();
@@ -134,12 +140,13 @@ export class Conversation {
 
   private async wakeFor(job: Job): Promise<void> {
     this.awaited.add(job);
-    const report = await this.setting.bench?.sandbox.jobs.settled(job.pid);
+    const report = await this.scope.open?.sandbox.jobs.settled(job.pid);
     while (this.turn) await this.idle;
     if (!this.awaited.delete(job) || !report) return;
     await this.start(
       () => ({ type: 'job-report', pid: job.pid, line: job.line, ...report }),
       ORDINARY,
+      this.log.branch().findLast((event) => event.type === 'user-message')?.text ?? job.line,
     );
   }
 }

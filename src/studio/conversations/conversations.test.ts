@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
-import { listConversations, SessionLog } from '../../session/log';
+import { listConversations, NO_PROJECT, SessionLog } from '../../session/log';
 import { scriptedModel } from '../../agent/agent.fixture';
-import { NO_PROJECT } from '../studio';
 import { studioOver } from '../studio.fixture';
 
 const write = (path: string) => call('write_file', { path, content: '' });

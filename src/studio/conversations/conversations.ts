@@ -3,7 +3,9 @@ import type { RestoreScope } from '../../session/events';
 import { listConversations, SessionLog } from '../../session/log';
 import type { Activity, FoundMessage } from '../../protocol/protocol';
 import { restore, scopeOf } from '../../session/history/restore';
-import { Conversation, type ConversationSetting } from './conversation';
+import type { ProjectScope } from '../../agent/turn/turn';
+import type { Notices } from '../notices';
+import { Conversation } from './conversation';
 import { ConversationNotices } from './conversation-notices';
 import { pastMessages } from '../../agent/knowledge/archive';
 import { findMessages } from '../../agent/knowledge/find-messages';
@@ -18,10 +20,6 @@ interface OpenConversation {
   activity?: Activity;
 }
 
-interface SharedSetting extends Omit<ConversationSetting, 'log' | 'model'> {
-  readonly model: (experience: Experience) => Promise<Model>;
-}
-
 /**
  * One project's open conversations: the one that the page shows, and those left while at work.
  * They share the tree. Each has its own questions and grants, which end when it closes.
@@ -33,7 +31,9 @@ export class Conversations {
   constructor(
     private readonly database: Database,
     private readonly projectId: string,
-    private readonly setting: SharedSetting,
+    private readonly scope: ProjectScope,
+    private readonly notices: Notices,
+    private readonly model: (experience: Experience) => Promise<Model>,
   ) {}
 
   get shown(): Conversation | null {
@@ -50,11 +50,11 @@ export class Conversations {
 
   async show(id: string): Promise<void> {
     if (id === this.shownId) return;
-    const { notices } = this.setting;
+    const { notices } = this;
     const [left, next] = [this.current, this.open.get(id) ?? (await this.load(id))];
     left?.line.hide();
     this.current = next;
-    notices.send({ type: 'log', events: next.conversation.setting.log.events });
+    notices.send({ type: 'log', events: next.conversation.log.events });
     notices.state({ conversationId: id });
     next.line.show();
     this.noteActivity();
@@ -64,7 +64,7 @@ export class Conversations {
 
   async announce(): Promise<void> {
     const conversations = await listConversations(this.database, this.projectId);
-    this.setting.notices.state({ conversations });
+    this.notices.state({ conversations });
   }
 
   async search(words: string): Promise<FoundMessage[]> {
@@ -74,15 +74,15 @@ export class Conversations {
   /** Restores the conversation that is shown. Before files move, all that could write is stopped. */
   async restore(eventId: string, asked: RestoreScope): Promise<void> {
     const { shown } = this;
-    const { bench } = this.setting;
+    const { open } = this.scope;
     if (!shown) throw new Error('No conversation is open.');
-    const scope = scopeOf(shown.setting.log, eventId, asked);
+    const scope = scopeOf(shown.log, eventId, asked);
     await shown.stop();
     if (scope !== 'conversation') {
       await Promise.all([...this.open.values()].map(({ conversation }) => conversation.stop()));
-      await bench?.sandbox.jobs.stopAll();
+      await open?.sandbox.jobs.stopAll();
     }
-    await restore(shown.setting.log, bench?.project ?? null, eventId, scope);
+    await restore(shown.log, open?.project ?? null, eventId, scope);
   }
 
   /** Stops a conversation and closes it, if it is open. Its log stays. */
@@ -98,14 +98,14 @@ export class Conversations {
   }
 
   private async load(id: string): Promise<OpenConversation> {
-    const line = new ConversationNotices(this.setting.notices, () => this.noteActivity());
+    const line = new ConversationNotices(this.notices, () => this.noteActivity());
     const { notices } = line;
     const log = await SessionLog.open(this.database, { projectId: this.projectId, id }, (event) =>
       notices.event(event),
     );
     const experience = new Experience();
-    const model = (): Promise<Model> => this.setting.model(experience);
-    const conversation = new Conversation({ ...this.setting, log, notices, model });
+    const model = (): Promise<Model> => this.model(experience);
+    const conversation = new Conversation(this.scope, log, notices, model);
     const opened = { id, line, conversation };
     this.open.set(id, opened);
     return opened;
@@ -127,6 +127,6 @@ export class Conversations {
 
   private announceActivity(): void {
     const pairs = [...this.open.values()].map(({ id, activity }) => [id, activity] as const);
-    this.setting.notices.state({ activity: Object.fromEntries(pairs) });
+    this.notices.state({ activity: Object.fromEntries(pairs) });
   }
 }

@@ -58,9 +58,10 @@ test('a link that says anything at all is refused, or can be read and forked', a
 
       const projectId = await createProject(database, await forkSession(file, async () => null));
       const project = await Project.open(database, projectId);
-      for (const [path, node] of walk(project.tree)) {
+      for (const [path, node] of walk(project.main.tree)) {
         expect(path).not.toMatch(/(^|\/)\.\.?(\/|$)|\0/);
-        if (node.kind === 'file') expect(await project.read(node.hash)).toHaveLength(node.size);
+        if (node.kind === 'file')
+          expect(await project.main.read(node.hash)).toHaveLength(node.size);
       }
       for (const { id } of await listConversations(database, projectId)) {
         const log = await SessionLog.open(database, { projectId, id }, () => {});

@@ -1,6 +1,7 @@
 // What the log and the project's history know, together, that a link must not give away.
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { repositoryOf } from '../../fs/branch.fixture';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { encodeText } from '../../fs/text';
 import { lookup } from '../../fs/tree';
@@ -19,7 +20,7 @@ async function linkOf(page) {
 test('a value stays masked after the user has replaced it in its file', async () => {
   const page = await studioOver({ '.env': 'DB_PASS=swordfish\n' }, await scriptedModel());
   await page.turn('Which database?', [call('read_file', { path: '.env' }), say('It is swordfish')]);
-  const base = lookup(page.studio.open.project.tree, '.env');
+  const base = lookup(page.studio.open.project.main.tree, '.env');
   await page.commands.saveFile('.env', encodeText('DB_PASS=\n'), base);
   expect(await linkOf(page)).toContain('It is [masked]');
 });
@@ -34,7 +35,7 @@ test('a call stays withheld after the user has deleted the private file that it 
 
 test('what git ignores by .git/info/exclude is private too', async () => {
   const page = await studioOver({ 'diary.txt': 'I quit', kept: 'For all' }, await scriptedModel());
-  const { repository } = page.studio.open.project;
+  const repository = repositoryOf(page.studio.open.project.main);
   await writeFiles(repository, { 'info/exclude': 'diary.txt\n' });
   await page.turn('Hello', [say('Hello')]);
   const link = await linkOf(page);

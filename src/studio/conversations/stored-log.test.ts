@@ -13,7 +13,9 @@ async function openSample(format: number, alter = (_key: string, record) => reco
   const model = await scriptedModel();
   const page = await studioOver({}, model);
   await page.database.put([
-    ...Object.entries(records).map(([key, record]) => [key, alter(key, record)]),
+    ...Object.entries(records)
+      .map(([key, record]) => [key, alter(key, record)])
+      .filter(([, record]) => record),
     ...Object.entries<string>(packs).map(([key, text]) => [key, new Blob([text])]),
   ]);
   await page.load();
@@ -30,23 +32,25 @@ test("the log's present format has a sample, of which no field is lost in readin
   expect(page.events.map((event) => ({ ...event, format: LOG_FORMAT }))).toEqual(events);
 });
 
-test('a log in format 2 opens, goes on, and takes its files forward and back', async () => {
-  const { page, model } = await openSample(2);
-  expect(page.entries('interrupted')).toHaveLength(1);
-  expect(await labels(page)).toContain('$ rm src/b.txt');
-  await page.turn('Continue', [say('Carried on')]);
-  expect(JSON.stringify(model.requests)).toContain('The user restored the files');
+test.each([2, 3])(
+  'a log in format %i opens, goes on, and takes its files forward and back',
+  async (format) => {
+    const { page, model } = await openSample(format);
+    expect(page.entries('interrupted')).toHaveLength(1);
+    expect(await labels(page)).toContain('$ rm src/b.txt');
+    await page.turn('Continue', [say('Carried on')]);
+    expect(JSON.stringify(model.requests)).toContain('The user restored the files');
 
-  await page.commands.restore(page.entries('restored')[0].id, 'files');
-  expect(await page.files()).toMatchObject({ 'a.txt': 'uno\r\n', 'c.txt': 'three\n' });
-  await page.commands.restore(page.entries('message')[0].id, 'both');
-  expect(await page.files()).toEqual({ 'a.txt': 'one\r\n', 'src/b.txt': 'two\n' });
-  expect([...page.problems, ...model.faults]).toEqual([]);
-});
+    await page.commands.restore(page.entries('restored')[0].id, 'files');
+    expect(await page.files()).toMatchObject({ 'a.txt': 'uno\r\n', 'c.txt': 'three\n' });
+    await page.commands.restore(page.entries('message')[0].id, 'both');
+    expect(await page.files()).toEqual({ 'a.txt': 'one\r\n', 'src/b.txt': 'two\n' });
+    expect([...page.problems, ...model.faults]).toEqual([]);
+  },
+);
 
 test('turns that came without undo points are listed from the log, and revert', async () => {
-  const { page } = await openSample(2);
-  await page.database.put([], ['undo/']);
+  const { page } = await openSample(2, (key, record) => !key.startsWith('undo/') && record);
   expect(await labels(page)).toEqual(['Start a job', 'Translate @a.txt']);
   const [, { id }] = await page.commands.listUndoPoints();
   await page.commands.revert({ changes: await page.commands.changesIn(id) }, id);
@@ -59,7 +63,7 @@ test.each([
 ])(
   'a log with an event that has %o is refused, and the project still opens',
   async (fields, problem) => {
-    const { page } = await openSample(2, (key, record) =>
+    const { page } = await openSample(LOG_FORMAT, (key, record) =>
       key.startsWith('event/') && key.endsWith('000000003') ? { ...record, ...fields } : record,
     );
     expect(page.problems).toEqual([expect.stringContaining(problem)]);

@@ -32,16 +32,10 @@ test(
         let files = FILES;
         let shown = [];
         let beforeLastChange = null;
-        /** Messages since which only the user has changed files. Restoring those changes no file. */
-        let unanchored = [];
         const changeTo = (next) => ([beforeLastChange, files] = [files, next]);
-        function anchor() {
-          for (const message of unanchored.splice(0)) message.files = files;
-        }
         function jump(to, scope) {
           const left = { scope, files, shown };
-          if (scope !== 'conversation' && !equal(to.files ?? files, files)) {
-            anchor();
+          if (scope !== 'conversation' && !equal(to.files, files)) {
             changeTo(to.files);
           }
           shown = [...(scope === 'files' ? shown : to.shown), { left }];
@@ -61,7 +55,7 @@ test(
             await page.commands.saveFile(
               path,
               encodeText(content),
-              lookup(page.studio.open.project.tree, path),
+              lookup(page.studio.open.project.main.tree, path),
             );
             files = { ...files, [path]: content };
             beforeLastChange = null;
@@ -71,10 +65,8 @@ test(
           } else if (['tool', 'command', 'chat'].includes(kind)) {
             const calls = { tool: [write(path, content)], command: [run(line)], chat: [] }[kind];
             await page.turn(`turn ${index}`, [...calls, say('Done')]);
-            const message = { text: `turn ${index}`, shown };
+            const message = { text: `turn ${index}`, shown, files };
             shown = [...shown, message];
-            unanchored = [...unanchored, message];
-            if (kind !== 'chat') anchor();
             if (kind !== 'chat')
               changeTo(kind === 'tool' ? { ...files, [path]: content } : afterLine);
           } else if (kind === 'restore' && messages.length > 0) {
@@ -113,28 +105,6 @@ test(
 function equal(a: object, b: object) {
   return JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
 }
-
-test('a checkpoint that cannot be saved holds up no tool, and its message says so', async () => {
-  const page = await studioOver(FILES, await scriptedModel());
-  const { putIf } = page.database;
-  const failing = vi
-    .spyOn(page.database, 'putIf')
-    .mockImplementation((fence, records, removed) =>
-      records.some(([, value]) => value?.type === 'checkpoint')
-        ? Promise.reject(new Error('No room'))
-        : putIf(fence, records, removed),
-    );
-  await page.turn('first', [write('a', 'one'), say('Done')]);
-  failing.mockRestore();
-  await page.turn('second', [write('b', 'two'), say('Done')]);
-
-  const [first, second] = page.entries('message');
-  expect([first.hasUndoPoint, second.hasUndoPoint]).toEqual([false, true]);
-  expect(await page.commands.previewRestore(first.id)).toBeNull();
-  await expect(page.commands.restore(first.id, 'both')).rejects.toThrow('no undo point');
-  await page.commands.restore(first.id, 'conversation');
-  expect(await page.files()).toEqual({ ...FILES, a: 'one', b: 'two' });
-});
 
 test('a turn that is left runs on, keeps its question to itself, and cannot land on a newer file', async () => {
   const model = await scriptedModel();
@@ -212,7 +182,11 @@ test('each turn and each action of the user is one undo point, however many comm
   const many = run('mkdir many; for n in $(seq 250); do echo $n > many/$n; done');
   await page.turn('fill', [many, write('many/1', 'one'), run('rm many/2'), say('Done')]);
   for (const text of ['t', 'ty', 'typed']) {
-    await page.commands.saveFile('a', encodeText(text), lookup(page.studio.open.project.tree, 'a'));
+    await page.commands.saveFile(
+      'a',
+      encodeText(text),
+      lookup(page.studio.open.project.main.tree, 'a'),
+    );
   }
   await page.commands.runInTerminal('1', 'ls');
   await page.commands.runInTerminal('1', 'rm b');

@@ -3,7 +3,9 @@ import { messageOf } from '../../base/errors';
 import type { Queue } from '../../base/queue';
 import type { ProjectCommands } from '../../protocol/projects';
 import type { OpenProject } from './open-project';
-import { NO_PROJECT, type Studio } from '../studio';
+import { newCause } from '../../fs/journal';
+import { NO_PROJECT } from '../../session/log';
+import type { Studio } from '../studio';
 import { Library } from './library';
 
 export function projectCommands(
@@ -23,9 +25,9 @@ export function projectCommands(
     changeFiles(operation) {
       async function change(progress?: Progress): ReturnType<ProjectCommands['changeFiles']> {
         const { prepareOperation } = await import('./file-operations');
-        const { project, history } = open();
-        const { label, changeSet, skipped } = await prepareOperation(project, operation, progress);
-        await history.action(label).commit(changeSet);
+        const { main } = open().project;
+        const { label, changeSet, skipped } = await prepareOperation(main, operation, progress);
+        await main.commit(changeSet, newCause(label));
         return skipped;
       }
       return moves.run(() =>
@@ -38,7 +40,7 @@ export function projectCommands(
         const { exportFile } = await import('./export');
         const { project, sandbox } = open();
         const tell = (message: string): void =>
-          studio().services.notices.send({ type: 'problem', message });
+          studio().app.notices.send({ type: 'problem', message });
         await sandbox.sync().catch((error: unknown) => {
           tell(`The export lacks what running programs wrote last. ${messageOf(error)}`);
         });

@@ -6,7 +6,7 @@ import { nameOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import type { Project } from '../../store/project';
 import { lookup } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import { snapshotOf, type Snapshot } from '../../fs/snapshot';
 import type { ExportRequest, UnsavedFile } from '../../protocol/projects';
 
 /** Never a type that a browser would run: the download's address has the app's origin. */
@@ -20,7 +20,7 @@ export async function exportFile(
   tell: (message: string) => void,
 ): Promise<File> {
   const { name, imported } = project.record;
-  const draft = new Draft(project);
+  const draft = new Draft(project.main);
   for (const { path, bytes } of unsaved) draft.writeFile(path, bytes);
   const read = draft.read.bind(draft);
 
@@ -34,7 +34,9 @@ export async function exportFile(
       if (!request.withGit) return zipOf(draft, name);
       const { withGit } = await import('../../git/checkout/export');
       const { withoutGitSecrets } = await import('./git-secrets');
-      const { repository, paths } = await withoutGitSecrets(project.repository);
+      const { repository, paths } = await withoutGitSecrets(
+        snapshotOf(project.main, project.main.repository),
+      );
       const zip = await zipOf(await withGit(draft, repository), name);
       if (paths.length > 0) {
         const files = paths.map((path) => `.git/${path}`).join(', ');
@@ -50,14 +52,9 @@ export async function exportFile(
       throw new Error(`${request.path} leads to no file or folder.`);
     }
     case 'patch': {
-      if (!imported) {
-        throw new Error(
-          'This project was saved before Sandlark kept its first version. Export a zip instead.',
-        );
-      }
       const { writePatch } = await import('../../git/patch/write');
       const chosen = new Set(request.paths);
-      const changes = diffTrees(project.treeAt(imported), draft.tree);
+      const changes = diffTrees(await project.treeAt(imported), draft.tree);
       const patch = await writePatch(
         changes.filter(({ path }) => chosen.has(path)),
         read,

@@ -8,7 +8,7 @@ import { FileError } from '../../fs/errors';
 import { joinPath, nameOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import { DIRECTORY, lookup, walk, withEntries, type Entry } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import type { FileOperation } from '../../protocol/projects';
 
 export interface PreparedOperation {

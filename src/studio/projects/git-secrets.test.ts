@@ -1,5 +1,6 @@
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { repositoryOf } from '../../fs/branch.fixture';
 import { scriptedModel } from '../../agent/agent.fixture';
 import { writeFiles } from '../../shell/project.fixture';
 import { studioOver } from '../studio.fixture';
@@ -31,7 +32,7 @@ const SECRET = /\{((?:[^{}]|\{[^{}]*\})*)\}/g;
 
 async function exported(repository: Record<string, string>) {
   const page = await studioOver({ a: '' }, await scriptedModel());
-  await writeFiles(page.studio.open.project.repository, repository);
+  await writeFiles(repositoryOf(page.studio.open.project.main), repository);
   const zip = await page.commands.exportFile({ kind: 'project', withGit: true }, []);
   const files = Object.entries(unzipSync(new Uint8Array(await zip.arrayBuffer())));
   const texts = files.map(([path, bytes]) => [path, Buffer.from(bytes).toString()]);

@@ -1,7 +1,7 @@
 // Takes the credentials out of a repository that is about to be exported.
 import { Draft } from '../../fs/draft';
 import { walk } from '../../fs/tree';
-import type { Snapshot } from '../../fs/workspace';
+import type { Snapshot } from '../../fs/snapshot';
 import { fromRaw, toRaw } from '../../git/bytes';
 import { parseConfig } from '../../git/store/config';
 import { isSecretName, likelySecrets } from '../../settings/private/secret-values';

@@ -15,7 +15,7 @@ async function repositoryUnder(settings = {}, more = 'true') {
   );
   const terminal = async (line: string) => {
     let printed = '';
-    await chat.sandbox.openTerminal(chat.project, (text) => (printed += text)).run(line);
+    await chat.sandbox.openTerminal(chat.project.main, (text) => (printed += text)).run(line);
     return printed;
   };
   await terminal(`${START} && ${more}`);
@@ -28,7 +28,7 @@ async function repositoryUnder(settings = {}, more = 'true') {
 
 test('the card shows what git would discard, and a commit that is denied is not made', async () => {
   const { chat, terminal, told } = await repositoryUnder({ mode: 'manual' }, 'echo two >> a.txt');
-  const before = chat.project.repository.tree;
+  const before = chat.project.main.repository;
   chat.answer = () => ({ allowed: false, note: '' });
   await told('git commit -am Second');
   await told('git reset --hard');
@@ -38,7 +38,7 @@ test('the card shows what git would discard, and a commit that is denied is not 
     [[], true],
     [['a.txt'], false],
   ]);
-  expect(chat.project.repository.tree).toBe(before);
+  expect(chat.project.main.repository).toBe(before);
   expect(await terminal('git status -s')).toBe(' M a.txt\n');
 });
 
@@ -48,13 +48,13 @@ test('a dry run neither commits nor reaches a remote', async () => {
     {},
     `echo two >> a.txt; git remote add origin ${server.url}`,
   );
-  const before = chat.project.repository.tree;
+  const before = chat.project.main.repository;
   chat.options.dryRun = true;
   expect(await told('git diff --stat')).toContain('1 file changed');
   for (const line of ['git commit -am Second', 'git stash', 'git push origin main || git fetch']) {
     expect(await told(line)).toContain('did not run');
   }
-  expect(chat.project.repository.tree).toBe(before);
+  expect(chat.project.main.repository).toBe(before);
   expect(await chat.text('a.txt')).toBe('one\ntwo\n');
   expect(server.requests).toEqual([]);
 });

@@ -3,9 +3,10 @@ import type { Database } from '../../store/database';
 import { ProjectLock } from '../../store/lock';
 import { Project } from '../../store/project';
 import { removeConversation, removeProject, sizeOfProject } from '../../store/space';
-import { listConversations } from '../../session/log';
+import { migrate } from '../../session/history/migration';
+import { listConversations, NO_PROJECT } from '../../session/log';
 import type { ProjectDetails } from '../../protocol/projects';
-import { NO_PROJECT, type Studio } from '../studio';
+import type { Studio } from '../studio';
 
 const MAX_NAME_LENGTH = 100;
 
@@ -14,7 +15,7 @@ export class Library {
   constructor(private readonly studio: Studio) {}
 
   async describe(): Promise<ProjectDetails[]> {
-    const { database } = this.studio.services;
+    const { database } = this.studio.app;
     const details = (await listProjects(database)).map(async ({ id, name, changedAt }) => ({
       id,
       name,
@@ -56,6 +57,8 @@ export class Library {
       if (isHere) await studio.conversations.announce();
       if (projectId === NO_PROJECT) return;
 
+      // Until then its history would still cite what is to be freed. With no room, that has to wait.
+      await migrate(database, projectId).catch(() => undefined);
       const project = await this.project(database, projectId);
       // What is at work may hold content that no record cites yet.
       const isAtWork =
@@ -70,9 +73,9 @@ export class Library {
   }
 
   private async holding(id: string, work: (database: Database) => Promise<void>): Promise<void> {
-    const { services, lock: current } = this.studio;
-    if (id === NO_PROJECT) return work(services.database);
-    const lock = current?.projectId === id ? current : new ProjectLock(services.database, id);
+    const { app, lock: current } = this.studio;
+    if (id === NO_PROJECT) return work(app.database);
+    const lock = current?.projectId === id ? current : new ProjectLock(app.database, id);
     try {
       if (lock !== current) await lock.request();
       if (!lock.isHeld) {

@@ -1,83 +1,83 @@
-import { Draft } from '../../fs/draft';
+import type { ProjectServices } from '../../agent/turn/turn';
+import { webForCurl } from '../../agent/web/curl';
+import { hashOf, type Bytes } from '../../base/hash';
 import { StaleError } from '../../fs/errors';
-import type { GitUser } from '../../git/remote/user';
-import type { Bytes } from '../../base/hash';
+import { newCause, type Cause } from '../../fs/journal';
+import { nameOf } from '../../fs/paths';
+import { lookup, type FileEntry } from '../../fs/tree';
+import type { Browser } from '../../preview/browser';
+import type { Search } from '../../search/search';
+import { GitCommand } from '../../shell/git/git-command';
+import type { Sandbox, Terminal } from '../../shell/sandbox';
 import type { Database } from '../../store/database';
 import type { Project } from '../../store/project';
-import { lookup, type FileEntry } from '../../fs/tree';
-import { GitCommand } from '../../shell/git/git-command';
-import type { Browser } from '../../preview/browser';
-import type { Sandbox, Terminal } from '../../shell/sandbox';
-import type { Search } from '../../search/search';
-import type { Settings } from '../../settings/settings';
-import type { Notices } from '../notices';
-import { ProjectHistory } from './project-history';
-import type { Bench } from '../../agent/turn/turn';
-import { openUserTerminal } from './user-terminal';
-import { webForCurl } from '../../agent/web/curl';
+import type { App } from '../app';
 
-export interface ProjectServices {
-  readonly database: Database;
-  readonly notices: Notices;
-  readonly git: GitUser;
-  readonly search: Search;
-  readonly browser: Browser;
-  /** Makes a sandbox, and disposes of the one before. */
-  readonly newSandbox: (git: GitCommand) => Sandbox;
-}
+/** Saves of one file join one undo point until the user has paused for this long. */
+const EDIT_PAUSE_MS = 120_000;
 
 /** The open project, with its sandbox and the user's terminals. */
-export class OpenProject implements Bench {
+export class OpenProject implements ProjectServices {
   readonly sandbox: Sandbox;
   readonly search: Search;
   readonly browser: Browser;
-  readonly history: ProjectHistory;
   private readonly terminals = new Map<string, Terminal>();
+  private lastSave: { path: string; cause: Cause; time: number } | null = null;
 
+  /** @param database It writes only while this tab holds the project. */
   constructor(
     readonly project: Project,
-    readonly services: ProjectServices & { readonly settings: () => Settings },
+    readonly database: Database,
+    private readonly app: App,
   ) {
-    const { notices, newSandbox, search } = services;
-    this.search = search;
-    this.browser = services.browser;
-    this.history = new ProjectHistory(services.database, project);
-    this.sandbox = newSandbox(new GitCommand(project.repository, services.git));
+    const { notices } = app;
+    this.search = app.search;
+    this.browser = app.browser;
+    this.sandbox = app.newSandbox(new GitCommand(app.git));
     this.sandbox.jobs.onChange((jobs) => notices.send({ type: 'jobs', jobs }));
     this.sandbox.onOwnedChange((ownedStamp) => notices.state({ ownedStamp }));
-    project.onChange = (changes) => {
+    project.main.onChange((changes) => {
       notices.send({ type: 'changes', changes });
       // A running server must see the edit. If its runtime is gone, its next command says so.
       this.sandbox.sync().catch(() => undefined);
-    };
+    });
   }
 
   async close(): Promise<void> {
     await this.sandbox.dispose();
   }
 
-  /** Gives the saved file, or `null` if the path no longer holds `base`. */
+  /** Gives the file as it was typed, or `null` if that cannot be merged with what the path now holds. */
   async saveFile(path: string, bytes: Bytes, base: FileEntry): Promise<FileEntry | null> {
-    const current = lookup(this.project.tree, path);
-    if (current?.kind !== 'file' || current.hash !== base.hash) return null;
-    const draft = new Draft(this.project);
-    draft.writeFile(path, bytes);
+    const { main } = this.project;
+    const current = lookup(main.tree, path);
+    if (current?.kind !== 'file') return null;
+    // The editor changes no mode.
+    const before = { ...base, mode: current.mode };
+    const after = { ...before, hash: hashOf(bytes), size: bytes.length };
+    const typed = { changes: [{ path, before, after }], contents: new Map([[after.hash, bytes]]) };
+    const { mergeChanges } = await import('../../fs/merge');
+    const { changes, contents, conflicts } = await mergeChanges(main, typed, 'keep');
+    if (conflicts.length > 0) return null;
     try {
-      await this.history.edit(path).commit(draft.changeSet());
+      // The next save is merged against what was typed, even if that never stood in the file.
+      if (changes.length === 0) await this.project.keep(contents);
+      await main.commit({ changes, contents }, this.causeOfSave(path));
     } catch (error) {
-      if (error instanceof StaleError) return null;
+      if (error instanceof StaleError) return this.saveFile(path, bytes, base);
       throw error;
     }
-    const saved = lookup(draft.tree, path);
-    return saved?.kind === 'file' ? saved : null;
+    return after;
   }
 
   terminal(name: string): Terminal {
     const known = this.terminals.get(name);
     if (known) return known;
-    const { notices, settings } = this.services;
-    const terminal = openUserTerminal(this.sandbox, this.history, webForCurl(settings), (text) =>
-      notices.send({ type: 'terminal-output', terminal: name, text }),
+    const { notices, settings } = this.app;
+    const terminal = this.sandbox.openTerminal(
+      this.project.main,
+      (text) => notices.send({ type: 'terminal-output', terminal: name, text }),
+      webForCurl(settings),
     );
     terminal.onRawMode((isRaw) => notices.send({ type: 'terminal-mode', terminal: name, isRaw }));
     this.terminals.set(name, terminal);
@@ -87,5 +87,17 @@ export class OpenProject implements Bench {
   closeTerminal(name: string): void {
     this.terminals.get(name)?.close();
     this.terminals.delete(name);
+  }
+
+  /** Saves of one file with nothing else between them are one action. */
+  private causeOfSave(path: string): Cause {
+    const last = this.lastSave;
+    const goesOn =
+      last?.path === path &&
+      last.cause.id === this.project.main.journal.at(-1)?.cause.id &&
+      Date.now() - last.time < EDIT_PAUSE_MS;
+    const cause = goesOn ? last.cause : newCause(`Edit ${nameOf(path)}`);
+    this.lastSave = { path, cause, time: Date.now() };
+    return cause;
   }
 }

@@ -1,6 +1,6 @@
 import { lazy, useCallback, useState, type ReactNode } from 'react';
 import type { Change } from '../../fs/change-set';
-import type { Hunk } from '../../fs/revert';
+import type { Hunk } from '../../fs/merge';
 import { isSameEntry } from '../../fs/tree';
 import { Alert } from '../controls/Alert';
 import { Deferred, Loading } from '../controls/Deferred';

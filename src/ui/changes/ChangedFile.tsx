@@ -1,6 +1,6 @@
 import { FileCode, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Hunk } from '../../fs/revert';
+import type { Hunk } from '../../fs/merge';
 import { lookup } from '../../fs/tree';
 import { Fold } from '../controls/Fold';
 import { IconButton } from '../controls/IconButton';

@@ -1,7 +1,7 @@
 import { FileDiff, Undo2 } from 'lucide-react';
 import { useCallback, useMemo, type ReactNode } from 'react';
 import type { Change } from '../../fs/change-set';
-import type { RevertRequest } from '../../fs/revert';
+import type { RevertRequest } from '../../fs/merge';
 import type { UndoPointSummary } from '../../protocol/history';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';

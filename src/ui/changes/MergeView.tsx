@@ -1,5 +1,5 @@
 import { use, useCallback, useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
-import type { Hunk } from '../../fs/revert';
+import type { Hunk } from '../../fs/merge';
 import { languageOf } from '../editor/code-look';
 import { useLoaded } from '../page/use-loaded';
 import { DiffLayout } from './diff-layout';

@@ -3,11 +3,13 @@ import { Chunk } from '@codemirror/merge';
 import { Text } from '@codemirror/state';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { commit } from '../../fs/branch.fixture';
 import { Draft } from '../../fs/draft';
-import { reversalOf } from '../../fs/revert';
+import { reversalOf } from '../../fs/merge';
 import { decodeText, encodeText } from '../../fs/text';
 import { lookup } from '../../fs/tree';
-import { ScratchWorkspace } from '../../fs/workspace';
+import { Branch } from '../../fs/branch';
+
 import { textDiffOf } from './describe-change';
 import { hunkOf } from './hunks';
 
@@ -19,13 +21,13 @@ const text = fc
 test('reverting the hunks that a diff shows, one by one, gives back the bytes of the earlier file', async () => {
   await fc.assert(
     fc.asyncProperty(text, text, fc.nat(), async (earlier, later, pick) => {
-      const workspace = new ScratchWorkspace();
+      const workspace = new Branch();
       const entry = () => lookup(workspace.tree, 'a');
       const read = async () => decodeText(await workspace.read(entry().hash));
       async function write(content: string) {
         const draft = new Draft(workspace);
         draft.writeFile('a', encodeText(content));
-        await workspace.commit(draft.changeSet());
+        await commit(workspace, draft.changeSet());
       }
       await write(earlier);
       const [before, original] = [entry(), await read()];
@@ -38,7 +40,7 @@ test('reverting the hunks that a diff shows, one by one, gives back the bytes of
         if (chunks.length === 0) break;
         const hunk = hunkOf(chunks[pick % chunks.length], a, b);
         const changes = [{ path: 'a', before, after: entry() }];
-        await workspace.commit(await reversalOf(workspace, { changes, hunk }));
+        await commit(workspace, await reversalOf(workspace, { changes, hunk }));
       }
       expect((await read()).text).toBe(earlier);
     }),

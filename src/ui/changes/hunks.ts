@@ -1,6 +1,6 @@
 import type { Chunk } from '@codemirror/merge';
 import type { Text } from '@codemirror/state';
-import type { Hunk } from '../../fs/revert';
+import type { Hunk } from '../../fs/merge';
 
 /** A chunk in lines, which a file shares with its diff, whatever characters the diff spells out. */
 export function hunkOf(chunk: Chunk, before: Text, after: Text): Hunk {

@@ -3,7 +3,7 @@ import { forceParsing } from '@codemirror/language';
 import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from '@codemirror/merge';
 import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, lineNumbers } from '@codemirror/view';
-import type { Hunk } from '../../fs/revert';
+import type { Hunk } from '../../fs/merge';
 import { highlighting } from '../editor/code-look';
 import type { Layout } from './diff-layout';
 import { hunkOf } from './hunks';

@@ -2,7 +2,7 @@
 import type { Change } from '../../fs/change-set';
 import { isWithin, parentOf } from '../../fs/paths';
 import { entryOf, isSameEntry, lookup, type Tree } from '../../fs/tree';
-import type { PastChange } from '../../protocol/history';
+import type { PastChange } from '../../fs/journal';
 import { joinMoves, type ShownChange } from './describe-change';
 
 /** A folder that came or went with its files needs no row of its own. */

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'react';
-import type { RevertRequest } from '../../fs/revert';
+import type { RevertRequest } from '../../fs/merge';
 import type { RevertOutcome } from '../../protocol/history';
 import { usePage } from '../page/context';
 

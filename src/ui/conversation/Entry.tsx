@@ -24,7 +24,7 @@ interface Props {
 export function Entry({ entry, recent }: Props): ReactNode {
   switch (entry.kind) {
     case 'message':
-      return <UserMessage message={entry.event} hasUndoPoint={entry.hasUndoPoint} />;
+      return <UserMessage message={entry.event} />;
     case 'reply':
       return <Reply reply={entry.event} />;
     case 'call':

@@ -1,10 +1,9 @@
 import { Redo2, Undo2 } from 'lucide-react';
-import { useState, useTransition, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { EventOf } from '../../session/events';
-import { useAgent, usePage } from '../page/context';
+import { useAgent } from '../page/context';
 import { RestoreDialog } from './RestoreDialog';
 import { useIsLocked } from './use-is-locked';
-import { useOtherTurns } from './use-other-turns';
 
 const JUMPS = {
   restore: {
@@ -23,14 +22,11 @@ const JUMPS = {
   },
 };
 
-/** A restore or a redo, with the way back. That asks first only if it would stop another turn. */
+/** A restore or a redo, with the way back. That shows what it will change first. */
 export function Jump({ event }: { readonly event: EventOf<'restored'> }): ReactNode {
-  const { actions } = usePage();
-  const [jumping, startJumping] = useTransition();
   const [confirming, setConfirming] = useState(false);
-  const disabled = useIsLocked() || jumping;
+  const disabled = useIsLocked();
   const { id, direction, scope = 'both' } = event;
-  const stopsOthers = useOtherTurns().length > 0 && scope !== 'conversation';
   // After a redo of the files alone, the marker of their restore stays in the conversation.
   const isTakenBack = useAgent(({ events }) =>
     events.some(
@@ -44,21 +40,11 @@ export function Jump({ event }: { readonly event: EventOf<'restored'> }): ReactN
   );
   const { icon: Icon, way, [scope]: text } = JUMPS[direction];
 
-  function goBack(): void {
-    startJumping(async () => {
-      await actions.restore(id, scope);
-    });
-  }
-
   return (
     <div className="marker">
       {text}
       {!isTakenBack && (
-        <button
-          className="button small"
-          disabled={disabled}
-          onClick={stopsOthers ? () => setConfirming(true) : goBack}
-        >
+        <button className="button small" disabled={disabled} onClick={() => setConfirming(true)}>
           <Icon /> {way}
         </button>
       )}

@@ -9,10 +9,9 @@ import { useIsLocked } from './use-is-locked';
 
 interface Props {
   readonly message: EventOf<'user-message'>;
-  readonly hasUndoPoint: boolean;
 }
 
-export function UserMessage({ message, hasUndoPoint }: Props): ReactNode {
+export function UserMessage({ message }: Props): ReactNode {
   const isLocked = useIsLocked();
   const [doing, setDoing] = useState<'editing' | 'restoring' | null>(null);
   const close = (): void => setDoing(null);
@@ -25,8 +24,8 @@ export function UserMessage({ message, hasUndoPoint }: Props): ReactNode {
       </div>
       {message.plan && <span className="tag">Plan</span>}
       {message.dryRun && <span className="tag">Dry run</span>}
-      {!hasUndoPoint && (
-        <span className="tag no-undo-point" title="Its checkpoint could not be saved">
+      {message.tree === null && (
+        <span className="tag no-undo-point" title="The files as they stood then were not saved">
           No undo point
         </span>
       )}

@@ -147,7 +147,8 @@ export class Document extends Store<DocumentState> {
       return;
     }
     this.base = saved;
-    if (this.latest === latest) this.latest = saved;
+    // After a merge the project holds more than was typed, and has said so.
+    if (this.latest === latest && over === latest) this.latest = saved;
     if (this.state.obstacle) this.update({ obstacle: null });
     if (this.typed !== typed) return;
     this.dirty = false;

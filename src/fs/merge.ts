@@ -1,9 +1,11 @@
-// Takes changes back on a tree that may have moved on since.
+// Lays changes over a tree that may have moved on since they were made. A revert is the same, with
+// each change turned round.
+import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { diffTrees, type Change, type ChangeSet } from './change-set';
 import { FileError } from './errors';
-import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { mergeLines } from './merge-lines';
 import { parentOf } from './paths';
+import type { Snapshot } from './snapshot';
 import { decodeText, encodeText, type TextFile } from './text';
 import {
   entryOf,
@@ -14,7 +16,68 @@ import {
   type FileEntry,
   type Tree,
 } from './tree';
-import type { Snapshot } from './workspace';
+
+export interface Merged extends ChangeSet {
+  /** Where a later change is in the way: from what stands there to what was wanted. */
+  readonly conflicts: readonly Change[];
+}
+
+/**
+ * Later edits elsewhere in a text file stay, and so does a removed folder that has gained a file.
+ *
+ * @param changeSet In path order, each folder before its children.
+ * @param inTheWay What becomes of a later change that cannot be merged.
+ */
+export async function mergeChanges(
+  snapshot: Snapshot,
+  changeSet: ChangeSet,
+  inTheWay: 'keep' | 'overwrite',
+): Promise<Merged> {
+  const { tree } = snapshot;
+  const texts = new Texts(snapshot, changeSet.contents);
+  const conflicts = new Map<string, Entry | null>();
+  const wanted = new Map<string, Entry | null>();
+
+  // Children first, so that a folder knows whether it will be empty.
+  for (const { path, before, after } of changeSet.changes.toReversed()) {
+    const node = lookup(tree, path);
+    if (isSameEntry(entryOf(node), after)) continue;
+    const isInhabited =
+      node?.kind === 'directory' &&
+      [...node.children.keys()].some((name) => wanted.get(`${path}/${name}`) !== null);
+    if (isInhabited && !after && before?.kind === 'directory') continue;
+
+    const isUnmoved = !isInhabited && isSameEntry(entryOf(node), before);
+    const merged = isUnmoved ? after : await texts.merge(before, entryOf(node), after);
+    if (merged === undefined) conflicts.set(path, after);
+    if (merged !== undefined || inTheWay === 'overwrite') wanted.set(path, merged ?? after);
+  }
+  for (const [path, entry] of wanted) {
+    const obstacle = entry && fileAbove(tree, path);
+    if (!obstacle || wanted.has(obstacle)) continue;
+    if (inTheWay === 'overwrite') conflicts.set(obstacle, { kind: 'directory' });
+    else {
+      conflicts.set(path, entry);
+      wanted.delete(path);
+    }
+  }
+
+  return {
+    changes: diffTrees(tree, withEntries(tree, [...wanted].reverse())),
+    contents: texts.contents,
+    conflicts: [...conflicts]
+      .map(([path, after]) => ({ path, before: entryOf(lookup(tree, path)), after }))
+      .sort((a, b) => (a.path < b.path ? -1 : 1)),
+  };
+}
+
+function fileAbove(tree: Tree, path: string): string | null {
+  for (let folder = parentOf(path); folder; folder = parentOf(folder)) {
+    const node = lookup(tree, folder);
+    if (node) return node.kind === 'directory' ? null : folder;
+  }
+  return null;
+}
 
 /** Lines of a file, counted from 0, from the first number up to the second. */
 type LineRange = readonly [from: number, to: number];
@@ -41,59 +104,41 @@ export interface Reversal extends ChangeSet {
   readonly remainder?: FileEntry;
 }
 
-/** Later edits elsewhere in a text file stay, and so does a new folder that has gained a file. */
 export async function reversalOf(snapshot: Snapshot, request: RevertRequest): Promise<Reversal> {
-  const { tree } = snapshot;
   const texts = new Texts(snapshot);
-  const conflicts = new Set<string>();
-  const wanted = new Map<string, Entry | null>();
   const [first] = request.changes;
   const remainder = request.hunk && first && (await texts.withoutHunk(first, request.hunk));
-
-  // Children first, so that a folder knows whether it will be empty.
-  for (const change of request.changes.toReversed()) {
-    const { path, after } = change;
-    const before = remainder ?? change.before;
-    const node = lookup(tree, path);
-    if (isSameEntry(entryOf(node), before)) continue;
-    const isInhabited =
-      node?.kind === 'directory' &&
-      [...node.children.keys()].some((name) => wanted.get(`${path}/${name}`) !== null);
-    if (isInhabited && !before && after?.kind === 'directory') continue;
-
-    const isAsLeft = !isInhabited && isSameEntry(entryOf(node), after);
-    const merged = isAsLeft ? before : await texts.merge(after, entryOf(node), before);
-    if (merged === undefined) conflicts.add(path);
-    wanted.set(path, merged === undefined ? before : merged);
-  }
-  for (const [path, entry] of wanted) {
-    const obstacle = entry && fileAbove(tree, path);
-    if (obstacle && !wanted.has(obstacle)) conflicts.add(obstacle);
-  }
-
-  const changes = diffTrees(tree, withEntries(tree, [...wanted].reverse()));
+  const turned = request.changes.map(({ path, before, after }) => ({
+    path,
+    before: after,
+    after: remainder ?? before,
+  }));
+  const { changes, contents, conflicts } = await mergeChanges(
+    snapshot,
+    { changes: turned, contents: texts.contents },
+    'overwrite',
+  );
   // Content that storage has lost must fail the revert before anything is written.
-  for (const { after } of changes) if (after?.kind === 'file') await texts.read(after.hash);
-  return { changes, contents: texts.contents, conflicts: [...conflicts].sort(), remainder };
-}
-
-function fileAbove(tree: Tree, path: string): string | null {
-  for (let folder = parentOf(path); folder; folder = parentOf(folder)) {
-    const node = lookup(tree, folder);
-    if (node) return node.kind === 'directory' ? null : folder;
+  for (const { after } of changes) {
+    if (after?.kind === 'file' && !contents.has(after.hash)) await snapshot.read(after.hash);
   }
-  return null;
+  return { changes, contents, conflicts: conflicts.map(({ path }) => path), remainder };
 }
 
 type Text = TextFile & { readonly entry: FileEntry };
 
 /** Reads entries as text, and makes new ones. */
 class Texts {
-  readonly contents = new Map<Hash, Bytes>();
+  readonly contents: Map<Hash, Bytes>;
 
-  constructor(private readonly snapshot: Snapshot) {}
+  constructor(
+    private readonly snapshot: Snapshot,
+    contents?: ChangeSet['contents'],
+  ) {
+    this.contents = new Map(contents);
+  }
 
-  async read(hash: Hash): Promise<Bytes> {
+  private async read(hash: Hash): Promise<Bytes> {
     return this.contents.get(hash) ?? (await this.snapshot.read(hash));
   }
 

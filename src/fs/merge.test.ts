@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { commit } from './branch.fixture';
 import { diffTrees } from './change-set';
 import { Draft } from './draft';
 import { mergeLines } from './merge-lines';
-import { reversalOf } from './revert';
+import { reversalOf } from './merge';
 import { encodeText } from './text';
 import { lookup, walk } from './tree';
 import { draftOf, listing, operations } from './tree.fixture';
-import { ScratchWorkspace } from './workspace';
+import { Branch } from './branch';
 
 async function change(workspace, files: Record<string, string | Uint8Array | null>) {
   const draft = new Draft(workspace);
@@ -16,13 +17,13 @@ async function change(workspace, files: Record<string, string | Uint8Array | nul
     else draft.writeFile(path, typeof content === 'string' ? encodeText(content) : content);
   }
   const changeSet = draft.changeSet();
-  await workspace.commit(changeSet);
+  await commit(workspace, changeSet);
   return changeSet.changes;
 }
 
 async function revert(workspace, changes) {
   const reversal = await reversalOf(workspace, { changes });
-  await workspace.commit(reversal);
+  await commit(workspace, reversal);
   return reversal;
 }
 
@@ -31,14 +32,14 @@ const bytesAt = (workspace, path) => workspace.read(lookup(workspace.tree, path)
 test('a revert gives the earlier tree, and reverting it gives the later one, whatever came between', async () => {
   await fc.assert(
     fc.asyncProperty(operations, operations, operations, async (first, second, third) => {
-      const workspace = new ScratchWorkspace();
-      const apply = (steps) => workspace.commit(draftOf(workspace, steps).changeSet());
+      const workspace = new Branch();
+      const apply = (steps) => commit(workspace, draftOf(workspace, steps).changeSet());
       await apply(first);
       const before = workspace.tree;
       await apply(second);
       const changes = diffTrees(before, workspace.tree);
 
-      const atOnce = new ScratchWorkspace(workspace);
+      const atOnce = workspace.fork();
       expect((await revert(atOnce, changes)).conflicts).toEqual([]);
       expect(listing(atOnce.tree)).toEqual(listing(before));
 
@@ -61,7 +62,7 @@ test.each([
   { encoding: 'utf-16le', bom: true },
   { encoding: 'latin1', bom: false },
 ] as const)('a later edit elsewhere in the file stays, in $encoding', async (format) => {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   const file = (text: string) => encodeText(text.replaceAll(' ', '\r\n'), format);
   await change(workspace, { a: file('café two three four') });
   const changes = await change(workspace, { a: file('café TWO three four') });
@@ -71,7 +72,7 @@ test.each([
 });
 
 test('a later edit of the same line, of a new file or of a binary is a conflict', async () => {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   await change(workspace, { text: 'one\n', binary: Uint8Array.of(0, 1) });
   const changes = await change(workspace, { text: 'two\n', binary: Uint8Array.of(0, 2), new: 'a' });
   await change(workspace, { text: 'three\n', binary: Uint8Array.of(0, 3), new: 'b' });
@@ -79,7 +80,7 @@ test('a later edit of the same line, of a new file or of a binary is a conflict'
 });
 
 test('a new folder stays for a file that came later', async () => {
-  const workspace = new ScratchWorkspace();
+  const workspace = new Branch();
   const changes = await change(workspace, { 'kept/a': 'a', 'gone/a': 'a' });
   await change(workspace, { 'kept/b': 'b' });
   expect((await revert(workspace, changes)).conflicts).toEqual([]);

@@ -1,0 +1,120 @@
+// For each kind of action but a command: the effects that it declares, and how it is carried out.
+import { messageOf } from '../../base/errors';
+import { snapshotOf } from '../../fs/snapshot';
+import type { ActionClass } from '../../settings/rules';
+import type { Effects } from '../gate/gate';
+import { grantForClass } from '../gate/grants';
+import type { ChangeAction, OutsideAction, ReadAction, Reply, SessionAction } from '../tools/tool';
+import { rulesFor } from '../web/permission';
+import { fitSections, withoutMiddle } from './bounds';
+import type { Call, Step } from './call';
+import { changesInWords } from './command-report';
+import { newErrorsIn } from './new-errors';
+import { DRY_RUN_NOTE, resultOf, type Result } from './result';
+
+const STOPPED = 'The user stopped this call after it was sent. It may have taken effect.';
+
+export function readStep(action: ReadAction, call: Call): Step {
+  const targets = [...call.paths].map((path) => path || '.');
+  return {
+    effects: {
+      class: 'read',
+      targets,
+      identity: JSON.stringify(['read', targets]),
+      evidence: () => ({ target: targets.join(', ') }),
+    },
+    async carryOut() {
+      const sections = await action.read();
+      const images = sections.flatMap(({ image }) => image ?? []);
+      return { ...resultOf('done', fitSections(sections)), ...(images.length > 0 && { images }) };
+    },
+  };
+}
+
+export function sessionStep({ input, act }: SessionAction, call: Call): Step {
+  return {
+    effects: {
+      class: 'read',
+      targets: [],
+      identity: JSON.stringify([call.tool, { ...input, why: '' }]),
+      evidence: () => ({ target: JSON.stringify(input) }),
+    },
+    async carryOut() {
+      const text = withoutMiddle(await act(), 'this result');
+      return resultOf(call.turn.signal.aborted ? 'stopped' : 'done', text);
+    },
+  };
+}
+
+export function changeStep(action: ChangeAction, call: Call): Step | Result {
+  const { changeSet, target, warnings } = action;
+  const { changes } = changeSet;
+  const { gate, signal, options } = call.turn;
+  const paths = changes.map(({ path }) => path);
+  const effects: Effects = {
+    class: action.class,
+    paths,
+    targets: paths,
+    identity: JSON.stringify(changes.map(({ path, after }) => [path, after])),
+    evidence: () => ({ target, changeSet, warnings }),
+  };
+  if (changes.length === 0 && !gate.isRuled(call.questionOf(effects))) {
+    return resultOf('done', `Nothing to do: ${target} is already as asked.`);
+  }
+
+  async function carryOut(): Promise<Result> {
+    // What a running job changed while the card was open counts against the pre-images too.
+    await call.open.sandbox.sync();
+    signal.throwIfAborted();
+    const before = snapshotOf(call.branch);
+    await call.branch.commit(changeSet, call.cause);
+    const summary = action.summary + (await newErrorsIn(target, before, call));
+    return options.dryRun
+      ? resultOf('withheld', `${summary}\n${DRY_RUN_NOTE}`, changes)
+      : resultOf('done', summary, changes);
+  }
+  return { effects, carryOut };
+}
+
+/** A change that it ends in is a further step. */
+export function outsideStep(action: OutsideAction, actionClass: ActionClass, call: Call): Step {
+  const { target, hosts, payload, warnings, runsIn } = action;
+  const { gate, options } = call.turn;
+  const effects: Effects = {
+    class: actionClass,
+    tier: actionClass === 'shell' ? 'heavy' : undefined,
+    hosts,
+    network: hosts.length > 0,
+    targets: [target],
+    identity: JSON.stringify([call.tool, target, payload]),
+    runsIn,
+    // "All writes" is an answer about files, which can be restored.
+    grant: action.grant ?? grantForClass({ class: 'custom', tool: call.tool }),
+    evidence: () => ({ target, payload, warnings, irreversible: actionClass !== 'read' }),
+  };
+
+  function result(outcome: Result['outcome'], text: Reply['text']): Result {
+    const changes = call.changes();
+    const bounded =
+      typeof text === 'string' ? withoutMiddle(text, 'this result') : fitSections(text);
+    const lines = [bounded, ...changesInWords(changes)];
+    return resultOf(outcome, lines.filter(Boolean).join('\n'), changes);
+  }
+
+  async function carryOut(): Promise<Result | Step> {
+    if (options.dryRun) {
+      return resultOf('withheld', 'Dry run: nothing was sent, so there is no reply.');
+    }
+    const signal = call.start();
+    try {
+      const admit = rulesFor(call.questionOf(effects), gate);
+      const outcome = await action.send(signal, admit, call.cause);
+      if ('kind' in outcome) return changeStep(outcome, call);
+      const { text, images = [], isError } = outcome;
+      return { ...result(isError ? 'failed' : 'done', text), ...(images.length > 0 && { images }) };
+    } catch (error) {
+      return signal.aborted ? result('stopped', STOPPED) : result('failed', messageOf(error));
+    }
+  }
+  return { effects, carryOut };
+}
