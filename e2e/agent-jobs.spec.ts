@@ -26,7 +26,7 @@ test('a server becomes a job that outlives the turn, until a restore', async ({ 
   expect(model.results()).toEqual([expect.stringContaining('Connection refused')]);
 });
 
-test("with background the model yields, is woken with the job's log, and Restore covers the job", async ({
+test("with background the model yields, is woken with the job's log, and Restore covers the job @extended", async ({
   app,
   model,
 }) => {
@@ -47,7 +47,7 @@ test("with background the model yields, is woken with the job's log, and Restore
   expect(await app.files()).toEqual(files);
 });
 
-test('a command that times out, or is stopped alone, keeps its output and the turn goes on', async ({
+test('a command that times out, or is stopped alone, keeps its output and the turn goes on @extended', async ({
   app,
   model,
 }) => {
@@ -70,7 +70,7 @@ test('a command that times out, or is stopped alone, keeps its output and the tu
   ]);
 });
 
-test('Stop also ends the wait for a job, and a later turn can undo what the job did', async ({
+test('Stop also ends the wait for a job, and a later turn can undo what the job did @extended', async ({
   app,
   model,
   page,

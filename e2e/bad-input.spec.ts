@@ -3,7 +3,7 @@ import { listen } from './support/loopback';
 
 const FILES = { 'a.txt': 'one\n', 'b.txt': 'two\n' };
 
-test('a broken zip is named, and the open project stays', async ({ app, page }) => {
+test('a broken zip is named, and the open project stays @extended', async ({ app, page }) => {
   await app.open(FILES);
   await app.openZip(zipOf(FILES).subarray(0, 60), 'cut.zip');
   await expect(page.getByRole('alert')).toContainText(
@@ -34,7 +34,7 @@ test('a wrong key is named and never shown, and the right one then works', async
   await expect(app.transcript).toContainText('Welcome');
 });
 
-test('an endpoint that is down is told apart from one that CORS blocks', async ({
+test('an endpoint that is down is told apart from one that CORS blocks @extended', async ({
   app,
   model,
   page,
@@ -52,7 +52,7 @@ test('an endpoint that is down is told apart from one that CORS blocks', async (
   await expect(page.getByRole('alert').last()).toContainText(/Could not reach 127\.0\.0\.1/);
 });
 
-test('a web page in place of an endpoint is named', async ({ app, page }) => {
+test('a web page in place of an endpoint is named @extended', async ({ app, page }) => {
   const site = await listen((_, response) =>
     response
       .writeHead(200, { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' })
@@ -64,7 +64,7 @@ test('a web page in place of an endpoint is named', async ({ app, page }) => {
   site.close();
 });
 
-test('a stream that dies is asked for again, and its calls write nothing', async ({
+test('a stream that dies is asked for again, and its calls write nothing @extended', async ({
   app,
   model,
 }) => {
@@ -83,7 +83,7 @@ test('a stream that dies is asked for again, and its calls write nothing', async
   expect(await app.files()).toEqual(FILES);
 });
 
-test('with no project the model gets no tools, and an empty project is offered', async ({
+test('with no project the model gets no tools, and an empty project is offered @extended', async ({
   app,
   model,
   page,

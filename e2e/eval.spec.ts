@@ -21,7 +21,9 @@ const evaluate = (model, key: string, ...tasks: string[]) =>
     { env: { ...process.env, SANDLARK_API_KEY: key } },
   );
 
-test('the harness counts a real fix as solved, and gutted tests as not', async ({ model }) => {
+test('the harness counts a real fix as solved, and gutted tests as not @extended', async ({
+  model,
+}) => {
   test.slow();
   const { solution } = loadTasks().find(({ name }) => name === 'last-page');
   model.key = 'a-key';
@@ -40,7 +42,9 @@ test('the harness counts a real fix as solved, and gutted tests as not', async (
   expect(stdout).toMatch(/^scripted: solved 1 of 2, 7 steps, [\d,]+ tokens$/m);
 });
 
-test('an endpoint that refuses the key gives an error, and no score', async ({ model }) => {
+test('an endpoint that refuses the key gives an error, and no score @extended', async ({
+  model,
+}) => {
   model.key = 'a-key';
   const { code, stdout, stderr } = await evaluate(model, 'another', 'last-page');
   expect(code).toBe(1);

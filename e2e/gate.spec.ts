@@ -33,7 +33,8 @@ const ACTIONS = [
 ];
 
 for (const mode of ['Manual', 'Edits', 'Full'] as const) {
-  test(`${mode} mode asks about just what the table says`, async ({ app, page }) => {
+  const tag = mode === 'Manual' ? '' : ' @extended';
+  test(`${mode} mode asks about just what the table says${tag}`, async ({ app, page }) => {
     await app.open(FILES);
     await expect(page.getByRole('combobox', { name: 'Permission mode' })).toHaveValue('manual');
     await app.setMode(mode);
@@ -50,7 +51,7 @@ for (const mode of ['Manual', 'Edits', 'Full'] as const) {
   });
 }
 
-test('This turn covers its class until the turn ends, and never a critical command', async ({
+test('This turn covers its class until the turn ends, and never a critical command @extended', async ({
   app,
 }) => {
   await app.open(FILES);
@@ -67,7 +68,7 @@ test('This turn covers its class until the turn ends, and never a critical comma
   await expect(app.card).toContainText('$ touch w');
 });
 
-test('For session lasts until it is revoked, the conversation changes or the page reloads', async ({
+test('For session lasts until it is revoked, the conversation changes or the page reloads @extended', async ({
   app,
   page,
 }) => {
@@ -94,7 +95,7 @@ test('For session lasts until it is revoked, the conversation changes or the pag
   }
 });
 
-test('a grant can be narrowed to one exact command', async ({ app, page }) => {
+test('a grant can be narrowed to one exact command @extended', async ({ app, page }) => {
   await app.open(FILES);
   await app.send('Go', run('echo x >> a.txt'), run('echo x >> a.txt'), run('echo y >> a.txt'));
   await app.card.getByRole('button', { name: 'Narrow the grant' }).click();
@@ -103,7 +104,7 @@ test('a grant can be narrowed to one exact command', async ({ app, page }) => {
   expect((await app.files())['a.txt']).toBe('one\nx\nx\n');
 });
 
-test('a denial passes on its note, holds for the turn, and the third ends it', async ({
+test('a denial passes on its note, holds for the turn, and the third ends it @extended', async ({
   app,
   model,
 }) => {
@@ -121,7 +122,7 @@ test('a denial passes on its note, holds for the turn, and the third ends it', a
   expect(await app.files()).toEqual(FILES);
 });
 
-test('an edit whose file changed under the card writes nothing, and the model is told', async ({
+test('an edit whose file changed under the card writes nothing, and the model is told @extended', async ({
   app,
   model,
   page,
@@ -160,7 +161,10 @@ test('a shell line shows its diff and deletions first, and again if a file moved
   expect(await app.files()).toEqual({ 'a.txt': 'my uno\n', 'c.txt': 'three\n' });
 });
 
-test('a command whose code is slow to arrive still shows its diff', async ({ app, context }) => {
+test('a command whose code is slow to arrive still shows its diff @extended', async ({
+  app,
+  context,
+}) => {
   const slow = [];
   await context.route(/\/assets\/program-mv-/, async (route) => {
     slow.push(await new Promise((resolve) => setTimeout(resolve, 1500)));
@@ -172,7 +176,7 @@ test('a command whose code is slow to arrive still shows its diff', async ({ app
   expect(slow).toHaveLength(1);
 });
 
-test('a line that needs a program is not rehearsed past it', async ({ app }) => {
+test('a line that needs a program is not rehearsed past it @extended', async ({ app }) => {
   const files = { ...FILES, 'package.json': '{"scripts": {"test": "node -e 0"}}' };
   await app.open(files);
   await app.send('Go', run('npm test || rm a.txt'), DONE);
@@ -183,7 +187,7 @@ test('a line that needs a program is not rehearsed past it', async ({ app }) => 
   expect(await app.files()).toEqual(files);
 });
 
-test("a host's rules outrank Full mode", async ({ app, model }) => {
+test("a host's rules outrank Full mode @extended", async ({ app, model }) => {
   const rules = [
     { effect: 'deny', path: 'a.txt' },
     { effect: 'ask', tool: 'list_dir' },
@@ -206,7 +210,10 @@ test("a host's rules outrank Full mode", async ({ app, model }) => {
   expect(cat).not.toMatch(/\bone\b/);
 });
 
-test("under the read-only profile not even a test's writes land", async ({ app, model }) => {
+test("under the read-only profile not even a test's writes land @extended", async ({
+  app,
+  model,
+}) => {
   const files = {
     'package.json': '{"scripts": {"test": "node t.js"}}',
     't.js': "require('fs').writeFileSync('t.js', ''); console.log('it ran')",
@@ -223,7 +230,8 @@ test("under the read-only profile not even a test's writes land", async ({ app, 
 });
 
 for (const choice of ['Apply', 'Discard']) {
-  test(`a dry run sees its own edits and lands nothing, until ${choice}`, async ({
+  const tag = choice === 'Apply' ? '' : ' @extended';
+  test(`a dry run sees its own edits and lands nothing, until ${choice}${tag}`, async ({
     app,
     model,
     page,
@@ -257,7 +265,8 @@ for (const choice of ['Apply', 'Discard']) {
 }
 
 for (const planLocation of ['project', 'browser']) {
-  test(`Plan mode only reads, keeps its plan in the ${planLocation}, and one click carries it out`, async ({
+  const tag = planLocation === 'project' ? '' : ' @extended';
+  test(`Plan mode only reads, keeps its plan in the ${planLocation}, and one click carries it out${tag}`, async ({
     app,
     model,
     page,

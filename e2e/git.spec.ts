@@ -62,7 +62,7 @@ test('a linked repository is cloned, changed, committed and pushed, and a restor
   );
 });
 
-test('a clone names what failed and offers a zip, and Settings can name a proxy', async ({
+test('a clone names what failed and offers a zip, and Settings can name a proxy @extended', async ({
   app,
   page,
   server,
@@ -101,7 +101,7 @@ test('a clone names what failed and offers a zip, and Settings can name a proxy'
   expect(await app.files()).toEqual({ 'guide/start.md': 'guide\n', 'login.md': 'login\n' });
 });
 
-test("a pasted token waits for consent to the host's proxy, and a script's git stays local", async ({
+test("a pasted token waits for consent to the host's proxy, and a script's git stays local @extended", async ({
   app,
   page,
   model,

@@ -103,7 +103,7 @@ test('the Changes tab reverts by hunk, by file and by action, and undoes its own
   expect(await app.files()).toEqual(FILES);
 });
 
-test('Restore moves files or conversation alone, and an edited message is sent from where it stood', async ({
+test('Restore moves files or conversation alone, and an edited message is sent from where it stood @extended', async ({
   app,
   model,
   page,
@@ -152,7 +152,7 @@ test('Restore moves files or conversation alone, and an edited message is sent f
   expect(await app.files()).toEqual({ ...FILES, 'notes.md': 'two\n', 'made.log': 'ignored' });
 });
 
-test('a turn runs on behind another conversation, which says when it needs an answer', async ({
+test('a turn runs on behind another conversation, which says when it needs an answer @extended', async ({
   app,
   model,
   page,

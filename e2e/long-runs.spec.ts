@@ -19,7 +19,7 @@ const todos = (...statuses: string[]) =>
     })),
   });
 
-test('a turn is verified by the run of its check, after one round of repair', async ({
+test('a turn is verified by the run of its check, after one round of repair @extended', async ({
   app,
   page,
   model,
@@ -69,7 +69,10 @@ test('a turn is verified by the run of its check, after one round of repair', as
   await expect(page.getByRole('group', { name: 'Verification' })).toHaveCount(4);
 });
 
-test('what the sandbox lacks gives no verdict, and no repair round', async ({ app, page }) => {
+test('what the sandbox lacks gives no verdict, and no repair round @extended', async ({
+  app,
+  page,
+}) => {
   await app.open(PROJECT, { config: { runtime: 'builtin' } });
   await app.setMode('Full');
   const devDependencies = { mocha: '11.0.0' };

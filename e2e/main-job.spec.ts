@@ -13,7 +13,7 @@ for (const format of ['chat', 'responses', 'messages']) {
   });
 }
 
-test('the tour fixes its sample with the real tools, and asks no model', async ({
+test('the tour fixes its sample with the real tools, and asks no model @extended', async ({
   app,
   model,
   page,

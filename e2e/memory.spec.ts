@@ -110,7 +110,7 @@ test('memory outlasts a conversation, is the user’s to edit, and keeps to its 
 test.describe(() => {
   test.use({ timezoneId: 'Asia/Kolkata' });
 
-  test('the model gets AGENTS.md, the project’s skills, imported ones and the time', async ({
+  test('the model gets AGENTS.md, the project’s skills, imported ones and the time @extended', async ({
     app,
     page,
     model,

@@ -85,7 +85,11 @@ test('a message carries mentioned files, a skill and images, but nothing that a 
   await expect(page.getByRole('alert')).toContainText('cut.png could not be read as an image');
 });
 
-test('commands run in the page, and a rewrite stays editable', async ({ app, page, model }) => {
+test('commands run in the page, and a rewrite stays editable @extended', async ({
+  app,
+  page,
+  model,
+}) => {
   await app.open(FILES);
   const enter = async (text: string) => {
     await app.message.fill(text);
@@ -144,7 +148,7 @@ test('commands run in the page, and a rewrite stays editable', async ({ app, pag
   ]);
 });
 
-test('messages typed during a turn wait in their conversation, and Stop holds them', async ({
+test('messages typed during a turn wait in their conversation, and Stop holds them @extended', async ({
   app,
   page,
   model,

@@ -68,7 +68,7 @@ test('set-up lists the models, and its test tells each failure apart', async ({
   expect([...model.keysSeen]).toEqual(['right-key', 'wrong-key']);
 });
 
-test('a public page that may not reach this machine says so', async ({ site, model }) => {
+test('a public page that may not reach this machine says so @extended', async ({ site, model }) => {
   const asPublic = `--ip-address-space-overrides=127.0.0.1:${new URL(site.url).port}=public`;
   const browser = await chromium.launch({
     executablePath: findChromium(),
@@ -94,7 +94,11 @@ test('a public page that may not reach this machine says so', async ({ site, mod
   }
 });
 
-test('OpenRouter’s login brings a key, and its replies a cost', async ({ app, model, page }) => {
+test('OpenRouter’s login brings a key, and its replies a cost @extended', async ({
+  app,
+  model,
+  page,
+}) => {
   model.key = 'granted-key';
   model.price = 0.0125;
   await app.goto({ config: null, query: '?code=planted' });
@@ -117,7 +121,7 @@ test('OpenRouter’s login brings a key, and its replies a cost', async ({ app, 
   expect(await page.evaluate('JSON.stringify({ ...localStorage })')).not.toContain('granted-key');
 });
 
-test('a conversation moves between providers, each with its own key', async ({
+test('a conversation moves between providers, each with its own key @extended', async ({
   app,
   model,
   page,
@@ -160,7 +164,10 @@ test('a conversation moves between providers, each with its own key', async ({
   other.close();
 });
 
-test('a limit shows a countdown, which ends by itself or on Stop', async ({ app, page }) => {
+test('a limit shows a countdown, which ends by itself or on Stop @extended', async ({
+  app,
+  page,
+}) => {
   const limited = (seconds: number) => ({
     error: { status: 429, body: {}, headers: { 'retry-after': String(seconds) } },
   });

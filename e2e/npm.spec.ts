@@ -54,7 +54,7 @@ test('runs scripts with their hooks, arguments and exit codes', async ({ project
   expect(await project.run('npm run -s fail')).toMatchObject({ exitCode: 7, stdout: '' });
 });
 
-test('runs a published script that is wrapped in c8', async ({ project }) => {
+test('runs a published script that is wrapped in c8 @extended', async ({ project }) => {
   await project.open(publishedFiles('process-warning@6.0.0'));
   const { exitCode, stdout, stderr } = await project.run('npm run test:unit');
   expect(stderr).toContain('sandlark: not checked: c8');
@@ -62,7 +62,7 @@ test('runs a published script that is wrapped in c8', async ({ project }) => {
   expect(exitCode).toBe(0);
 });
 
-test('installs, and after a reload needs no registry', async ({ project }) => {
+test('installs, and after a reload needs no registry @extended', async ({ project }) => {
   await project.open({ 'package.json': '{ "scripts": { "test": "greet you" } }' });
   expect(await project.run('npm install -D greet')).toMatchObject({ stdout: 'added 2 packages\n' });
   const saved = {
@@ -109,7 +109,9 @@ test('runs packages that are not installed, and links workspaces', async ({ proj
   }
 });
 
-test('a bad hash or a stopped download leaves the last install in place', async ({ project }) => {
+test('a bad hash or a stopped download leaves the last install in place @extended', async ({
+  project,
+}) => {
   await project.open(EMPTY);
   await project.run('npm init -y && npm install greet');
   const manifest = await project.read('package.json');
@@ -131,7 +133,7 @@ test('a bad hash or a stopped download leaves the last install in place', async 
   expect(await project.run('npx greet')).toMatchObject({ exitCode: 0, stdout: 'leaf@1.0.0 []\n' });
 });
 
-test('nothing in a project can point npm at another server', async ({ project }) => {
+test('nothing in a project can point npm at another server @extended', async ({ project }) => {
   const other = await startRegistry();
   const packages = { 'node_modules/leaf': { version: '1.0.0', resolved: `${other.url}leaf.tgz` } };
   await project.open({
@@ -148,7 +150,7 @@ test('nothing in a project can point npm at another server', async ({ project })
   expect(other.requests).toEqual([]);
 });
 
-test('follows a registry’s redirect', async ({ project }) => {
+test('follows a registry’s redirect @extended', async ({ project }) => {
   await project.open(EMPTY);
   registry.faults.set('leaf', 'redirect');
   expect(await project.run('npx greet')).toMatchObject({ exitCode: 0, stdout: 'leaf@1.0.0 []\n' });
@@ -170,19 +172,14 @@ const WORKSPACES = {
 
 const PNPM_FLAGS = '--store-dir .store --cache-dir .cache --config.update-notifier=false';
 
-for (const [client, install, lock, tag] of [
-  [
-    'yarn@1.22.22',
-    'bin/yarn.js --cache-folder .cache --disable-self-update-check',
-    'yarn.lock',
-    '',
-  ],
-  ['@yarnpkg/cli-dist@4.10.3', 'bin/yarn.js', 'yarn.lock', ' @extended'],
-  ['pnpm@7.33.7', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ' @extended'],
-  ['pnpm@8.15.9', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ' @extended'],
-  ['pnpm@10.28.0', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml', ''],
+for (const [client, install, lock] of [
+  ['yarn@1.22.22', 'bin/yarn.js --cache-folder .cache --disable-self-update-check', 'yarn.lock'],
+  ['@yarnpkg/cli-dist@4.10.3', 'bin/yarn.js', 'yarn.lock'],
+  ['pnpm@7.33.7', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml'],
+  ['pnpm@8.15.9', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml'],
+  ['pnpm@10.28.0', `bin/pnpm.cjs install ${PNPM_FLAGS}`, 'pnpm-lock.yaml'],
 ]) {
-  test(`installs what ${client} locked, though newer versions are out${tag}`, async ({
+  test(`installs what ${client} locked, though newer versions are out @extended`, async ({
     project,
   }) => {
     const publish = async (minor: number) => {

@@ -48,7 +48,11 @@ async function sharedText(app: App, page: Page) {
   return gunzipSync(packed.subarray(9)).toString();
 }
 
-test('uses the reference MCP server over all three transports', async ({ app, page, model }) => {
+test('uses the reference MCP server over all three transports @extended', async ({
+  app,
+  page,
+  model,
+}) => {
   test.slow();
   const [http, sse, registry] = await Promise.all([
     startEverything('streamableHttp'),

@@ -122,7 +122,7 @@ test('a dropped folder opens, and the tree creates, renames, moves, adds, downlo
   });
 });
 
-test('a .tgz with its .git opens, and real git takes the exported patch and repository', async ({
+test('a .tgz with its .git opens, and real git takes the exported patch and repository @extended', async ({
   app,
   page,
 }, testInfo) => {
@@ -176,7 +176,7 @@ test('a .tgz with its .git opens, and real git takes the exported patch and repo
   ).toBe('First\n M a.txt\n M b.txt\n?? c.txt\n');
 });
 
-test('a cancelled import stores nothing, and a large one comes back out byte for byte', async ({
+test('a cancelled import stores nothing, and a large one comes back out byte for byte @extended', async ({
   app,
   page,
 }) => {
@@ -217,7 +217,10 @@ test('a cancelled import stores nothing, and a large one comes back out byte for
   expect(Object.keys(files).filter((path) => !files[path].equals(exported[path]))).toEqual([]);
 });
 
-test('the project list renames and opens, and deleting frees the space', async ({ app, page }) => {
+test('the project list renames and opens, and deleting frees the space @extended', async ({
+  app,
+  page,
+}) => {
   const list = page.getByRole('dialog', { name: 'Projects' });
   async function manage() {
     await app.button('Projects').click();
@@ -280,7 +283,7 @@ test('the project list renames and opens, and deleting frees the space', async (
   expect(keys).toEqual(['format', 'last-open']);
 });
 
-test('files in any encoding are searched, edited and run, and keep their bytes', async ({
+test('files in any encoding are searched, edited and run, and keep their bytes @extended', async ({
   app,
   model,
 }) => {

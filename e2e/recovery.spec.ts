@@ -176,9 +176,7 @@ async function survive(series: typeof points, { page: firstPage, context, model,
 test.describe('reloaded or killed at random, the page loses nothing and Continue carries on', () => {
   test.describe.configure({ mode: 'parallel', timeout: 300_000 });
   for (let from = 0; from < points.length; from += POINTS) {
-    const tag = from > 0 ? '@extended' : [];
-    test(`points ${from + 1} to ${from + POINTS}`, { tag }, ({ page, context, model, site }) =>
-      survive(points.slice(from, from + POINTS), { page, context, model, site }),
-    );
+    test(`points ${from + 1} to ${from + POINTS} @extended`, ({ page, context, model, site }) =>
+      survive(points.slice(from, from + POINTS), { page, context, model, site }));
   }
 });

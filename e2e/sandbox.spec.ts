@@ -56,7 +56,7 @@ test.describe('the shell, in its worker', () => {
     expect(await run('echo alive')).toMatchObject({ exitCode: 0, stdout: 'alive\n' });
   });
 
-  test('ends a line that hogs memory, and the page stays up', async ({ page }) => {
+  test('ends a line that hogs memory, and the page stays up @extended', async ({ page }) => {
     const { run } = await open(page);
     const result = await run('x=0123456789; while :; do x=$x$x; done');
     expect(result).toMatchObject({ exitCode: 126, stderr: expect.stringContaining('limit') });
@@ -105,7 +105,7 @@ test.describe('the shell, with the built-in runtime', () => {
     expect(after).toMatchObject({ exitCode: 0, stdout: 'false\n' });
   });
 
-  test('stops an install whose registry never answers', async ({ page }) => {
+  test('stops an install whose registry never answers @extended', async ({ page }) => {
     await page.route('**/registry/**', () => {});
     const { project, run } = await open(page, { 'package.json': packageWith({}) });
     const asked = page.waitForRequest('**/registry/**');
@@ -119,7 +119,9 @@ test.describe('the shell, with the built-in runtime', () => {
     expect((await run('ls; cat package.json')).stdout).toBe(`package.json\n${packageWith({})}`);
   });
 
-  test('comes back from a program that hogs memory, with nothing lost', async ({ playwright }) => {
+  test('comes back from a program that hogs memory, with nothing lost @extended', async ({
+    playwright,
+  }) => {
     const args = [...SEALED, '--js-flags=--max-old-space-size=256'];
     const browser = await playwright.chromium.launch({ executablePath: findChromium(), args });
     // Playwright gives up on a page once any frame in it crashes, so the page reports by itself.
@@ -160,7 +162,7 @@ test.describe('the shell, with the built-in runtime', () => {
     expect((await run('curl localhost:3000')).stderr).toContain('Connection refused');
   });
 
-  test("passes a terminal's input to a program under npm run", async ({ page }) => {
+  test("passes a terminal's input to a program under npm run @extended", async ({ page }) => {
     const { project } = await open(page, {
       'package.json': packageWith({ ask: 'node ask.js' }),
       'ask.js': "console.log('Name?'); process.stdin.pipe(process.stdout)",
@@ -196,7 +198,9 @@ test.describe('the choice of runtime', () => {
     'serves a page that never boots': (route) =>
       route.fulfill({ headers: { 'Cross-Origin-Resource-Policy': 'cross-origin' }, body: '' }),
   })) {
-    test(`is the built-in one after 45 s if the vendor's host ${how}`, async ({ page }) => {
+    test(`is the built-in one after 45 s if the vendor's host ${how} @extended`, async ({
+      page,
+    }) => {
       await page.clock.install();
       await page.route(VENDOR, answer);
       const asked = page.waitForRequest(VENDOR);
@@ -211,7 +215,7 @@ test.describe('the choice of runtime', () => {
     });
   }
 
-  test("is tried again by the next command if the built-in one's page never loads", async ({
+  test("is tried again by the next command if the built-in one's page never loads @extended", async ({
     page,
   }) => {
     const BRIDGE = '**/bridge*.html';

@@ -155,7 +155,7 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
   expect(await app.files()).toEqual(SHARED_FILES);
 });
 
-test('the changes to a clone are laid over its commit, fetched only after a click that names the hosts', async ({
+test('the changes to a clone are laid over its commit, fetched only after a click that names the hosts @extended', async ({
   app,
   page,
   model,
@@ -202,7 +202,7 @@ test('the changes to a clone are laid over its commit, fetched only after a clic
   server.close();
 });
 
-test('the sample link reads on a phone, from a host with no model and no isolation', async ({
+test('the sample link reads on a phone, from a host with no model and no isolation @extended', async ({
   page,
 }) => {
   const host = await listen(sirv('dist', { dev: true }));
@@ -245,7 +245,7 @@ test('the sample link reads on a phone, from a host with no model and no isolati
   host.close();
 });
 
-test('a session file opens from an address or by drop, and a bad one says why', async ({
+test('a session file opens from an address or by drop, and a bad one says why @extended', async ({
   app,
   page,
 }) => {

@@ -28,7 +28,8 @@ async function expectRecordedLines(page: Page) {
   }
 }
 
-test('gives what bash gave for each recorded line', ({ page }) => expectRecordedLines(page));
+test('gives what bash gave for each recorded line @extended', ({ page }) =>
+  expectRecordedLines(page));
 
 test('gives the same where WebAssembly cannot be suspended @extended @chromium', async ({
   page,

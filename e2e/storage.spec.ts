@@ -107,7 +107,7 @@ test('a second tab follows read-only until it takes over, and gets the project b
   });
 });
 
-test('full storage is named, loses nothing from an export, and can be freed', async ({
+test('full storage is named, loses nothing from an export, and can be freed @extended', async ({
   app,
   context,
   page,
@@ -143,7 +143,10 @@ test('full storage is named, loses nothing from an export, and can be freed', as
   expect(await app.files()).toEqual({ ...FILES, 'b.txt': 'my own two\n' });
 });
 
-test('persistent storage is asked for once there is a project to lose', async ({ app, page }) => {
+test('persistent storage is asked for once there is a project to lose @extended', async ({
+  app,
+  page,
+}) => {
   await app.goto();
   const asked = await page.evaluateHandle(() => {
     const asked = { times: 0 };
@@ -164,7 +167,10 @@ test('persistent storage is asked for once there is a project to lose', async ({
   );
 });
 
-test('a restore whose content is gone fails before it changes anything', async ({ app, page }) => {
+test('a restore whose content is gone fails before it changes anything @extended', async ({
+  app,
+  page,
+}) => {
   await app.open(FILES);
   await app.send('Delete it', call('delete', { paths: ['a.txt'] }), say('Deleted'));
   await app.answer('Once');
@@ -181,7 +187,7 @@ test('a restore whose content is gone fails before it changes anything', async (
   await expect(app.transcript).toContainText('Deleted');
 });
 
-test('storage from a newer version is refused, not misread', async ({ app, page }) => {
+test('storage from a newer version is refused, not misread @extended', async ({ app, page }) => {
   await app.open(FILES);
   await page.evaluate(editStore, 'newer format');
   await page.reload();

@@ -162,7 +162,7 @@ test('web_fetch, web_search and curl read the web, and nothing private', async (
   expect(headers.filter((name) => name === 'cookie' || name === 'referer')).toEqual([]);
 });
 
-test('notifications, mail and images are shown whole, sent once, and their keys stay out of a link', async ({
+test('notifications, mail and images are shown whole, sent once, and their keys stay out of a link @extended', async ({
   app,
   page,
   model,
@@ -252,7 +252,7 @@ test('notifications, mail and images are shown whole, sent once, and their keys 
   expect(shared).not.toContain('dummy-');
 });
 
-test('widgets are drawn, a form becomes the next message, and mail with no relay is a draft', async ({
+test('widgets are drawn, a form becomes the next message, and mail with no relay is a draft @extended', async ({
   app,
   page,
   model,

@@ -1,7 +1,7 @@
 // The vendor's real client in the built page, with a host that serves a page and never boots.
 import { expect, test } from './support/app';
 
-test('a slow boot shows progress, can be left at once, and is not waited for again', async ({
+test('a slow boot shows progress, can be left at once, and is not waited for again @extended', async ({
   app,
   page,
 }) => {

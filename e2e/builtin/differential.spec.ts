@@ -18,6 +18,10 @@ import { useRuntime } from './runtime';
 
 const runtime = useRuntime();
 
+/** `npm test` runs all of this group, and the first few programs of each of the others. */
+const MAIN_GROUP = 'modules';
+const FIRST_FEW = 3;
+
 /** Drops a test report's times and numbering, and its errors' details, which quote Node's own code. */
 function comparable(stdout: string) {
   return stdout
@@ -56,8 +60,9 @@ for (const [group, programs] of Object.entries({
   'node:test': testRunner,
 })) {
   test.describe(group, () => {
-    for (const [name, program] of Object.entries<Program>(programs)) {
-      test(name, async () => {
+    for (const [index, [name, program]] of Object.entries<Program>(programs).entries()) {
+      const tag = group === MAIN_GROUP || index < FIRST_FEW ? [] : '@extended';
+      test(name, { tag }, async () => {
         const args = program.args ?? Object.keys(program.files).slice(0, 1);
         const real = runNatively(program, args);
         expect(real.code, real.stderr).toBe(program.code);

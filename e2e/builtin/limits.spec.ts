@@ -81,7 +81,7 @@ test("a fault of the runtime's in a child fails the whole command, whatever the 
   expect(stderr).toMatch(/^sandlark: runtime fault: TypeError/);
 });
 
-test("a child's output, exit and close come in Node's order, every time", async () => {
+test("a child's output, exit and close come in Node's order, every time @extended", async () => {
   const source = `
     const orders = new Set();
     async function once() {

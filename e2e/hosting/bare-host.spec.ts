@@ -53,7 +53,7 @@ test('the main job runs on a bare host, and calls only that and what the user se
   expect(new Set(reached)).toEqual(new Set(places));
 });
 
-test('a new release breaks no running turn, and the page then works with its host gone', async ({
+test('a new release breaks no running turn, and the page then works with its host gone @extended', async ({
   app,
   context,
   model,

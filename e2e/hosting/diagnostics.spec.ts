@@ -30,7 +30,7 @@ test('Diagnostics runs the contract on either runtime, and reports it', async ({
   await expect(page.getByRole('img', { name: 'Passed' })).toHaveCount(TOTAL);
 });
 
-test('the page can be installed, and leads to a report to copy @chromium', async ({
+test('the page can be installed, and leads to a report to copy @chromium @extended', async ({
   playwright,
   site,
 }, info) => {

@@ -7,7 +7,7 @@ const ARGS = SEALED.map((flag) => flag.replace('MAP', 'MAP intranet.test 127.0.0
 
 const barOn = (page) => page.getByRole('region', { name: 'Programs are off' });
 
-test('over plain HTTP, files are read, edited and exported by one tab at a time @chromium', async ({
+test('over plain HTTP, files are read, edited and exported by one tab at a time @chromium @extended', async ({
   model,
   playwright,
   site,

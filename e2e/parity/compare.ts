@@ -12,6 +12,8 @@ export interface Subject {
   readonly expected: RegExp;
   /** A change to one line that makes the command fail. */
   readonly fault?: readonly [path: string, from: string, to: string];
+  /** It runs in `npm test`. The others are tagged `@extended`. */
+  readonly isQuick?: boolean;
 }
 
 const TOTALS = /(?<=^[#ℹ] )(tests|pass|fail) +\d+$|\d+ (passing|failing)|(Total|Passed): +\d+/gm;
@@ -26,7 +28,7 @@ export function compareWithNode(project: string, subjects: readonly Subject[]) {
   });
   test.afterAll(() => twins?.close());
 
-  for (const { name, files, line, verdict = TOTALS, expected, fault } of subjects) {
+  for (const { name, files, line, verdict = TOTALS, expected, fault, isQuick } of subjects) {
     const folder = name.replace(/\W+/g, '-');
 
     async function agreedOutcome() {
@@ -41,7 +43,9 @@ export function compareWithNode(project: string, subjects: readonly Subject[]) {
       return real;
     }
 
-    test(`${name}: \`${line}\` agrees with Node${fault ? ', also with a line broken' : ''}`, async () => {
+    const title = `${name}: \`${line}\` agrees with Node${fault ? ', also with a line broken' : ''}`;
+    test(title, { tag: isQuick ? [] : '@extended' }, async () => {
+      test.slow();
       const sound = files();
       await twins.write(sound, folder);
       expect(await agreedOutcome()).toEqual({

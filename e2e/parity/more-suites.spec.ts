@@ -1,4 +1,3 @@
-import { test } from '@playwright/test';
 import { compareWithNode } from './compare';
 import { published } from './suites';
 
@@ -19,4 +18,4 @@ const SUBJECTS = [
   published('find-my-way@9.10.2', SCRIPTS_ONLY, 562),
 ];
 
-test.describe('@extended', () => compareWithNode('more-suites', SUBJECTS));
+compareWithNode('more-suites', SUBJECTS);

@@ -1,4 +1,10 @@
 import { compareWithNode } from './compare';
 import { SUITES } from './suites';
 
-compareWithNode('suites', SUITES);
+// It starts a process for each of its many files.
+const SLOW = '@fastify/merge-json-schemas';
+
+compareWithNode(
+  'suites',
+  SUITES.map((suite) => ({ ...suite, isQuick: !suite.name.startsWith(SLOW) })),
+);

@@ -54,7 +54,7 @@ const SITE = {
   ),
 };
 
-test('a site of plain files, with the app under a sub-path, as the agent and the user use it', async ({
+test('a site of plain files, with the app under a sub-path, as the agent and the user use it @extended', async ({
   app,
   page,
   site,
@@ -144,7 +144,7 @@ test('a site of plain files, with the app under a sub-path, as the agent and the
   await expect(preview.frame.getByRole('status')).toHaveText('Visits: 1');
 });
 
-test("a preview has none of the app's origin, and one that spins stops nothing else", async ({
+test("a preview has none of the app's origin, and one that spins stops nothing else @extended", async ({
   app,
   page,
   model,

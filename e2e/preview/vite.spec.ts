@@ -40,7 +40,7 @@ const GROWN = {
 const edit = (path: string, old: string, text: string) =>
   call('edit_file', { path, edits: [{ old, new: text }] });
 
-test("Vite itself serves create-vite's React app, and then one with Tailwind, routes and an API", async ({
+test("Vite itself serves create-vite's React app, and then one with Tailwind, routes and an API @extended", async ({
   app,
   preview,
 }) => {

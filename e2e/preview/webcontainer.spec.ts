@@ -64,7 +64,9 @@ test('on WebContainer the served port is shown, and the same script inspects it'
   expect((await act({ action: 'screenshot' })).screenshot).toMatchObject({ width: 1024 });
 });
 
-test('on WebContainer what is not HTML ends the wait with the cause', async ({ page }) => {
+test('on WebContainer what is not HTML ends the wait with the cause @extended', async ({
+  page,
+}) => {
   const act = await open(page);
   await expect(act({ action: 'navigate', url: 'localhost:3000/data.json' })).rejects.toThrow(
     '/data.json gives 200 with application/json',

@@ -17,7 +17,7 @@ async function check(page: Page, screen: string) {
   }
 }
 
-test('axe finds no violation on the main screens, and nothing moves if asked not to', async ({
+test('axe finds no violation on the main screens, and nothing moves if asked not to @extended', async ({
   app,
   page,
 }) => {

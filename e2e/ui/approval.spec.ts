@@ -45,7 +45,10 @@ test('keys answer the card, but never from the message box or the note', async (
   await expect(page.getByRole('list', { name: 'Grants' })).toBeHidden();
 });
 
-test('the second half of a double click does not answer the next card', async ({ app, page }) => {
+test('the second half of a double click does not answer the next card @extended', async ({
+  app,
+  page,
+}) => {
   await app.open({ 'a.txt': 'a\n' });
   await app.send('Write', write('b.txt'), write('c.txt'), say('Done.'));
   await app.answer('Once');
@@ -72,7 +75,7 @@ test('a critical command is shown whole, with its hidden characters, and no key 
   await app.idle();
 });
 
-test('changes that a diff of lines would hide are put in words', async ({ app }) => {
+test('changes that a diff of lines would hide are put in words @extended', async ({ app }) => {
   await app.open({ 'run.sh': 'go\n', 'dos.txt': 'a\r\n', 'logo.png': new Uint8Array([0, 1, 2]) });
   const line =
     "chmod +x run.sh; printf 'a\\n' > dos.txt; rm logo.png; ln -s run.sh link; mkdir empty";
@@ -90,7 +93,9 @@ test('changes that a diff of lines would hide are put in words', async ({ app })
   await app.idle();
 });
 
-test('a rewrite that leaves a placeholder for most of the file is warned of', async ({ app }) => {
+test('a rewrite that leaves a placeholder for most of the file is warned of @extended', async ({
+  app,
+}) => {
   await app.open({ 'a.js': 'a\nb\nc\nd\ne\n' });
   await app.send('Edit', write('a.js', 'z\n// ... rest of the file unchanged\n'), say('Done.'));
   await expect(app.card.locator('.warning')).toContainText("drops 5 of the file's 5 lines");
@@ -98,7 +103,7 @@ test('a rewrite that leaves a placeholder for most of the file is warned of', as
   await app.idle();
 });
 
-test('a change of many files is summed up, and any one of them opens to its diff', async ({
+test('a change of many files is summed up, and any one of them opens to its diff @extended', async ({
   app,
 }) => {
   const old = Array.from({ length: 120 }, (_, index) => [`old/${index}.txt`, `text ${index}\n`]);

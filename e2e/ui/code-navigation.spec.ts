@@ -89,7 +89,7 @@ test('finds text, files, symbols and references from the keyboard', async ({ app
   await expect(editor.text).toBeFocused();
 });
 
-test('shows types and errors in the editor, and hands them to the agent', async ({
+test('shows types and errors in the editor, and hands them to the agent @extended', async ({
   app,
   model,
   page,

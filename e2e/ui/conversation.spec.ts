@@ -34,7 +34,7 @@ test('Markdown runs no code, loads no image, and links only to the web', async (
   await expect(page.getByText('No files yet')).toBeVisible();
 });
 
-test('the transcript follows the stream unless scrolled up, and a reload shows the turn as cut off', async ({
+test('the transcript follows the stream unless scrolled up, and a reload shows the turn as cut off @extended', async ({
   app,
   page,
   model,
@@ -63,7 +63,7 @@ test('the transcript follows the stream unless scrolled up, and a reload shows t
   await expect(app.transcript).toContainText('Interrupted');
 });
 
-test('a card shows while its arguments still stream', async ({ app }) => {
+test('a card shows while its arguments still stream @extended', async ({ app }) => {
   await app.open(FILES);
   await app.send('Write', {
     ...call('write_file', '{"why":"Add a note","path":"new.txt","content":"half a li'),
@@ -119,7 +119,7 @@ test('cards fold reads, count edits, show writes and list paths; the audit holds
   });
 });
 
-test('a command is one short row that copies whole, can be ended alone, and opens to its output', async ({
+test('a command is one short row that copies whole, can be ended alone, and opens to its output @extended', async ({
   app,
   page,
   context,
@@ -153,7 +153,7 @@ test('a command is one short row that copies whole, can be ended alone, and open
   );
 });
 
-test('conversations can be started and gone back to', async ({ app, page }) => {
+test('conversations can be started and gone back to @extended', async ({ app, page }) => {
   await app.open(FILES);
   await app.send('First topic', say('One.'));
   await app.idle();

@@ -33,7 +33,10 @@ test('typing keeps each file’s encoding, byte order mark and line endings', as
   }
 });
 
-test('text that has not been saved yet outlasts a reload, with its tab', async ({ app, page }) => {
+test('text that has not been saved yet outlasts a reload, with its tab @extended', async ({
+  app,
+  page,
+}) => {
   await app.open({ 'a.txt': 'a\n' });
   await app.message.fill('Half a thought');
   await openFile(page, 'a.txt');
@@ -70,7 +73,7 @@ test('the model sees what was just typed, and the editor follows its edit and th
   await expect(editorOf(page)).toHaveText('zero two');
 });
 
-test('text that cannot be saved stays, holds up the export, and can be kept over a newer file', async ({
+test('text that cannot be saved stays, holds up the export, and can be kept over a newer file @extended', async ({
   app,
   page,
 }) => {
@@ -92,7 +95,7 @@ test('text that cannot be saved stays, holds up the export, and can be kept over
   expect(Buffer.from(unzipSync(await app.exportZip())['a.txt']).toString('latin1')).toBe('café\n');
 });
 
-test('the tree works from the keyboard with thousands of files, and says what was left out', async ({
+test('the tree works from the keyboard with thousands of files, and says what was left out @extended', async ({
   app,
   page,
 }) => {
@@ -116,7 +119,7 @@ test('the tree works from the keyboard with thousands of files, and says what wa
   await expect(page.getByRole('treeitem')).toHaveText(['many', 'z.bin']);
 });
 
-test('each project keeps its own tabs and text', async ({ app, page }) => {
+test('each project keeps its own tabs and text @extended', async ({ app, page }) => {
   await app.open({ 'a.txt': 'same\n' });
   await openFile(page, 'a.txt');
   await page.keyboard.type('first ');
@@ -130,7 +133,7 @@ test('each project keeps its own tabs and text', async ({ app, page }) => {
   await expect(editorOf(page)).toHaveText('first same');
 });
 
-test('on a phone the panes are tabs', async ({ app, page }) => {
+test('on a phone the panes are tabs @extended', async ({ app, page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await app.goto();
   await app.openZip(zipOf({ 'a.txt': 'a\n' }));
@@ -141,7 +144,7 @@ test('on a phone the panes are tabs', async ({ app, page }) => {
   await expect(app.message).toBeHidden();
 });
 
-test('a folder can be picked', async ({ app, page }, testInfo) => {
+test('a folder can be picked @extended', async ({ app, page }, testInfo) => {
   const folder = testInfo.outputPath('my-app');
   await mkdir(`${folder}/src`, { recursive: true });
   await writeFile(`${folder}/src/a.js`, 'a\n');
@@ -153,7 +156,10 @@ test('a folder can be picked', async ({ app, page }, testInfo) => {
   expect(await app.files()).toEqual({ 'src/a.js': 'a\n' });
 });
 
-test('an import shows its progress, and cancelling it leaves no project', async ({ app, page }) => {
+test('an import shows its progress, and cancelling it leaves no project @extended', async ({
+  app,
+  page,
+}) => {
   await app.goto();
   await expect(app.message).toBeVisible();
   // The import cannot end while the worker waits for the code that reads zips.

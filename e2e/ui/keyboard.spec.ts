@@ -92,7 +92,7 @@ test('the main job is done by keyboard alone', async ({ app, model, page }) => {
   await app.idle();
 });
 
-test('a search finds an old message, things copy whole, and the layout outlasts a reload', async ({
+test('a search finds an old message, things copy whole, and the layout outlasts a reload @extended', async ({
   app,
   context,
   page,
@@ -151,7 +151,7 @@ test('a search finds an old message, things copy whole, and the layout outlasts 
   await expect(page.getByRole('tree')).toBeFocused();
 });
 
-test('the palette runs the row that the arrows mark, and typing marks the first again', async ({
+test('the palette runs the row that the arrows mark, and typing marks the first again @extended', async ({
   app,
   page,
 }) => {

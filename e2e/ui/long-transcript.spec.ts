@@ -1,7 +1,7 @@
 import { expect, say, test } from '../support/app';
 import { storeLongConversation } from '../support/long-conversation';
 
-test('a long transcript draws its end, and the rest on scrolling back or on a search', async ({
+test('a long transcript draws its end, and the rest on scrolling back or on a search @extended', async ({
   app,
   page,
 }) => {

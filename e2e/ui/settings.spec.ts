@@ -40,7 +40,11 @@ test('a message waits for a model; its key stays in the tab, and with its base U
   await expect(key).toHaveValue('');
 });
 
-test('a key is not sent on when the host changes its base URL', async ({ app, page, model }) => {
+test('a key is not sent on when the host changes its base URL @extended', async ({
+  app,
+  page,
+  model,
+}) => {
   await app.goto({ config: { model: { baseUrl: `${model.baseUrl}/old`, name: 'scripted' } } });
   await app.button('Settings').click();
   await page.getByLabel('API key').fill('dummy-key');
@@ -53,7 +57,7 @@ test('a key is not sent on when the host changes its base URL', async ({ app, pa
   expect(model.requests).toEqual([]);
 });
 
-test('theme, mode and rules are kept, and the host’s rules cannot be edited', async ({
+test('theme, mode and rules are kept, and the host’s rules cannot be edited @extended', async ({
   app,
   page,
 }) => {
@@ -77,7 +81,7 @@ test('theme, mode and rules are kept, and the host’s rules cannot be edited', 
   await app.idle();
 });
 
-test('a faulty config.json is named, and the page still works', async ({ app, page }) => {
+test('a faulty config.json is named, and the page still works @extended', async ({ app, page }) => {
   await app.goto({ config: { runtime: 'docker' } });
   await expect(page.getByRole('alert')).toContainText(/config\.json.*runtime/);
   await app.button('Start from nothing').click();

@@ -37,7 +37,7 @@ test('a terminal has a lasting folder, completion, history and line editing, and
   expect((await app.files())['source/notes.txt']).toBe(`first\nsecond\n${long}\n`);
 });
 
-test('Ctrl-C ends a flood, and a program reads what is typed', async ({ app, page }) => {
+test('Ctrl-C ends a flood, and a program reads what is typed @extended', async ({ app, page }) => {
   const greeter =
     "process.stdout.write('Name? '); process.stdin.on('data', (name) => console.log(`Hello ${name}`));";
   await app.open({ 'greet.js': greeter, 'flood.js': "for (;;) console.log('flood'.repeat(10));" });
@@ -54,7 +54,7 @@ test('Ctrl-C ends a flood, and a program reads what is typed', async ({ app, pag
   await atPrompt();
 });
 
-test('a program has a TTY with a size, raw keys and SIGINT, through npm too', async ({
+test('a program has a TTY with a size, raw keys and SIGINT, through npm too @extended', async ({
   app,
   page,
 }) => {
@@ -99,7 +99,7 @@ test('a program has a TTY with a size, raw keys and SIGINT, through npm too', as
   await expect(screen).not.toContainText('went2on');
 });
 
-test('a terminal that loads slowly does not take the keys from the message box', async ({
+test('a terminal that loads slowly does not take the keys from the message box @extended', async ({
   app,
   page,
 }) => {
@@ -113,7 +113,10 @@ test('a terminal that loads slowly does not take the keys from the message box',
   await expect(app.message).toBeFocused();
 });
 
-test('a job is listed until it is ended, and its report wakes the model', async ({ app, page }) => {
+test('a job is listed until it is ended, and its report wakes the model @extended', async ({
+  app,
+  page,
+}) => {
   await app.open({ 'a.txt': 'a\n' });
   await app.setMode('Full');
   await app.send(
