@@ -1,6 +1,14 @@
 import { execSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  ftruncateSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -20,6 +28,7 @@ import which from 'which';
 import { listing } from '../fs/tree.fixture';
 import { importArchive } from './archive';
 import { importItems } from './import';
+import { select } from './selection';
 import { exportZip } from './zip';
 
 const open = (bytes, options?) => importArchive(new File([bytes], 'project.bin'), options);
@@ -47,86 +56,137 @@ function zipNamed(name: Buffer, extra?: object) {
   );
 }
 
-describe.skipIf(!['zip', 'tar'].every((name) => which.sync(name, { nothrow: true })))(
-  'made by real tools',
-  () => {
-    const long = `${'long-'.repeat(25)}/name.txt`;
-    const large = Array.from({ length: 9000 }, (_, index) => `${index ** 2}\n`).join('');
-    const file = (text: string, mode = 0o644) => ({
-      kind: 'file',
-      hash: createHash('sha256').update(text).digest('hex'),
-      size: Buffer.byteLength(text),
-      mode,
-    });
-    const folder = { kind: 'directory' };
-    // Some builds of zip cannot write a link to a pipe, so the link is appended afterwards.
-    const streamed =
-      'zip -qr - p -x p/link | cat > out.zip && zip -qyg out.zip p/link && cat out.zip && rm out.zip';
-    let cwd: string;
+describe.skipIf(
+  !['zip', 'tar', 'bsdtar', 'xz', '7z'].every((name) => which.sync(name, { nothrow: true })),
+)('made by real tools', () => {
+  const long = `${'long-'.repeat(25)}/name.txt`;
+  const large = Array.from({ length: 9000 }, (_, index) => `${index ** 2}\n`).join('');
+  const file = (text: string, mode = 0o644) => ({
+    kind: 'file',
+    hash: createHash('sha256').update(text).digest('hex'),
+    size: Buffer.byteLength(text),
+    mode,
+  });
+  const folder = { kind: 'directory' };
+  // Some builds of zip cannot write a link to a pipe, so the link is appended afterwards.
+  const streamed =
+    'zip -qr - p -x p/link | cat > out.zip && zip -qyg out.zip p/link && cat out.zip && rm out.zip';
+  let cwd: string;
 
-    beforeAll(() => {
-      cwd = mkdtempSync(join(tmpdir(), 'sandlark-archive-'));
-      execSync(
-        `umask 022; mkdir p && cd p && mkdir -p empty .git/refs node_modules/x "$(dirname ${long})"
+  beforeAll(() => {
+    cwd = mkdtempSync(join(tmpdir(), 'sandlark-archive-'));
+    execSync(
+      `umask 022; mkdir p && cd p && mkdir -p empty .git/refs node_modules/x "$(dirname ${long})"
       cat > large.txt; : > nothing; echo A=1 > .env; echo hi > é.sh; chmod 755 é.sh; ln -s é.sh link
       ln .env twin; echo deep > ${long}; echo ref > .git/HEAD; : > node_modules/x/y; : > .DS_Store`,
-        { cwd, input: large },
-      );
+      { cwd, input: large },
+    );
+  });
+  afterAll(() => rmSync(cwd, { recursive: true }));
+
+  test.each([
+    ['a zip of the folder', 'zip -qry out.zip p && cat out.zip && rm out.zip'],
+    ['a zip from inside it', 'cd p && zip -qry ../out.zip . && cat ../out.zip && rm ../out.zip'],
+    ['zip64', 'zip -qry -fz out.zip p && cat out.zip && rm out.zip'],
+    ['data descriptors', streamed],
+    ['no compression', 'zip -qry0 out.zip p && cat out.zip && rm out.zip'],
+    [
+      'a self-extracting prefix',
+      'zip -qry out.zip p && echo "#!/bin/sh" && cat out.zip && rm out.zip',
+    ],
+    ['a .tgz of the folder', 'tar -czf - p'],
+    ['a .tgz from inside it', 'tar -czf - -C p .'],
+    ['a pax .tgz', 'tar --format=pax -czf - p'],
+    ['a plain .tar', 'tar -cf - p'],
+    ['a .tgz that bsdtar padded for a pipe', 'LC_ALL=C.UTF-8 bsdtar -czf - p | cat'],
+    ['a gzip of several members', 'tar -cf - p | split -b 5000 --filter gzip'],
+    ['two tars, joined', 'tar -czf - --exclude large.txt p; tar -czf - p/large.txt'],
+    ['a tar with a label', 'tar -V Backup -cf - p'],
+    ['a .tar.xz', 'tar -cJf - p'],
+    ['a .tar.xz of several blocks', 'tar -cf - p | xz -T2 --block-size=20000'],
+    ['Deflate64', '7z a -tzip -snl -mm=Deflate64 out.zip p >&2 && cat out.zip && rm out.zip'],
+  ])('%s gives the same project', async (_, command) => {
+    const { tree, repository, skipped } = await open(execSync(command, { cwd, stdio: 'pipe' }));
+    expect(Object.fromEntries(listing(tree))).toEqual({
+      '.env': file('A=1\n'),
+      empty: folder,
+      'large.txt': file(large),
+      link: { kind: 'symlink', target: 'é.sh' },
+      [long.split('/')[0]]: folder,
+      [long]: file('deep\n'),
+      nothing: file(''),
+      twin: file('A=1\n'),
+      'é.sh': file('hi\n', 0o755),
     });
-    afterAll(() => rmSync(cwd, { recursive: true }));
+    expect(listing(repository)).toEqual([
+      ['HEAD', file('ref\n')],
+      ['refs', folder],
+    ]);
+    expect(skipped.map(({ path }) => path).sort()).toEqual(['.DS_Store', 'node_modules']);
+  });
+
+  test('a v7 tar, which names no format, opens', async () => {
+    const tar = execSync('tar --format=v7 -cf - p/empty p/é.sh', { cwd });
+    expect(listing((await open(tar)).tree)).toEqual([
+      ['empty', folder],
+      ['é.sh', file('hi\n', 0o755)],
+    ]);
+  });
+
+  describe('a sparse file', () => {
+    // More regions than one of GNU tar's headers can list, and a hole at the end.
+    const regions = Array.from({ length: 30 }, (_, index) => [index * 65_536 + 9, `#${index}`]);
+    const whole = Buffer.alloc(2_200_000);
+    for (const [at, text] of regions) whole.write(text, at);
+    const name = `${'sparse-'.repeat(20)}é`;
+
+    beforeAll(() => {
+      execSync('mkdir s && echo after > s/z && chmod 644 s/z', { cwd });
+      const descriptor = openSync(join(cwd, 's', name), 'w', 0o600);
+      for (const [at, text] of regions) writeSync(descriptor, text, at);
+      ftruncateSync(descriptor, whole.length);
+      closeSync(descriptor);
+    });
 
     test.each([
-      ['a zip of the folder', 'zip -qry out.zip p && cat out.zip && rm out.zip'],
-      ['a zip from inside it', 'cd p && zip -qry ../out.zip . && cat ../out.zip && rm ../out.zip'],
-      ['zip64', 'zip -qry -fz out.zip p && cat out.zip && rm out.zip'],
-      ['data descriptors', streamed],
-      ['no compression', 'zip -qry0 out.zip p && cat out.zip && rm out.zip'],
-      [
-        'a self-extracting prefix',
-        'zip -qry out.zip p && echo "#!/bin/sh" && cat out.zip && rm out.zip',
-      ],
-      ['a .tgz of the folder', 'tar -czf - p'],
-      ['a .tgz from inside it', 'tar -czf - -C p .'],
-      ['a pax .tgz', 'tar --format=pax -czf - p'],
-      ['a plain .tar', 'tar -cf - p'],
-    ])('%s gives the same project', async (_, command) => {
-      const { tree, repository, skipped } = await open(execSync(command, { cwd }));
-      expect(Object.fromEntries(listing(tree))).toEqual({
-        '.env': file('A=1\n'),
-        empty: folder,
-        'large.txt': file(large),
-        link: { kind: 'symlink', target: 'é.sh' },
-        [long.split('/')[0]]: folder,
-        [long]: file('deep\n'),
-        nothing: file(''),
-        twin: file('A=1\n'),
-        'é.sh': file('hi\n', 0o755),
-      });
-      expect(listing(repository)).toEqual([
-        ['HEAD', file('ref\n')],
-        ['refs', folder],
+      'LC_ALL=C.UTF-8 bsdtar',
+      'tar --sparse',
+      'tar --sparse --format=pax',
+      'tar --sparse --format=pax --sparse-version=0.1',
+    ])('from %s keeps its holes', async (tar) => {
+      const packed = execSync(`${tar} -cf - s/${name} s/z`, { cwd, maxBuffer: 1e7 });
+      expect(listing((await open(packed)).tree)).toEqual([
+        [name, file(whole.toString(), 0o600)],
+        ['z', file('after\n')],
       ]);
-      expect(skipped.map(({ path }) => path).sort()).toEqual(['.DS_Store', 'node_modules']);
     });
+  });
 
-    test('the streamed zip does have data descriptors', () => {
-      expect(execSync(streamed, { cwd }).includes('PK\x07\x08')).toBe(true);
-    });
+  test.each([
+    ['tar -cJf - p | head -c 3000', 'cut short'],
+    ['7z a -tzip -mm=PPMd out.zip p/large.txt >&2 && cat out.zip && rm out.zip', 'at p/large.txt'],
+    ['7z a out.7z p/large.txt >&2 && cat out.7z && rm out.7z', 'packed with 7z'],
+  ])('what `%s` gives is refused with its cause', async (command, cause) => {
+    await expect(open(execSync(command, { cwd, stdio: 'pipe' }))).rejects.toThrow(cause);
+  });
 
-    test("git archive's global header is no file", async () => {
-      const tgz = execSync(
-        'mkdir g && cd g && git init -q && echo 1 > a && git add a && git -c user.name=t -c user.email=t@t commit -qm a && git archive --format=tgz --prefix=g-main/ HEAD',
-        { cwd },
-      );
-      expect(await pathsIn(tgz)).toEqual(['a']);
-    });
+  test('the streamed zip does have data descriptors', () => {
+    expect(execSync(streamed, { cwd }).includes('PK\x07\x08')).toBe(true);
+  });
 
-    test('a zip with a password is refused', async () => {
-      execSync('zip -qr -P secret locked.zip p', { cwd });
-      await expect(open(readFileSync(join(cwd, 'locked.zip')))).rejects.toThrow('is encrypted');
-    });
-  },
-);
+  test("git archive's global header is no file", async () => {
+    const tgz = execSync(
+      'mkdir g && cd g && git init -q && echo 1 > a && git add a && git -c user.name=t -c user.email=t@t commit -qm a && git archive --format=tgz --prefix=g-main/ HEAD',
+      { cwd },
+    );
+    expect(await pathsIn(tgz)).toEqual(['a']);
+  });
+
+  test('a zip with a password is refused', async () => {
+    execSync('zip -qr -P secret locked.zip p', { cwd });
+    await expect(open(readFileSync(join(cwd, 'locked.zip')))).rejects.toThrow('is encrypted');
+  });
+});
 
 test.each([
   ['UTF-8 without its flag', 'en', Buffer.from('résumé.txt'), 'résumé.txt'],
@@ -209,12 +269,17 @@ describe('limits', () => {
   test('are checked before anything is read', async () => {
     await expect(importItems(files(50_001, 0))).rejects.toThrow('50,000 files');
     await expect(importItems(files(11, 1e8))).rejects.toThrow('1 GB');
-    await expect(importItems(files(1, 2e8))).rejects.toThrow('100 MB a file');
+  });
+
+  test('do not keep out what was exported, however far the project had grown', () => {
+    const grown = [...files(50_001, 0), ...files(11, 1.5e8, 'out/'), ...files(1, 1, '__MACOSX/')];
+    expect(select(grown, { isExport: true }).items.size).toBe(grown.length);
+    expect(() => select(files(5, 1e9), { isExport: true })).toThrow('4 GB');
   });
 
   test('leave out a history that is too large, and do not count dependencies', async () => {
     const { skipped } = await importItems([
-      ...files(1, 2e8, '.git/'),
+      ...files(1, 2e9, '.git/'),
       ...files(11, 1e8, 'node_modules/'),
     ]);
     expect(skipped.map(({ path }) => path)).toEqual(['node_modules', '.git']);
@@ -238,7 +303,7 @@ test('a large zip comes in and goes out even if no worker can start', async () =
     terminate = vi.fn();
   }
   vi.stubGlobal('Worker', UnloadableWorker);
-  vi.stubGlobal('navigator', { hardwareConcurrency: 2 });
+  vi.stubGlobal('navigator', { hardwareConcurrency: 2, languages: [] });
   onTestFinished(() => void vi.unstubAllGlobals());
   const bytes = randomBytes(2.2e6);
   const zip = await exported(await open(zipSync({ bytes }, { level: 0 })));

@@ -1,16 +1,20 @@
+import { formatOf } from './formats';
 import type { Imported, ImportOptions } from './import';
 
-/** Where a tar's first header names its format. */
-const TAR_MAGIC = { text: 'ustar', at: 257 };
-
-/** Opens a zip, or a tar with or without gzip. Its first bytes say which, whatever it is called. */
+/** Opens a zip, or a tar that is plain or compressed with gzip or xz. */
 export async function importArchive(file: File, options?: ImportOptions): Promise<Imported> {
-  const head = String.fromCharCode(...new Uint8Array(await file.slice(0, 512).arrayBuffer()));
-  const isGzipped = head.startsWith('\x1f\x8b');
-  if (isGzipped || (head.startsWith(TAR_MAGIC.text, TAR_MAGIC.at) && !head.startsWith('PK\x03'))) {
-    const { importTar } = await import('./untar');
-    return importTar(file, isGzipped, options);
+  // A zip is known by its end: a program that extracts it may come first.
+  const format = (await formatOf(file)) ?? 'zip';
+  switch (format) {
+    case 'zip':
+      return (await import('./unzip')).importZip(file, options);
+    case 'tar':
+    case 'gzip':
+    case 'xz':
+      return (await import('./untar')).importTar(file, options);
+    default:
+      throw new Error(
+        `${file.name} is packed with ${format}, where a zip, .tar, .tar.gz or .tar.xz is needed. Open it as a folder, or pack it again.`,
+      );
   }
-  const { importZip } = await import('./unzip');
-  return importZip(file, options);
 }

@@ -15,7 +15,7 @@ const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff);
 const GZIP_TRAILER_LENGTH = 8;
 
 export const STORED = 0;
-const DEFLATED = 8;
+export const DEFLATED = 8;
 
 /** A file as a zip holds it. */
 export interface Packed {
@@ -48,9 +48,6 @@ export function zlib(bytes: Uint8Array): Bytes {
 
 /** Fills `bytes`, and takes no more room. Throws unless the data gives the stated size and checksum. */
 export async function inflate({ method, data, size, crc }: Packed, bytes: Bytes): Promise<void> {
-  if (method !== STORED && method !== DEFLATED) {
-    throw new Error(`it uses compression method ${method}, where only Deflate is read`);
-  }
   if (method === STORED || data.length < NATIVE_INFLATE_FROM) {
     if (method === STORED) bytes.set(data.subarray(0, size));
     else if (size > 0) inflateSync(data, { out: bytes });

@@ -10,7 +10,7 @@ import {
 import { inBatches } from './batches';
 import { hashed, type Content } from './content';
 import type { Progress } from './pace';
-import { select, type Listed, type Skipped } from './selection';
+import { select, type Listed, type Origin, type Skipped } from './selection';
 
 export { assertWithinTotal } from './limits';
 export type { Skipped };
@@ -32,10 +32,7 @@ export interface Imported {
   readonly hasModes: boolean;
 }
 
-export interface ImportOptions extends Progress {
-  /** Set when the items are known to start at the project's root. */
-  readonly keepRoot?: boolean;
-}
+export type ImportOptions = Progress & Origin;
 
 /** Builds a tree in memory. It throws, having stored nothing, on whatever it cannot take. */
 export function importItems(
@@ -53,7 +50,7 @@ export async function importListed<Item extends Listed>(
   readAll: (batch: Item[]) => Promise<Content[]>,
   options: ImportOptions,
 ): Promise<Imported> {
-  const { wrapper, items, skipped } = select(listed, options.keepRoot ?? false);
+  const { wrapper, items, skipped } = select(listed, options);
   // In order, so that neighbours share a pack and a walk of the tree reads each pack once.
   const sorted = [...items].sort(([a], [b]) => (a < b ? -1 : 1));
   const files = sorted.map(([, item]) => item).filter(({ kind }) => kind !== 'directory');

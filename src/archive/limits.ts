@@ -1,14 +1,16 @@
 import { MAX_DEPTH, MAX_PATH_LENGTH, segmentsOf } from '../fs/paths';
 
+const GB = 1024 ** 3;
+
 // A tab holds the whole import in memory until it is stored.
 const MAX_FILES = 50_000;
-const MAX_TOTAL_MB = 1024;
-const MAX_FILE_MB = 100;
-const MB = 1024 * 1024;
+const MAX_TOTAL_BYTES = GB;
 
-export const MAX_TOTAL_BYTES = MAX_TOTAL_MB * MB;
+/** The most that any archive may unpack to. It is also the most that an export's format can hold. */
+export const MAX_UNPACKED_BYTES = 4 * GB;
 
 const TOO_LARGE = 'The project is over the limit of 1 GB';
+const TOO_MANY = `The project is over the limit of ${MAX_FILES.toLocaleString('en')} files`;
 
 /** Counts files against a project's limits. */
 export class Tally {
@@ -17,22 +19,15 @@ export class Tally {
   private files = 0;
   private bytes = 0;
 
-  add(path: string, size: number): void {
+  add(size: number): void {
     this.files++;
     this.bytes += size;
-    this.excess ??= this.excessAt(path, size);
+    if (this.files > MAX_FILES) this.excess ??= TOO_MANY;
+    if (this.bytes > MAX_TOTAL_BYTES) this.excess ??= TOO_LARGE;
   }
 
   assertWithin(): void {
     if (this.excess) refuse(this.excess);
-  }
-
-  private excessAt(path: string, size: number): string | null {
-    if (size > MAX_FILE_MB * MB) return `${path} is over the limit of ${MAX_FILE_MB} MB a file`;
-    if (this.files > MAX_FILES) {
-      return `The project is over the limit of ${MAX_FILES.toLocaleString('en')} files`;
-    }
-    return this.bytes > MAX_TOTAL_BYTES ? TOO_LARGE : null;
   }
 }
 

@@ -1,7 +1,7 @@
 // Decides what an archive or a folder gives a project, from names and sizes alone.
 import { isWithin, joinPath, nameOf, ownerOf, parentOf, segmentsOf } from '../fs/paths';
 import type { Entry } from '../fs/tree';
-import { assertPathFits, refuse, Tally } from './limits';
+import { assertPathFits, MAX_UNPACKED_BYTES, refuse, Tally } from './limits';
 
 /** What an archive or a picked folder says of one item, before it is read. */
 export interface Listed {
@@ -25,12 +25,20 @@ export interface Selection<Item> {
   readonly skipped: readonly Skipped[];
 }
 
+/** What is known of where the items come from. */
+export interface Origin {
+  /** They start at the project's root. */
+  readonly keepRoot?: boolean;
+  /** They were a project here, so none is clutter, and they come back however far it had grown. */
+  readonly isExport?: boolean;
+}
+
 const MAC_METADATA = 'macOS metadata';
 
 /** Throws on whatever it cannot take. */
 export function select<Item extends Listed>(
   incoming: readonly Item[],
-  keepRoot: boolean,
+  { keepRoot, isExport }: Origin,
 ): Selection<Item> {
   const all = incoming.map((item) => ({ ...item, path: normalPath(item.path) }));
   const named = all.filter((item) => item.path !== '');
@@ -45,7 +53,7 @@ export function select<Item extends Listed>(
   const items = new Map<string, Item>();
   for (const item of named) {
     const path = unwrapped(item.path);
-    const skip = clutterIn(item.path, paths) ?? dependenciesIn(item.path);
+    const skip = (isExport ? null : clutterIn(item.path, paths)) ?? dependenciesIn(item.path);
     if (skip) skipped.set(unwrapped(skip.path), skip.reason);
     else if (item.kind === 'special') skipped.set(path, 'Not a file, a folder or a symlink');
     else if (path === '.git' && item.kind !== 'directory') {
@@ -58,6 +66,16 @@ export function select<Item extends Listed>(
     }
   }
 
+  if (!isExport) applyLimits(items, skipped);
+  else if ([...items.values()].reduce((sum, { size }) => sum + size, 0) > MAX_UNPACKED_BYTES) {
+    refuse('The project is over 4 GB');
+  }
+  assertOneKindEach(items);
+  return { wrapper, items, skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
+}
+
+/** Throws if the files pass a limit. If only their history does, it is left out. */
+function applyLimits(items: Map<string, Listed>, skipped: Map<string, string>): void {
   const tally = new Tally();
   const history = [...items].filter(([path]) => isWithin(path, '.git'));
   const files = [...items].filter(([path]) => !isWithin(path, '.git'));
@@ -66,8 +84,6 @@ export function select<Item extends Listed>(
     for (const [path] of history) items.delete(path);
     skipped.set('.git', `With its history: ${tally.excess ?? ''}`);
   }
-  assertOneKindEach(items);
-  return { wrapper, items, skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
 }
 
 export function normalPath(path: string): string {
@@ -111,8 +127,8 @@ function wrapperOf(items: readonly Listed[]): string | null {
 }
 
 function count(items: readonly (readonly [string, Listed])[], tally: Tally): Tally {
-  for (const [path, { kind, size }] of items) {
-    if (kind !== 'directory') tally.add(path, size);
+  for (const [, { kind, size }] of items) {
+    if (kind !== 'directory') tally.add(size);
   }
   return tally;
 }

@@ -1,14 +1,12 @@
-import { createTarDecoder, type ParsedTarEntry } from 'modern-tar';
+import type { TarHeader } from 'modern-tar';
 import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { encodeText } from '../fs/text';
 import { importItems, type Imported, type ImportOptions, type Incoming } from './import';
-import { MAX_TOTAL_BYTES, refuse, Tally } from './limits';
+import { MAX_UNPACKED_BYTES, refuse, Tally } from './limits';
 import { Pace } from './pace';
 import { dependenciesIn, normalPath } from './selection';
-
-/** What is left out must still be inflated to get past it. */
-const MAX_PASSED_BYTES = 4 * MAX_TOTAL_BYTES;
+import { readTar } from './tar/tar';
 
 /** A `.git` at the root, or in a wrapping folder. */
 const HISTORY = /^([^/]+\/)?\.git\//;
@@ -16,23 +14,7 @@ const HISTORY = /^([^/]+\/)?\.git\//;
 const NOTHING: Bytes = new Uint8Array();
 
 /** A tar has no directory, so its limits are checked as it streams by. */
-export async function importTar(
-  file: File,
-  isGzipped: boolean,
-  options: ImportOptions = {},
-): Promise<Imported> {
-  let position = 0;
-  const counted = file.stream().pipeThrough(
-    new TransformStream<Bytes, Bytes>({
-      transform(chunk, controller) {
-        position += chunk.length;
-        controller.enqueue(chunk);
-      },
-    }),
-  );
-  const tar = isGzipped ? counted.pipeThrough(new DecompressionStream('gzip')) : counted;
-  const reader = tar.pipeThrough(createTarDecoder({ strict: true })).getReader();
-
+export async function importTar(file: File, options: ImportOptions = {}): Promise<Imported> {
   function damaged(cause: unknown): never {
     options.signal?.throwIfAborted();
     throw new Error(
@@ -41,6 +23,11 @@ export async function importTar(
     );
   }
 
+  let position = 0;
+  const entries = readTar(file, (reached) => {
+    options.signal?.throwIfAborted();
+    position = reached;
+  });
   const items: Incoming[] = [];
   const files = new Map<string, Incoming>();
   const tallies = { files: new Tally(), history: new Tally() };
@@ -49,39 +36,33 @@ export async function importTar(
   try {
     for (;;) {
       await pace.at(position, file.size);
-      const { value: entry } = await reader.read().catch(damaged);
+      const { value: entry } = await entries.next().catch(damaged);
       if (!entry) break;
       const path = normalPath(entry.header.name);
-      const item = itemOf(path, entry, files);
+      const item = itemOf(path, entry.header, files);
+      // What is left out must still be inflated to get past it.
       passed += item.size;
-      if (passed > MAX_PASSED_BYTES) refuse(`${file.name} unpacks to over 4 GB`);
+      if (passed > MAX_UNPACKED_BYTES) refuse(`${file.name} unpacks to over 4 GB`);
 
       const tally = HISTORY.test(path) ? tallies.history : tallies.files;
       const isWanted = item.kind !== 'directory' && !dependenciesIn(path);
-      if (isWanted) tally.add(path, item.size);
+      if (isWanted) tally.add(item.size);
       tallies.files.assertWithin();
       // `importItems` reads nothing that is over a limit.
       if (isWanted && !tally.excess && entry.header.type === 'file') {
-        const bytes = await bodyOf(entry).catch(damaged);
+        const bytes = await entry.read().catch(damaged);
         item.read = () => Promise.resolve(bytes);
         files.set(path, item);
-      } else {
-        // Cancelling a body that has already ended would cancel the next entry's.
-        await entry.body.pipeTo(new WritableStream(), { signal: options.signal }).catch(damaged);
       }
       items.push(item);
     }
   } finally {
-    reader.cancel().catch(() => undefined);
+    await entries.return();
   }
   return importItems(items, { signal: options.signal });
 }
 
-function itemOf(
-  path: string,
-  { header }: ParsedTarEntry,
-  files: ReadonlyMap<string, Incoming>,
-): Incoming {
+function itemOf(path: string, header: TarHeader, files: ReadonlyMap<string, Incoming>): Incoming {
   const { type, size, linkname = '' } = header;
   const mode = (header.mode ?? 0) & 0o777 || undefined;
   const item = { path, size, mode, read: () => Promise.resolve(NOTHING) };
@@ -97,15 +78,4 @@ function itemOf(
     default:
       return { ...item, kind: 'special' };
   }
-}
-
-async function bodyOf({ header, body }: ParsedTarEntry): Promise<Bytes> {
-  const bytes = new Uint8Array(header.size);
-  const reader = body.getReader();
-  let length = 0;
-  for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    bytes.set(next.value, length);
-    length += next.value.length;
-  }
-  return bytes;
 }

@@ -84,11 +84,7 @@ test.each([
   ['an absolute entry', zipOf('C:\\evil'), /points outside/],
   ['a file used as a folder', zipOf('a', 'a/b', 'c'), /both as a folder and as a file/],
   ['encryption', patched(zipOf('a'), (record) => (record[8] |= 1)), /encrypted/],
-  [
-    'a huge file',
-    patched(zipOf('a'), (record) => record.writeUInt32LE(2e8, 24)),
-    /limit of 100 MB/,
-  ],
+  ['a huge file', patched(zipOf('a'), (record) => record.writeUInt32LE(2e9, 24)), /limit of 1 GB/],
   [
     'an entry longer than its zip',
     patched(zipOf('a'), (record) => record.writeUInt32LE(1e9, 20)),

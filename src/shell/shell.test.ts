@@ -41,6 +41,7 @@ describe('output', () => {
     ['echo a | cat /dev/stdin | tee /dev/stderr', 'a\n', 'a\n'],
     ["bash -lc 'echo $1' _ a; sh -eo pipefail -c 'false | cat; echo b'; echo $?", 'a\n1\n', ''],
     ["echo 'echo $1; false; echo b' > s; sh -e s a; echo $?", 'a\n1\n', ''],
+    ['(echo a | gzip; echo b | gzip; head -c 99 /dev/zero) | zcat', 'a\nb\n', ''],
     ['nohup nice -n 5 echo a', 'a\n', ''],
     ['which node; command -v python || echo none', '/usr/bin/node\nnone\n', ''],
     ['f=$(mktemp); echo a > $f; cat $f', 'a\n', ''],

@@ -1,8 +1,11 @@
 // tar, zip, unzip and gzip.
-import { Gunzip, gzipSync, zipSync, type Zippable } from 'fflate';
-import { packTar, unpackTar } from 'modern-tar';
+import { gzipSync, zipSync, type Zippable } from 'fflate';
+import { packTar, type TarHeader } from 'modern-tar';
 import { inflate } from '../../archive/deflate';
-import { readDirectory } from '../../archive/directory';
+import { formatOf } from '../../archive/formats';
+import { decompressed } from '../../archive/tar/decompress';
+import { readTar } from '../../archive/tar/tar';
+import { listZip } from '../../archive/zip-entries';
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { nameOf } from '../../fs/paths';
@@ -35,21 +38,14 @@ function assertFits(bytes: number): void {
     );
 }
 
-const isGzip = (bytes: Bytes): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
-
-/** Deflate expands about a thousandfold at most, so one slice cannot overshoot the limit by much. */
-const SLICE_BYTES = 16_384;
-
-function gunzip(bytes: Bytes): Bytes {
-  if (!isGzip(bytes)) throw new Error('not in gzip format');
+async function gunzip(bytes: Bytes): Promise<Bytes> {
+  const file = new Blob([bytes]);
+  if ((await formatOf(file)) !== 'gzip') throw new Error('not in gzip format');
   const chunks: Uint8Array[] = [];
   let length = 0;
-  const stream = new Gunzip((chunk) => {
+  for await (const chunk of decompressed(file)) {
     assertFits((length += chunk.length));
     chunks.push(chunk);
-  });
-  for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
-    stream.push(bytes.subarray(start, start + SLICE_BYTES), start + SLICE_BYTES >= bytes.length);
   }
   return concatBytes(chunks);
 }
@@ -114,7 +110,7 @@ async function extract(
   await fs.setMode(path, mode);
 }
 
-const TAR_OPTIONS = `c|create x|extract|get t|list f|file= z|gzip|gunzip a|auto-compress v|verbose C|directory=
+const TAR_OPTIONS = `c|create x|extract|get t|list f|file= z|gzip|gunzip J|xz a|auto-compress v|verbose C|directory=
   O|to-stdout T|files-from= h|dereference p|preserve-permissions k|keep-old-files exclude= exclude-vcs
   strip-components= wildcards overwrite no-same-owner`;
 
@@ -147,7 +143,7 @@ export const tar: Command = async (process) => {
     return excluded.some((pattern) => runs.some((run) => pattern.test(run)));
   };
   try {
-    return await (options.has('c') ? createTar : readTar)(process, options, isExcluded);
+    return await (options.has('c') ? createTar : extractTar)(process, options, isExcluded);
   } catch (error) {
     throw error instanceof CommandError ? error : new CommandError(reasonOf(error), 2);
   }
@@ -160,7 +156,7 @@ async function createTar(
 ): Promise<number> {
   const { fs } = process;
   const file = options.get('f') ?? '-';
-  if (options.has('a') && !/\.(tar|gz|tgz)$/.test(file))
+  if (options.has('J') || (options.has('a') && !/\.(tar|gz|tgz)$/.test(file)))
     throw unsupported(`The compression of ${file}`);
   const archive = file === '-' ? null : await fs.find(file);
   const how: Gathering = {
@@ -221,19 +217,29 @@ function longListing({ name, kind, mode, bytes }: Member, time = new Date()): st
 
 const minuteOf = (time: Date): string => time.toISOString().slice(0, 16).replace('T', ' ');
 
-async function readTar(
+async function entriesOfTar(tar: Bytes): Promise<{ header: TarHeader; data: Bytes }[]> {
+  const entries = [];
+  let total = 0;
+  try {
+    for await (const { header, read } of readTar(new Blob([tar]))) {
+      assertFits((total += header.size));
+      entries.push({ header, data: await read() });
+    }
+  } catch (cause) {
+    if (cause instanceof CommandError) throw cause;
+    throw new Error('This does not look like a tar archive, plain or with gzip or xz', { cause });
+  }
+  return entries;
+}
+
+async function extractTar(
   process: Process,
   options: Options,
   isExcluded: (name: string) => boolean,
 ): Promise<number> {
   if (options.has('T')) throw unsupported('-T, but with -c,');
   const { fs } = process;
-  const raw = await process.read(options.get('f') ?? '-', 2);
-  const entries = await unpackTar(isGzip(raw) || options.has('z') ? gunzip(raw) : raw, {
-    strict: true,
-  }).catch(() => {
-    throw new Error('This does not look like a tar archive, plain or gzipped');
-  });
+  const entries = await entriesOfTar(await process.read(options.get('f') ?? '-', 2));
   const folder = options.get('C') ?? '.';
   await fs
     .list(folder)
@@ -280,13 +286,13 @@ async function readTar(
 }
 
 async function membersOfZip(zip: Bytes): Promise<Member[]> {
-  const { entries } = readDirectory(zip);
+  const { entries } = await listZip(zip);
   assertFits(entries.reduce((sum, { size }) => sum + size, 0));
   const members: Member[] = [];
   for (const entry of entries) {
     if (entry.isEncrypted) throw unsupported('An encrypted archive');
     const bytes = new Uint8Array(entry.size);
-    await inflate(entry, bytes);
+    await inflate(await entry.packed(), bytes);
     const isLink = (entry.unixMode & 0o170000) === UNIX_TYPES.symlink;
     const kind = entry.name.endsWith('/') ? 'directory' : isLink ? 'symlink' : 'file';
     members.push({ name: entry.name, kind, mode: entry.unixMode & 0o777 || DEFAULT_MODE, bytes });
@@ -438,7 +444,9 @@ export const gzip: Command = async (process) => {
   for (const operand of options.operands.length > 0 ? options.operands : ['-']) {
     try {
       const input = await process.read(operand);
-      const output = expands ? gunzip(input) : new Uint8Array(gzipSync(input, { level, mtime: 0 }));
+      const output = expands
+        ? await gunzip(input)
+        : new Uint8Array(gzipSync(input, { level, mtime: 0 }));
       if (options.has('t')) continue;
       if (operand === '-' || name === 'zcat' || options.has('c')) {
         await process.print(output);

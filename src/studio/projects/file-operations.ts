@@ -87,8 +87,8 @@ async function prepareAddition(
   });
   const after = withEntries(project.tree, entries);
   const tally = new Tally();
-  for (const [path, node] of walk(after)) {
-    if (node.kind === 'file') tally.add(path, node.size);
+  for (const [, node] of walk(after)) {
+    if (node.kind === 'file') tally.add(node.size);
   }
   tally.assertWithin();
 

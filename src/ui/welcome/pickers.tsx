@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { PickedFile } from '../../protocol/protocol';
 import { usePage } from '../page/context';
 
-export const ARCHIVE_TYPES = '.zip,.tgz,.gz,.tar,application/zip';
+export const ARCHIVE_TYPES = '.zip,.tgz,.gz,.txz,.xz,.tar,application/zip';
 
 export function ZipPicker({ className }: { readonly className: string }): ReactNode {
   const { actions } = usePage();
@@ -14,7 +14,7 @@ export function ZipPicker({ className }: { readonly className: string }): ReactN
       <input
         type="file"
         accept={ARCHIVE_TYPES}
-        title="A .zip, .tgz or .tar"
+        title="A .zip, .tar, .tar.gz or .tar.xz"
         onChange={({ target }) => {
           const file = target.files?.[0];
           if (file) actions.createProject({ kind: 'zip', file });
