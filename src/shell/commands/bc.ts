@@ -1,5 +1,5 @@
 // bc as a calculator: expressions and variables, with the library of `-l`. It has no statements.
-import { toText } from '../interpreter/bytes';
+import { toText } from '../../base/utf8';
 import { CommandError, unsupported } from '../kernel/errors';
 import type { Command } from '../kernel/process';
 import { parseOptions } from './options';

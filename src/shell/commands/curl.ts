@@ -2,9 +2,9 @@
 import { concatBytes, toBase64 } from '../../base/bytes';
 import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
+import { toBytes, toText } from '../../base/utf8';
 import { nameOf, parentOf } from '../../fs/paths';
 import { unlessAborted } from '../../base/waiting';
-import { toBytes, toText } from '../interpreter/bytes';
 import { NO_BYTES } from '../kernel/descriptors';
 import { CommandError, reasonOf, unsupported } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';

@@ -1,8 +1,8 @@
 // GNU diff and cmp.
 import { editsBetween, type Edit } from '../../git/patch/edits';
 import type { Bytes } from '../../base/hash';
+import { toText } from '../../base/utf8';
 import { nameOf } from '../../fs/paths';
-import { toText } from '../interpreter/bytes';
 import { NO_BYTES } from '../kernel/descriptors';
 import { codeOf, CommandError, reasonOf, unsupported } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';

@@ -1,5 +1,5 @@
 // The conversions of C's `printf`, and its escapes, as the shell's `printf` and awk share them.
-import { toText } from '../interpreter/bytes';
+import { toText } from '../../base/utf8';
 
 export interface Conversion {
   readonly flags: string;

@@ -1,7 +1,7 @@
 // GNU grep. ripgrep's build has no back-references and no `-P`, so this is not translated onto it.
 import type { Bytes } from '../../base/hash';
+import { toBytes, toText } from '../../base/utf8';
 import { nameOf } from '../../fs/paths';
-import { toBytes, toText } from '../interpreter/bytes';
 import { OpenFile, type Descriptor } from '../kernel/descriptors';
 import { codeOf, CommandError, reasonOf, unsupported } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';

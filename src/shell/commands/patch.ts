@@ -1,6 +1,6 @@
 // GNU patch, for unified diffs.
+import { toBytes, toText } from '../../base/utf8';
 import { nameOf, parentOf } from '../../fs/paths';
-import { toBytes, toText } from '../interpreter/bytes';
 import { CommandError, unsupported } from '../kernel/errors';
 import { FileSystem } from '../kernel/file-system';
 import type { Command } from '../kernel/process';

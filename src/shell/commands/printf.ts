@@ -1,5 +1,5 @@
 // bash's `echo` and `printf`.
-import { toBytes, toText } from '../interpreter/bytes';
+import { toBytes, toText } from '../../base/utf8';
 import { CommandError, unsupported } from '../kernel/errors';
 import type { Command } from '../kernel/process';
 import {

@@ -2,8 +2,8 @@
 // that it searches, so both are worked out here.
 import picomatch from 'picomatch';
 import type { Bytes } from '../../base/hash';
+import { toBytes, toText } from '../../base/utf8';
 import { isWithin, parentOf, PROJECT_ROOT, segmentsOf } from '../../fs/paths';
-import { toBytes, toText } from '../interpreter/bytes';
 import { borrowed, pipeOf } from '../kernel/descriptors';
 import { CommandError } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';

@@ -1,7 +1,7 @@
 // uutils' coreutils and findutils. Most run as they are. Some get a preparation, where WASI or the
 // project's files lack something without which they would be wrong.
 import type { Bytes } from '../../base/hash';
-import { toBytes } from '../interpreter/bytes';
+import { toBytes } from '../../base/utf8';
 import { borrowed, CLOSED, NO_BYTES, OpenFile, pipeOf } from '../kernel/descriptors';
 import { CommandError, needsTimes, reasonOf, unsupported } from '../kernel/errors';
 import { captured, type Command, type Process } from '../kernel/process';

@@ -2,8 +2,8 @@
 import { Bash } from 'patched:just-bash';
 import { concatBytes, toLatin1 } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
+import { toText } from '../../base/utf8';
 import { nameOf } from '../../fs/paths';
-import { toText } from '../interpreter/bytes';
 import { reasonOf, unsupported } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';
 import { interpreterFiles } from '../language/files';

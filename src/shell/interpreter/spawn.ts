@@ -1,6 +1,6 @@
 // From a command's name to what runs: one of the shell's own, a script, or a program on the runtime.
+import { toText } from '../../base/utf8';
 import { isWithin, nameOf, ownerOf, parentOf } from '../../fs/paths';
-import { toText } from './bytes';
 import { COMMANDS } from '../commands';
 import { Help } from '../commands/options';
 import { callProgram } from '../commands/runtime-program';

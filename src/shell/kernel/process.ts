@@ -1,7 +1,7 @@
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
+import { toBytes, toText } from '../../base/utf8';
 import { unlessAborted } from '../../base/waiting';
-import { toBytes, toText } from '../interpreter/bytes';
 import type { ShellHost } from '../interpreter/protocol';
 import {
   borrowed,

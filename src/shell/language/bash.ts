@@ -1,4 +1,4 @@
-import { toText } from '../interpreter/bytes';
+import { toText } from '../../base/utf8';
 import { CommandError, unsupported } from '../kernel/errors';
 import type { Command } from '../kernel/process';
 import { freshState, Shell } from './shell';

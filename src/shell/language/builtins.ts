@@ -4,7 +4,7 @@ import { ExitError, parse } from 'patched:just-bash';
 import { resolve } from 'pathe';
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
-import { toBytes, toText } from '../interpreter/bytes';
+import { toBytes, toText } from '../../base/utf8';
 import { parseOptions } from '../commands/options';
 import { formatted } from '../commands/printf';
 import { callProgram } from '../commands/runtime-program';

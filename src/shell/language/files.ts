@@ -1,7 +1,7 @@
 // The files as just-bash asks for them, to test, enter, source and glob. It never writes.
 import type { FsStat } from 'just-bash/browser';
 import { resolve } from 'pathe';
-import { toText } from '../interpreter/bytes';
+import { toText } from '../../base/utf8';
 import type { FileSystem, Status } from '../kernel/file-system';
 import type { Listed } from '../interpreter/protocol';
 

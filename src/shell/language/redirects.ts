@@ -1,6 +1,6 @@
 import { expandFields, expandWord, type Context } from 'patched:just-bash';
+import { toBytes } from '../../base/utf8';
 import { DEFAULT_MODE } from '../../fs/tree';
-import { toBytes } from '../interpreter/bytes';
 import { CLOSED, pipeOf, type Descriptor } from '../kernel/descriptors';
 import { reasonOf } from '../kernel/errors';
 import { APPENDING, READING, WRITING, type FileSystem, type Opening } from '../kernel/file-system';

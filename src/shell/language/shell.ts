@@ -16,7 +16,7 @@ import {
   traceOf,
 } from 'patched:just-bash';
 import { messageOf } from '../../base/errors';
-import { toBytes } from '../interpreter/bytes';
+import { toBytes } from '../../base/utf8';
 import { CLOSED, NO_BYTES, Pipe, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, CommandError, needsTimes, reasonOf } from '../kernel/errors';
 import { FileSystem, saveOpenFiles } from '../kernel/file-system';

@@ -1,7 +1,7 @@
 // WASI preview 1, and the calls that the builds of uutils add to it for modes, users and children.
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
-import { toBytes, toText } from '../interpreter/bytes';
+import { toBytes, toText } from '../../base/utf8';
 import { CHUNK_BYTES, NULL_DEVICE, OpenFile, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, ERRORS, isExplained, reasonOf, systemError } from '../kernel/errors';
 import type { Status } from '../kernel/file-system';

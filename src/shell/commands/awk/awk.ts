@@ -1,5 +1,5 @@
 // POSIX awk, with those of gawk's additions that one-liners use.
-import { toText } from '../../interpreter/bytes';
+import { toText } from '../../../base/utf8';
 import { codeOf, CommandError, reasonOf } from '../../kernel/errors';
 import type { Command, Process } from '../../kernel/process';
 import { parseOptions } from '../options';

@@ -1,5 +1,5 @@
 // Reads a Makefile into its variables and rules.
-import { toText } from '../../interpreter/bytes';
+import { toText } from '../../../base/utf8';
 import { unsupported } from '../../kernel/errors';
 import type { Process } from '../../kernel/process';
 import { indexOutside, splitArguments, stemOf, stop, Variables, wordsOf } from './variables';

@@ -1,6 +1,6 @@
 // GNU sed.
+import { toBytes, toText } from '../../../base/utf8';
 import { nameOf, parentOf } from '../../../fs/paths';
-import { toBytes, toText } from '../../interpreter/bytes';
 import { MAX_HELD_BYTES } from '../../kernel/descriptors';
 import { codeOf, CommandError, reasonOf } from '../../kernel/errors';
 import { WRITING } from '../../kernel/file-system';
