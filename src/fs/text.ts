@@ -1,5 +1,7 @@
-import { FileError } from './errors';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { Bytes } from '../base/hash';
+import { REPLACEMENT, toBytes, toText } from '../base/utf8';
+import { FileError } from './errors';
 
 /** How a file spells its text. `latin1` stands for any legacy single-byte encoding. */
 export interface TextFormat {
@@ -7,7 +9,10 @@ export interface TextFormat {
   readonly bom: boolean;
 }
 
-/** A decoded file. `text` has its line endings as they are, and no byte order mark. */
+/**
+ * A decoded file. `text` has its line endings as they are, and no byte order mark. A stray byte in
+ * UTF-8 is a lone surrogate, which shows as U+FFFD.
+ */
 export interface TextFile extends TextFormat {
   readonly text: string;
 }
@@ -21,18 +26,26 @@ const isBinaryByte = (byte: number): boolean => byte < 7 || (byte > 13 && byte <
 
 /** The file as text, such that `encodeText` gives the same bytes back; `null` if it is binary. */
 export function decodeText(bytes: Uint8Array): TextFile | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return decodeUnicode(bytes, 'utf-16le');
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return decodeUnicode(bytes, 'utf-16be');
-  const unicode = decodeUnicode(bytes, 'utf-8');
-  if (unicode || bytes.some(isBinaryByte)) return unicode;
+  const marked = getBOMEncoding(bytes);
+  if (marked === 'utf-16le' || marked === 'utf-16be') return decodeUtf16(bytes, marked);
+  if (bytes.includes(0)) return null;
+  if (marked) return { text: toText(bytes).slice(BOM.length), encoding: marked, bom: true };
+  const text = toText(bytes);
+  if (text.isWellFormed() || !isMostlyStray(text)) return { text, ...PLAIN_UTF8 };
+  if (bytes.some(isBinaryByte)) return null;
   return { text: new TextDecoder('latin1').decode(bytes), encoding: 'latin1', bom: false };
 }
 
-function decodeUnicode(bytes: Uint8Array, encoding: TextFormat['encoding']): TextFile | null {
+/** Beyond ASCII, a legacy encoding is nearly all stray bytes to UTF-8, and UTF-8 is nearly none. */
+function isMostlyStray(text: string): boolean {
+  const beyondAscii = text.toWellFormed().replace(/[\0-\x7f]+/g, '');
+  return beyondAscii.replaceAll(REPLACEMENT, '').length < beyondAscii.length / 2;
+}
+
+function decodeUtf16(bytes: Uint8Array, encoding: 'utf-16le' | 'utf-16be'): TextFile | null {
   try {
-    const text = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
-    const bom = text.startsWith(BOM);
-    return text.includes('\0') ? null : { text: bom ? text.slice(1) : text, encoding, bom };
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return text.includes('\0') ? null : { text, encoding, bom: true };
   } catch {
     return null;
   }
@@ -43,7 +56,7 @@ export function encodeText(text: string, { encoding, bom }: TextFormat = PLAIN_U
   const marked = bom ? BOM + text : text;
   switch (encoding) {
     case 'utf-8':
-      return new TextEncoder().encode(marked);
+      return toBytes(marked);
     case 'utf-16le':
     case 'utf-16be':
       return encodeUtf16(marked, encoding === 'utf-16le');

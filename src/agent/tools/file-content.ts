@@ -56,7 +56,7 @@ export function note(text: string): Section {
 export function fileSections(path: string, bytes: Bytes, range: LineRange = {}): Section[] {
   const file = decodeText(bytes);
   if (!file) return [note(`${describeBinary(path, bytes)}, so it is not shown.`)];
-  const body = linesSection(path, linesOf(file.text), range);
+  const body = linesSection(path, linesOf(file.text.toWellFormed()), range);
   if (file.encoding !== 'latin1') return [body];
   return [note(`[${path} is not valid UTF-8. It is read and written as Latin-1.]`), body];
 }

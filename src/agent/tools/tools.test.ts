@@ -118,6 +118,20 @@ describe('writing', () => {
     );
   });
 
+  test('a stray byte in UTF-8 is shown as U+FFFD, and kept wherever the model keeps that', async () => {
+    const file = (first, second) =>
+      Buffer.concat([bytes(`→ é ${first}`), Buffer.of(0x93), bytes(second), Buffer.of(0x94, 10)]);
+    const pipeline = await pipelineOver({ f: file('a', 'b') });
+    expect((await pipeline.call('read_file', { path: 'f' })).text).toContain('→ é a\ufffdb\ufffd');
+    await pipeline.call('edit_file', {
+      path: 'f',
+      edits: [{ old: 'a\ufffdb', new: '一\ufffd二' }],
+    });
+    expect(await pipeline.bytes('f')).toEqual(file('一', '二'));
+    await pipeline.call('write_file', { path: 'f', content: '→ é x\ufffd二!\ufffd\n' });
+    expect(await pipeline.bytes('f')).toEqual(file('x', '二!'));
+  });
+
   test('edits land all or none, and a failed one shows the nearest lines', async () => {
     const { call, text } = await pipelineOver({ f: 'first\nconst rate = 0.2;\n' });
     const edits = [
