@@ -1,5 +1,6 @@
 // Reads a check, with the scripts that it calls, for the programs that it is made of.
 // It follows what is written out. A task runner such as turbo, or a shell script's file, is one step.
+import { z } from 'zod';
 import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { globMatcher } from '../../fs/glob';
 import { textAt, type Snapshot } from '../../fs/snapshot';
@@ -78,12 +79,7 @@ async function workspacesAmong(
   manifests: ReadonlyMap<string, Manifest>,
   snapshot: Snapshot,
 ): Promise<string[]> {
-  const yaml = (await textAt(snapshot, 'pnpm-workspace.yaml')) ?? '';
-  const list = /^packages:.*\n((?:[ \t#-].*\n?|\n)*)/m.exec(yaml.replaceAll('\r', ''))?.[1] ?? '';
-  const globs = [
-    ...(manifests.get('')?.workspaces ?? []),
-    ...(list.match(/(?<=^\s*- +['"]?)[^'"\s]+/gm) ?? []),
-  ];
+  const globs = [...(manifests.get('')?.workspaces ?? []), ...(await pnpmWorkspacesOf(snapshot))];
   const holds = (folder: string, sign: string): boolean =>
     globs.some(
       (glob) =>
@@ -91,6 +87,15 @@ async function workspacesAmong(
         globMatcher(`/${glob.slice(sign.length).replace(/^\.\//, '')}`)(folder),
     );
   return [...manifests.keys()].filter((folder) => holds(folder, '') && !holds(folder, '!'));
+}
+
+async function pnpmWorkspacesOf(snapshot: Snapshot): Promise<string[]> {
+  const text = await textAt(snapshot, 'pnpm-workspace.yaml');
+  if (text === null) return [];
+  const { parseDocument } = await import('yaml');
+  const settings: unknown = parseDocument(text, { schema: 'failsafe' }).toJS();
+  const { data } = z.object({ packages: z.array(z.string()) }).safeParse(settings);
+  return data?.packages ?? [];
 }
 
 class StepReader {

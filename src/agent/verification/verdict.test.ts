@@ -104,6 +104,10 @@ test.each([
     'pnpm-workspace.yaml':
       "packages:\r\n  - './packages/*'\r\n  - '!packages/c'\r\nother:\r\n  - fixtures\r\n",
   },
+  {
+    'package.json': manifest({ test: 'pnpm -r test' }),
+    'pnpm-workspace.yaml': 'packages: [packages/*, "!packages/c"] # In one line\n',
+  },
 ])("each workspace's runner must print its summary", async (root) => {
   const folders = ['packages/a', 'packages/b', 'packages/c', 'fixtures'];
   const others = folders.map((folder) => [`${folder}/package.json`, manifest({ test: 'mocha' })]);

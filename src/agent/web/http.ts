@@ -1,3 +1,5 @@
+import sniffEncoding from 'html-encoding-sniffer';
+import { MIMEType } from 'whatwg-mimetype';
 import type { Bytes } from '../../base/hash';
 
 export interface Limits {
@@ -76,17 +78,16 @@ async function readUpTo(response: Response, limit: number): Promise<Pick<Reply, 
 
 /** By its BOM, its header or its `<meta>`, in that order, as a browser would. */
 export function textOf({ body, headers }: Pick<Reply, 'body' | 'headers'>): string {
-  const type = headers.get('content-type') ?? '';
-  const start = new TextDecoder('latin1').decode(body.subarray(0, 1024));
-  const label =
-    { ÿþ: 'utf-16le', þÿ: 'utf-16be', 'ï»': 'utf-8' }[start.slice(0, 2)] ??
-    /charset=["']?([\w-]+)/i.exec(type)?.[1] ??
-    (type.includes('html') ? /<meta[^>]+charset=["']?([\w-]+)/i.exec(start)?.[1] : undefined);
-  try {
-    return new TextDecoder(label).decode(body);
-  } catch {
-    return new TextDecoder().decode(body);
-  }
+  const type = MIMEType.parse(headers.get('content-type') ?? '');
+  const known = {
+    transportLayerEncodingLabel: type?.parameters.get('charset'),
+    // Only HTML has a `<meta>` to look for.
+    xml: !type?.subtype.includes('html'),
+    defaultEncoding: 'UTF-8',
+  };
+  const encoding = sniffEncoding(body, known);
+  // Browsers refuse a few encodings as unsafe. Their ASCII can still be read.
+  return new TextDecoder(encoding === 'replacement' ? 'utf-8' : encoding).decode(body);
 }
 
 /** `undefined` if the body is not JSON. */

@@ -52,6 +52,10 @@ test.each([
   ['text/html; charset=ISO-8859-1', Buffer.from('café', 'latin1')],
   ['text/html', Buffer.from('<meta charset="windows-1252">café', 'latin1')],
   ['text/plain', Buffer.from('\ufeffcafé', 'utf16le')],
+  ['text/html', Buffer.from('<!-- <meta charset="koi8-r"> -->café')],
+  ['text/html', Buffer.from('<meta charset="utf-16">café')],
+  ['text/plain', Buffer.from('<meta charset="koi8-r">café')],
+  ['text/plain; charset=iso-2022-kr', Buffer.from('café')],
   ['text/plain; charset=nonsense', Buffer.from('café')],
 ])('text is decoded as a browser would (%s)', (type, body) => {
   expect(textOf({ body, headers: new Headers({ 'content-type': type }) })).toMatch(/café$/);
