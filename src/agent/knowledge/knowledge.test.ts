@@ -51,6 +51,31 @@ describe('a SKILL.md', () => {
     expect(read(' \n')).toBeNull();
   });
 
+  test.each([
+    ['Use when: foo\n  and bar', 'Use when: foo and bar'],
+    ['Use when: foo\nand bar', 'Use when: foo and bar'],
+    ['\n  Use when: foo', 'Use when: foo'],
+    ['\n  Reviews code.\n  Use when: asked', 'Reviews code. Use when: asked'],
+    ['>\n  Brew\n  it\nargument-hint: [a] [b]', 'Brew it'],
+    ['|-\n  Brew # hot\n  when: cold', 'Brew # hot when: cold'],
+    ['>\nBrew it', 'Brew it'],
+    ['Fix issue #12 quickly', 'Fix issue #12 quickly'],
+    ['#1 way to brew\n  tea', '#1 way to brew tea'],
+    ['Brew it # too short?\n# A note', 'Brew it'],
+    ['"Say "brew" twice"', 'Say "brew" twice'],
+    ['"Brew" means: boil', '"Brew" means: boil'],
+    ["'It''s hot' #note", "It's hot"],
+    ['[beta] Brew *it*', '[beta] Brew *it*'],
+    ['!important: brew', '!important: brew'],
+  ])('with the description %j is read as its author meant', (written, description) => {
+    const text = `---\ndescription: ${written}\nname: brew\n---\nBoil.`;
+    expect(parseSkillFile(encodeText(text), '')).toEqual({
+      name: 'brew',
+      description,
+      body: 'Boil.',
+    });
+  });
+
   test('is imported alone, or with its neighbours from a zip', async () => {
     const among = (path: string, bytes) => skillsAmong([{ path, file: new Blob([bytes]) }]);
     expect(await among('brew.md', 'Boil.')).toMatchObject([{ name: 'brew' }]);

@@ -1,14 +1,15 @@
 // Loaded on first use, as it brings a YAML parser.
-import { parseDocument } from 'yaml';
-import { z } from 'zod';
+import { isScalar, parseDocument } from 'yaml';
 import { decodeText } from '../../fs/text';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)?---[ \t]*(?:\n|$)/;
+const NEXT_FIELD = /\n(?=[\w-]+:(?:\s|$))/;
+const COMMENT = /(?<=\s)#+(?: .*)?$/gm;
+/** As in `issue #12`, where YAML would start a comment. */
+const NUMBER_SIGN = /[ \t]#[^\s#]/;
 /** The bounds of the Agent Skills format. */
 const MAX_NAME = 64;
 const MAX_DESCRIPTION = 1024;
-
-const fieldsSchema = z.object({ name: z.string().catch(''), description: z.string().catch('') });
 
 export interface SkillFile {
   /** One word, so that it can follow a slash. Empty if neither the file nor its folder gives one. */
@@ -24,7 +25,7 @@ export function parseSkillFile(bytes: Uint8Array, folderName: string): SkillFile
   if (!text?.trim()) return null;
   const [header = '', yaml = ''] = FRONT_MATTER.exec(text) ?? [];
   const body = text.slice(header.length).trim();
-  const { name, description } = fieldsOf(yaml);
+  const [name, description] = [fieldOf(yaml, 'name'), fieldOf(yaml, 'description')];
   const firstLine = /[^\s#].*/.exec(body)?.[0] ?? '';
   return {
     name: (name.trim() || folderName).replace(/[\s/]+/g, '-').slice(0, MAX_NAME),
@@ -33,13 +34,19 @@ export function parseSkillFile(bytes: Uint8Array, folderName: string): SkillFile
   };
 }
 
-function fieldsOf(yaml: string): z.infer<typeof fieldsSchema> {
-  const parsed = parseDocument(yaml, { schema: 'failsafe' });
-  if (parsed.errors.length === 0) {
-    return fieldsSchema.parse({ name: parsed.get('name'), description: parsed.get('description') });
-  }
-  // People write `description: Use when: …`, which is not YAML, and other agents accept it.
-  const line = (key: string): string =>
-    new RegExp(`^${key}: *(["']?)(.*?)\\1 *$`, 'm').exec(yaml)?.[2] ?? '';
-  return { name: line('name'), description: line('description') };
+/**
+ * People write `description: Use when: …` or `argument-hint: [a] [b]`, which is not YAML, and other
+ * agents accept it. So each field is parsed alone, and one that YAML would cut or refuse is plain text.
+ */
+function fieldOf(frontMatter: string, key: string): string {
+  const own = frontMatter.split(NEXT_FIELD).find((field) => field.startsWith(`${key}:`));
+  const parsed = parseDocument(own ?? frontMatter, { schema: 'failsafe' });
+  const value = parsed.get(key, true);
+  const isWhole = isScalar(value) && (value.type !== 'PLAIN' || !NUMBER_SIGN.test(own ?? ''));
+  if (isWhole && parsed.errors.length + parsed.warnings.length === 0) return String(value.value);
+  return (own ?? '')
+    .slice(`${key}:`.length)
+    .replace(COMMENT, '')
+    .trim()
+    .replace(/^[>|][+-]?\n|^(["'])([^]*)\1$/, '$2');
 }
