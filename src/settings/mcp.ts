@@ -35,15 +35,35 @@ export const mcpServerSchema = z.discriminatedUnion('type', [
   stdioSchema.extend(chosenSchema.shape),
 ]);
 
+type Fields = Readonly<Record<string, unknown>>;
+
+const fieldsSchema = z.record(z.string(), z.unknown());
+const fieldsOf = (value: unknown): Fields => fieldsSchema.safeParse(value).data ?? {};
+
 /** One entry of `mcpServers`, in any of the dialects that other clients' instructions use. */
-export const writtenServerSchema = z
-  .record(z.string(), z.unknown())
-  .transform((entry): unknown => {
+export const writtenServerSchema = fieldsSchema
+  .transform((written): unknown => {
+    // Continue puts the address inside `transport`, and Zed inside `command`.
+    const entry = { ...written, ...fieldsOf(written.transport), ...fieldsOf(written.command) };
     const url = entry.url ?? entry.serverUrl ?? entry.httpUrl;
-    const remote = (entry.type ?? entry.transport) === 'sse' ? 'sse' : 'http';
-    return { ...entry, url, type: url === undefined ? 'stdio' : remote };
+    const disabled = entry.enabled === false || entry.disabled;
+    if (url === undefined) {
+      return { type: 'stdio', ...programOf(entry), env: entry.env ?? entry.environment, disabled };
+    }
+    const type = (entry.type ?? entry.transport) === 'sse' ? 'sse' : 'http';
+    return { type, url, headers: entry.headers ?? fieldsOf(entry.requestInit).headers, disabled };
   })
   .pipe(z.discriminatedUnion('type', [remoteSchema, stdioSchema]));
+
+/** The arguments may be in `command`, as an array or a line, and Windows' `cmd /c` may come first. */
+function programOf({ command, args }: Fields): Fields {
+  const isLine = typeof command === 'string' && args === undefined;
+  const all = isLine
+    ? command.trim().split(/\s+/)
+    : [fieldsOf(command).path ?? command, args ?? []].flat();
+  const [program, ...rest] = all[0] === 'cmd' && all[1] === '/c' ? all.slice(2) : all;
+  return { command: program, args: rest };
+}
 
 export type McpServer = z.infer<typeof mcpServerSchema>;
 export type RemoteServer = Extract<McpServer, { url: string }>;

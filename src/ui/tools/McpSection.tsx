@@ -68,7 +68,9 @@ export function McpSection({ draft: { tools }, onChange }: SectionProps): ReactN
       {editing === 'json' && (
         <EditDialog
           title="Paste MCP servers"
-          onSubmit={(field) => change({ ...servers, ...parseServers(field('json')) })}
+          onSubmit={(field) =>
+            change({ ...servers, ...parseServers(field('json'), Object.keys(servers)) })
+          }
           onClose={close}
         >
           <Lines label="mcpServers JSON" name="json" className="tall" placeholder={EXAMPLE} />

@@ -12,8 +12,40 @@ test.each([
   `\ufeff{\r\n // Ours\r\n "servers": { "docs": { "type": "streamable-http", "url": "${url}", }, } }`,
   `{ "mcp": { "servers": { "docs": { "httpUrl": "${url}" } } } }`,
   `"docs": { "serverUrl": "${url}" },`,
+  `// In settings.json\n"docs": { "url": "${url}" }`,
+  `Add this:\r\n\r\n\`\`\`json\r\n{\r\n\xa0\xa0"docs": { "url": "${url}" }\r\n}\r\n\`\`\`\r\nThen restart.`,
+  `{ "theme": "One", "context_servers": { "docs": { "url": "${url}" } } }`,
+  `{ "$schema": "x", "mcp": { "docs": { "type": "remote", "url": "${url}", "enabled": true } } }`,
+  `"amp.mcpServers": { "docs": { "url": "${url}" } }`,
+  `{ "mcpServers": [{ "name": "docs", "transport": { "type": "http", "url": "${url}" } }] }`,
+  `{ "name": "docs", "url": "${url}" }`,
 ])('takes the JSON that other clients use: %j', (text) => {
   expect(parseServers(text)).toEqual(DOCS);
+});
+
+test.each([
+  { command: 'npx', args: ['-y', 'db'], env: { KEY: '1' } },
+  { type: 'local', command: ['npx', '-y', 'db'], environment: { KEY: 1 } },
+  { command: { path: 'npx', args: ['-y', 'db'], env: { KEY: '1' } }, settings: {} },
+  { command: 'cmd', args: ['/c', 'npx', '-y', 'db'], env: { KEY: '1' } },
+  { command: 'npx -y db', env: { KEY: '1' } },
+])('takes a program written as %j', (db) => {
+  expect(parseServers(JSON.stringify({ db }))).toEqual({
+    db: { type: 'stdio', command: 'npx', args: ['-y', 'db'], env: { KEY: '1' } },
+  });
+});
+
+test.each([{ enabled: false }, { disabled: true }])('%j leaves a server off', (flag) => {
+  expect(parseServers(JSON.stringify({ docs: { url, ...flag } })).docs.disabled).toBe(true);
+});
+
+test.each([
+  [{ url: 'https://mcp.docs.test/a' }, 'docs-test'],
+  [{ url: 'http://localhost:3000/mcp' }, 'localhost-2'],
+  [{ command: 'npx', args: ['-y', '@acme/mcp@latest'] }, 'acme-mcp'],
+  [{ mcp: { url } }, 'mcp'],
+])('%j is named %s, and takes no other server’s place', (entry, name) => {
+  expect(Object.keys(parseServers(JSON.stringify(entry), ['localhost']))).toEqual([name]);
 });
 
 test('pasted JSON cannot give a tool a level', () => {
@@ -25,7 +57,7 @@ test.each([
   ['{\n"mcpServers": {', 'on line 2'],
   ['[]', 'must be a JSON object'],
   ['{ "mcpServers": {} }', 'names no server'],
-  [`{ "url": "${url}" }`, 'names no server'],
+  ['{ "theme": "dark" }', 'names no server'],
   ['{ "a": {} }', 'needs a url or a command'],
   ['{ "a": { "url": "file:///a" } }', 'must start with http'],
   [`{ "a": { "url": "${url}", "headers": { "A": "b\\nc" } } }`, 'cannot be sent'],

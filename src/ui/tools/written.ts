@@ -1,5 +1,5 @@
 // What people type or paste into the fields of a server or a tool.
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { createScanner, parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import { writtenServerSchema, type McpServer, type McpServers } from '../../settings/mcp';
 
@@ -7,9 +7,18 @@ const objectSchema = z.record(z.string(), z.unknown());
 
 type Pairs = Readonly<Record<string, string>>;
 
-/** Comments, trailing commas and missing outer braces are all taken, as editors' files have them. */
+const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/m;
+/** Where clients list their servers. Some put their own name before it, as in `amp.mcpServers`. */
+const LIST_KEY = /(^|\.)(mcp_?servers|context_servers|servers|mcp)$/i;
+const ADDRESS_KEYS = ['url', 'serverUrl', 'httpUrl', 'command'];
+
+/** Comments, trailing commas, missing outer braces and a Markdown fence are all taken. */
 export function parseObject(written: string, what: string): Record<string, unknown> {
-  const text = written.trim().startsWith('"') ? `{${written}\n}` : written.replace(/^\ufeff/, '');
+  // A web page may indent its code with no-break spaces.
+  const bare = (FENCED.exec(written)?.[2] ?? written).replace(/^[\ufeff\xa0 ]+/gm, '');
+  const scanner = createScanner(bare, true);
+  scanner.scan();
+  const text = bare[scanner.getTokenOffset()] === '"' ? `{${bare}\n}` : bare;
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [fault] = errors;
@@ -23,17 +32,53 @@ export function parseObject(written: string, what: string): Record<string, unkno
   return data;
 }
 
-/** The usual `{ "mcpServers": … }`, VS Code's `{ "servers": … }`, or the servers alone. */
-export function parseServers(text: string): McpServers {
-  const file = parseObject(text, 'This');
-  const settings = objectSchema.safeParse(file.mcp).data ?? file;
-  const listed = objectSchema.safeParse(settings.mcpServers ?? settings.servers ?? settings).data;
-  const entries = Object.entries(listed ?? {});
-  const isNameless = entries.some(([, entry]) => typeof entry === 'string');
-  if (entries.length === 0 || isNameless) {
+/** The servers in any client's settings. One that has no name is given one that is not `taken`. */
+export function parseServers(text: string, taken: readonly string[] = []): McpServers {
+  const entries = entriesIn(parseObject(text, 'This'));
+  if (entries.length === 0) {
     throw new Error('This names no server. It should read { "mcpServers": { "name": { … } } }.');
   }
-  return Object.fromEntries(entries.map(([name, entry]) => [name, parseServer(name, entry)]));
+  const servers = new Map<string, McpServer>();
+  for (const [name, entry] of entries) {
+    const server = parseServer(name ?? 'The server', entry);
+    servers.set(name ?? nameFor(server, [...taken, ...servers.keys()]), server);
+  }
+  return Object.fromEntries(servers);
+}
+
+function entriesIn(value: unknown): [name: string | undefined, entry: unknown][] {
+  if (Array.isArray(value)) return value.map((entry) => [nameIn(entry), entry]);
+  const fields = Object.entries(objectSchema.safeParse(value).data ?? {});
+  if (isServer(value)) return [[nameIn(value), value]];
+  const lists = fields.filter(([key, inner]) => LIST_KEY.test(key) && !isServer(inner));
+  if (lists.length > 0) return lists.flatMap(([, list]) => entriesIn(list));
+  return fields.filter(([, entry]) => typeof entry === 'object');
+}
+
+/** Unlike a list of servers, one of which is named `url` or `command`. */
+function isServer(value: unknown): boolean {
+  const fields = objectSchema.safeParse(value).data ?? {};
+  return ADDRESS_KEYS.some((key) => typeof fields[key] === 'string' || Array.isArray(fields[key]));
+}
+
+function nameIn(entry: unknown): string | undefined {
+  return z.object({ name: z.string() }).safeParse(entry).data?.name;
+}
+
+/** After its host, or its package or script. */
+function nameFor(server: McpServer, taken: readonly string[]): string {
+  const source =
+    server.type === 'stdio'
+      ? (server.args.find((argument) => !argument.startsWith('-')) ?? server.command)
+      : new URL(server.url).hostname.replace(/^(www|api|mcp)\./, '');
+  const base =
+    source
+      .replace(/(?<=.)@[^/]*$/, '')
+      .match(/[a-z\d]+/gi)
+      ?.join('-') ?? 'server';
+  let name = base;
+  for (let count = 2; taken.includes(name); count++) name = `${base}-${count}`;
+  return name;
 }
 
 export function parseServer(name: string, entry: unknown): McpServer {
