@@ -145,6 +145,14 @@ test('storage', async ({ browser, launchOptions }) => {
         () => inPage('checkpoint', edited, nextLine()).then(() => inPage('restore')),
       ),
     };
+    if (scale === SCALES[0]) {
+      const short = await inPage('withHistory', 100, usual.slice(0, 50));
+      const long = await inPage('withHistory', 10_000, usual.slice(0, 50));
+      const opening = (id: string) => () => inPage('open', id, usual[0]);
+      report(browser, 'Opening with 10,000 journal entries, beside 100', {
+        Open: await compare(2, opening(short), opening(long)),
+      });
+    }
     const megabytes = Math.round(files.reduce((sum, path) => sum + sizeOf(path), 0) / 1e6);
     report(browser, `Storage, ${files.length} files and ${megabytes} MB`, rows);
     console.table(memory);

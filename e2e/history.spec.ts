@@ -130,7 +130,7 @@ test('Restore moves files or conversation alone, and an edited message is sent f
   await restore(0, 'Files only');
   await expect(app.transcript).toContainText('Wrote two');
   expect(await app.files()).toEqual(FILES);
-  await app.button('Redo').click();
+  await app.redo();
   await expect(app.transcript).toContainText('Files brought back');
   await restore(1, 'Conversation only');
   await expect(app.transcript).not.toContainText('Wrote two');
@@ -147,7 +147,7 @@ test('Restore moves files or conversation alone, and an edited message is sent f
     { content: 'First, but elsewhere' },
   ]);
   expect(await app.files()).toEqual({ ...FILES, 'other.md': 'other\n' });
-  await app.button('Redo').click();
+  await app.redo();
   await expect(app.transcript).toContainText('Wrote one');
   expect(await app.files()).toEqual({ ...FILES, 'notes.md': 'two\n', 'made.log': 'ignored' });
 });

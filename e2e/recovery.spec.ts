@@ -4,7 +4,7 @@ import './support/seed';
 import { appOn, expect, run, say, test, type App } from './support/app';
 import type { ScriptedReply } from './support/model-server';
 
-const SERIES = 5;
+const SERIES = 5 * Number(process.env.FUZZ ?? 1);
 /** Few enough that the transcript draws all of a series' entries, which the test counts. */
 const POINTS = 10;
 const PARTS = 3;
@@ -167,7 +167,7 @@ async function survive(series: typeof points, { page: firstPage, context, model,
   await app.idle();
   await app.restore();
   expect(await app.files()).toEqual(FILES);
-  await app.button('Redo').click();
+  await app.redo();
   await expect(app.transcript).toContainText('Finished at last');
   expect(await app.files()).toEqual(files);
   expect(errors).toEqual([]);

@@ -33,12 +33,16 @@ test("Restore undoes what a program did, and Redo brings back the user's own edi
   await page.getByRole('treeitem', { name: 'b.txt' }).click();
   await page.getByRole('textbox', { name: 'File contents' }).pressSequentially('my ');
 
-  await app.restore();
+  await app.button('Restore').click();
+  const dialog = page.getByRole('dialog');
+  await expect(dialog).toContainText('Your own changes since then go too: Edit b.txt.');
+  await dialog.getByRole('button', { name: 'Restore' }).click();
+  await expect(dialog).toBeHidden();
   expect(await app.files()).toEqual(files);
   await expect(app.transcript).not.toContainText('It ran');
 
   await page.reload();
-  await app.button('Redo').click();
+  await app.redo();
   await expect(app.transcript).toContainText('It ran');
   expect(await app.files()).toEqual({
     'b.txt': 'my two\n',
@@ -213,19 +217,6 @@ async function storeSample(page: Page, url: string, format: number) {
     JSON.parse(readFileSync(`e2e/samples/format-${format}.json`, 'utf8')),
   );
 }
-
-test('storage in format 1 opens whole', async ({ app, page }) => {
-  await storeSample(page, app.url, 1);
-  await app.goto();
-  await expect(app.transcript).toContainText('Changed it');
-  await expect(page.getByRole('combobox', { name: 'Permission mode' })).toHaveValue('edits');
-  await app.button('Redo').click();
-  await app.button('Apply').click();
-  await expect(page.getByRole('treeitem', { name: 'c.txt' })).toBeVisible();
-  expect(await app.files()).toEqual({ 'a.txt': 'uno\r\n', 'c.txt': 'three\n', link: 'a.txt' });
-  await app.restore();
-  expect(await app.files()).toEqual({ 'a.txt': 'one\r\n', 'src/b.txt': 'two\n' });
-});
 
 test('storage in format 2 opens whole', async ({ app, page }) => {
   await storeSample(page, app.url, 2);

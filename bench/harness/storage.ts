@@ -1,4 +1,5 @@
 // The store and the archives as the agent worker uses them. Each step gives its milliseconds.
+import { migrate } from '../../src/session/history/migration';
 import { newCause } from '../../src/fs/journal';
 import { commit } from '../../src/fs/branch.fixture';
 import { importArchive } from '../../src/archive/archive';
@@ -104,6 +105,28 @@ export async function openStorage(zip: File) {
         throw new Error('Nothing was restored.');
       return ms;
     },
+
+    /** A project of these files with so many journal entries, each an edit of one file. Gives its id. */
+    async withHistory(entries: number, paths: string[]) {
+      const id = await createProject(database, { ...(await importArchive(zip)), name: 'history' });
+      const { main } = await Project.open(database, id);
+      for (let entry = 0; entry < entries; entry++) {
+        const draft = new Draft(main);
+        draft.writeFile(paths[entry % paths.length], encodeText(`// Edit ${entry}\n`));
+        await commit(main, draft.changeSet());
+      }
+      await migrate(database, id);
+      return id;
+    },
+
+    /** All that the agent worker does with the store before it shows a project and one of its files. */
+    open: (id: string, path: string) =>
+      timed(async () => {
+        await migrate(database, id);
+        const opened = await Project.open(database, id);
+        await opened.tidyIfDue();
+        await opened.main.read(lookup(opened.main.tree, path).hash);
+      }),
 
     /** On a project just opened, so that every pack is read from storage. */
     async export() {

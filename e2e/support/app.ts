@@ -113,6 +113,13 @@ export function appOn(page: Page, site: Site, model: ModelServer) {
       await expect(dialog).toBeHidden();
     },
 
+    async redo() {
+      await transcript.getByRole('button', { name: 'Redo', exact: true }).click();
+      const dialog = page.getByRole('dialog');
+      await dialog.getByRole('button', { name: 'Redo', exact: true }).click();
+      await expect(dialog).toBeHidden();
+    },
+
     async exportZip() {
       const download = page.waitForEvent('download');
       await button('Export zip').click();

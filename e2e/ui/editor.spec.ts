@@ -69,7 +69,7 @@ test('the model sees what was just typed, and the editor follows its edit and th
   expect(model.results()[0]).toContain('zero one');
   await app.restore();
   await expect(editorOf(page)).toHaveText('zero one');
-  await app.button('Redo').click();
+  await app.redo();
   await expect(editorOf(page)).toHaveText('zero two');
 });
 

@@ -1,7 +1,7 @@
 // A tree that moves. The project is the main branch; a rehearsal, a dry run and a check of the
 // earlier files are forks of it. Every change to any of them passes through `apply`.
 import type { Bytes, Hash } from '../base/hash';
-import { Listeners } from '../base/listeners';
+import { Listeners, type Unsubscribe } from '../base/listeners';
 import { Queue } from '../base/queue';
 import { applyChanges, diffTrees, type Change, type ChangeSet } from './change-set';
 import { nextEntry, type Cause, type JournalEntry } from './journal';
@@ -43,6 +43,7 @@ export class Branch implements Snapshot, Head {
   private readonly start: Head;
   private readonly written = new Map<Hash, Bytes>();
   private readonly changes = new Listeners<readonly Change[]>();
+  private readonly conflicts = new Listeners<Pick<JournalEntry, 'cause' | 'conflicts'>>();
   private readonly writes = new Queue();
 
   /** @param storage Without one it holds its contents in memory. */
@@ -63,8 +64,13 @@ export class Branch implements Snapshot, Head {
   }
 
   /** Calls back after each commit that changed a file. */
-  onChange(listener: (changes: readonly Change[]) => void): () => void {
+  onChange(listener: (changes: readonly Change[]) => void): Unsubscribe {
     return this.changes.add(listener);
+  }
+
+  /** Calls back after each merge that set a version aside. */
+  onConflict(listener: (entry: Pick<JournalEntry, 'cause' | 'conflicts'>) => void): Unsubscribe {
+    return this.conflicts.add(listener);
   }
 
   /** Resolves once all of it is kept. Rejects with a `StaleError`, having changed nothing. */
@@ -144,5 +150,6 @@ export class Branch implements Snapshot, Head {
     if (entry && entry.id === last?.id) this.journal.pop();
     if (entry) this.journal.push(entry);
     if (changes.length > 0) this.changes.emit(changes);
+    if (conflicts.length > 0) this.conflicts.emit({ cause, conflicts });
   }
 }

@@ -8,6 +8,8 @@ import type { Bytes, Hash } from '../base/hash';
 const PACK_BYTES = 8 * 1024 * 1024;
 /** A `Blob` gets a file of its own, which takes longer than all the rest of a small save. */
 const INLINE_BYTES = 60 * 1024;
+/** Where less is shared a content is stored whole, since that is quicker to read. */
+export const MIN_SHARED_BYTES = 8 * 1024;
 
 export const packSchema = z.union([z.instanceof(Blob), z.instanceof(ArrayBuffer)]);
 
@@ -59,14 +61,14 @@ export function pack(pieces: readonly Piece[]): {
   return { packs, locations };
 }
 
-/** A whole content as its difference from another, if they share at least half of it. */
+/** A whole content as its difference from another, if they share enough to be worth a link. */
 export function against(whole: Piece, base: Piece): Piece {
   const [now, old] = [whole.bytes, base.bytes];
   const most = Math.min(now.length, old.length);
   let [head, tail] = [0, 0];
   while (head < most && now[head] === old[head]) head++;
   while (head + tail < most && now[now.length - 1 - tail] === old[old.length - 1 - tail]) tail++;
-  if (head + tail < now.length / 2) return whole;
+  if (head + tail < MIN_SHARED_BYTES) return whole;
   const bytes = now.subarray(head, now.length - tail);
   return { hash: whole.hash, bytes, base: { hash: base.hash, head, tail } };
 }

@@ -15,6 +15,7 @@ import {
   bufferOf,
   lengthOf,
   locationSchema,
+  MIN_SHARED_BYTES,
   pack,
   packSchema,
   sizeOf,
@@ -29,8 +30,6 @@ const CACHE_BYTES = 128 * 1024 * 1024;
 const FOLD_AT = 32;
 /** An index with more items than this costs more to rewrite than to leave. */
 const SMALL_INDEX = 1000;
-/** A smaller file is stored whole, since that is quicker to read. */
-const MIN_SHARED_BYTES = 8 * 1024;
 /** A chain may have one link for this many bytes of its file, which bounds the time to read it. */
 const BYTES_A_LINK = 256;
 
@@ -53,7 +52,7 @@ export class PackStore {
   private readonly packSizes = new Map<string, number>();
   /** The folders saved here that no record but the project's own has cited. */
   private readonly unpinned = new Set<Hash>();
-  private knowsAll = false;
+  private learning?: Promise<void>;
   private savesSinceFold = 0;
   /** Reads wait while content moves from one pack to another. */
   private moving: Promise<unknown> = Promise.resolve();
@@ -66,7 +65,7 @@ export class PackStore {
   /** Learns what the project's present trees need. */
   async refresh(): Promise<void> {
     await this.learnFrom('index');
-    this.knowsAll = false;
+    this.learning = undefined;
     this.savesSinceFold = this.smallIndexes().length;
   }
 
@@ -276,14 +275,18 @@ export class PackStore {
     }
   }
 
+  private learnAll(): Promise<void> {
+    return (this.learning ??= this.learnPast().catch((error: unknown) => {
+      this.learning = undefined;
+      throw error;
+    }));
+  }
+
   /** Content whose pack is gone becomes unknown here, and so can be saved anew. */
-  private async learnAll(): Promise<void> {
-    if (this.knowsAll) return;
+  private async learnPast(): Promise<void> {
     await this.learnFrom('index');
     await this.learnFrom('past');
     const packs = new Set(await this.database.keys(this.keyOf('')));
-    // One that was begun later may have ended first, and a save may have followed it.
-    if (this.knowsAll as boolean) return;
     this.locations.clear();
     for (const location of [...this.indexes.values()].flatMap(({ contents }) => contents)) {
       if (packs.has(this.keyOf(location.pack))) this.locations.set(location.hash, location);
@@ -294,7 +297,6 @@ export class PackStore {
         if (base && !this.locations.has(base.hash)) this.locations.delete(hash);
       }
     }
-    this.knowsAll = true;
   }
 
   private async learnFrom(shelf: Shelf): Promise<void> {

@@ -2,6 +2,7 @@ import 'fake-indexeddb/auto';
 import fc from 'fast-check';
 import { IDBFactory } from 'fake-indexeddb';
 import { beforeEach, expect, test } from 'vitest';
+import { snapshotOf } from '../fs/snapshot';
 import { newCause } from '../fs/journal';
 import { repositoryOf } from '../fs/branch.fixture';
 import { Draft } from '../fs/draft';
@@ -11,9 +12,10 @@ import { EMPTY_TREE, lookup, walk } from '../fs/tree';
 import { draftOf, listing, operations } from '../fs/tree.fixture';
 import { createProject } from './catalog';
 import { openDatabase, type FencedDatabase } from './database';
+import { readJournal } from './journal';
 import { sizeOf } from './pack';
 import { Project } from './project';
-import { removeConversation, removeProject } from './space';
+import { removeConversation, removeProject, sizeOfProject } from './space';
 
 let database: FencedDatabase;
 
@@ -167,4 +169,80 @@ test('a fenced write lands only while the fence stands', async () => {
   expect(await database.putIf(['fence', undefined], [['fence', 'moved']])).toBe(true);
   expect(await database.putIf(['fence', undefined], [['late', 1]], ['fence'])).toBe(false);
   expect(await database.keys('')).toEqual(['fence', 'format']);
+});
+
+test('a log that grows takes about its own size, and each cited version is exact', async () => {
+  const project = await newProject();
+  const versions = new Map<string, string>();
+  let log = '';
+  for (let save = 0; save < 500; save++) {
+    log += `${save} `.padEnd(953, '.') + '\n';
+    await write(project.main, { 'app.log': log });
+    if (save % 100 === 50) versions.set(project.cite(), log);
+  }
+  expect(await sizeOfProject(database, project.record.id)).toBeLessThan(log.length * 1.5);
+
+  await database.put([[`event/${project.record.id}/c/1`, [...versions.keys()]]]);
+  for (const isTidied of [false, true]) {
+    if (isTidied) await project.tidy();
+    const reopened = await Project.open(database, project.record.id);
+    expect(await textAt(reopened.main, 'app.log')).toBe(log);
+    for (const [hash, text] of versions) {
+      expect(await textAt(snapshotOf(reopened.main, await reopened.treeAt(hash)), 'app.log')).toBe(
+        text,
+      );
+    }
+  }
+  expect(await sizeOfProject(database, project.record.id)).toBeLessThan(log.length * 1.05);
+});
+
+test('every version of a large file reads back, through edits anywhere, reopenings and tidying', async () => {
+  const edit = fc.record({
+    at: fc.nat(12_000),
+    removed: fc.nat(300),
+    added: fc.string(),
+    then: fc.oneof(
+      { weight: 8, arbitrary: fc.constantFrom('join', 'next', 'next') },
+      { weight: 1, arbitrary: fc.constantFrom('reopen', 'tidy') },
+    ),
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(edit, { minLength: 40, maxLength: 80 }), async (edits) => {
+      let project = await newProject();
+      let text = Array.from({ length: 4000 }, (_, line) => line).join('\n');
+      let cause = newCause('Edit');
+      for (const { at, removed, added, then } of edits) {
+        text = text.slice(0, at) + added + text.slice(at + removed);
+        const draft = new Draft(project.main);
+        draft.writeFile('a', encodeText(text));
+        await project.main.commit(draft.changeSet(), cause);
+        if (then !== 'join') cause = newCause('Edit');
+        if (then === 'tidy') await project.tidy();
+        if (then === 'reopen') project = await Project.open(database, project.record.id);
+      }
+      const { main } = await Project.open(database, project.record.id);
+      expect(await textAt(main, 'a')).toBe(text);
+      for (const { after } of (await readJournal(database, project.record.id)).flatMap(
+        (entry) => entry.changes,
+      )) {
+        expect(hashOf(await main.read(after.hash))).toBe(after.hash);
+      }
+    }),
+    { numRuns: 8 },
+  );
+});
+
+test('opening reads no more records for a long history than for a short one', async () => {
+  const project = await newProject();
+  for (let save = 0; save < 300; save++) {
+    const draft = new Draft(project.main);
+    draft.writeFile('a', encodeText(String(save)));
+    await project.main.commit(draft.changeSet(), newCause('Edit'));
+  }
+  const read: string[] = [];
+  const get = (key: string) => (read.push(key), database.get(key));
+  const reopened = await Project.open({ ...database, get }, project.record.id);
+  expect(await textAt(reopened.main, 'a')).toBe('299');
+  expect(read.length).toBeLessThan(40);
+  expect(read.filter((key) => !/^(project|index|pack)\//.test(key))).toEqual([]);
 });

@@ -85,6 +85,7 @@ export function commandsFor(
     searchConversations: (words) => studio().conversations.search(words),
     send: (text, options, images = []) =>
       moves.run(async () => {
+        studio().open?.endEdit();
         await conversation().send({ text, options, images });
         await studio().conversations.announce();
       }),

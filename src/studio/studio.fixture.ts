@@ -44,7 +44,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
     problems: [],
 
     /** Starts over from what is stored, as a reload does. */
-    async load() {
+    async load(through = database) {
       const notices = new Notices((notice) => {
         if (notice.type === 'state') Object.assign(page.state, notice.state);
         if (notice.type === 'log') page.events = [...notice.events];
@@ -53,7 +53,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
       });
       const git = new GitDesk(notices);
       const services = {
-        database,
+        database: through,
         notices,
         git,
         search: localSearch(),

@@ -1,4 +1,12 @@
+import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { readJournal } from '../../store/journal';
+import { writeFiles } from '../../shell/project.fixture';
+import { lookup } from '../../fs/tree';
+import { encodeText } from '../../fs/text';
+import { newCause } from '../../fs/journal';
+import { applyChanges, diffTrees } from '../../fs/change-set';
+import { hashOf } from '../../base/hash';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { scriptedModel } from '../../agent/agent.fixture';
 import { studioOver } from '../studio.fixture';
@@ -73,5 +81,86 @@ test(
       expect([...page.problems, ...model.faults]).toEqual([]);
     }
     expect([...stagesSeen]).toEqual([0, 1, 2, 3]);
+  },
+);
+
+const KILLS = 20 * Number(process.env.FUZZ ?? 1);
+const KILLS_A_PROJECT = 10;
+
+/** Two turns, a job, a fork and the editor all write, until the page dies at a given transaction. */
+async function workUntilKilled(page, transactions: number, name: string) {
+  const dead = Promise.withResolvers<void>();
+  const writes = [];
+  const putIf = (...write) => {
+    if (writes.length < transactions) return writes[writes.push(page.database.putIf(...write)) - 1];
+    dead.resolve();
+    return new Promise(() => {});
+  };
+  await page.load({ ...page.database, putIf });
+  const { commands, studio } = page;
+  const { main } = studio.open.project;
+
+  async function converse() {
+    for (const side of ['left', 'right']) {
+      await commands.openConversation(side);
+      await commands.send(`${name}-${side}`, { plan: false, dryRun: false });
+    }
+  }
+  async function typeAndFork() {
+    for (let save = 0; ; save++) {
+      await commands.saveFile('a', encodeText(`${name} ${save}\n`), lookup(main.tree, 'a'));
+      const fork = main.fork();
+      await writeFiles(fork, { 'src/b': `${name} ${save}\n`, 'src/c': `${name} ${save}\n` });
+      await fork.land(fork.diff(), newCause('Fork'));
+      await new Promise((resolve) => setTimeout(resolve, 5));
+    }
+  }
+  const job = commands.runInTerminal(
+    '1',
+    `while true; do echo ${name} >> log; sleep 0.005; done &`,
+  );
+  await Promise.race([dead.promise, Promise.all([converse(), typeAndFork(), job])]);
+  await Promise.all(writes);
+  await new Promise((resolve) => setTimeout(resolve));
+  void studio.open.close();
+  return main.tree;
+}
+
+test(
+  'killed while many write, the page keeps all that it showed, and the journal accounts for every byte',
+  { timeout: KILLS * 30_000 },
+  async () => {
+    const model = await scriptedModel();
+    model.respond = ({ messages }) => {
+      const { role, content } = messages.at(-1);
+      return role === 'user'
+        ? call('write_file', { path: content.split('\n').at(-1), content })
+        : say('Done');
+    };
+    let page;
+    for (const [index, transactions] of fc.sample(fc.noBias(fc.nat(60)), KILLS).entries()) {
+      if (index % KILLS_A_PROJECT === 0) {
+        page = await studioOver({ ...FILES, log: 'start\n'.repeat(2000) }, model, {
+          verify: false,
+        });
+      }
+      const shown = await workUntilKilled(page, transactions, `n${index}`);
+      await page.load();
+      const { project } = page.studio.open;
+      expect(diffTrees(shown, project.main.tree)).toEqual([]);
+
+      let replayed = await project.treeAt(project.record.imported);
+      for (const { changes } of await readJournal(page.database, project.record.id)) {
+        replayed = applyChanges(replayed, changes);
+        for (const { after } of changes.filter((change) => change.after?.kind === 'file')) {
+          expect(hashOf(await project.main.read(after.hash))).toBe(after.hash);
+        }
+      }
+      expect(diffTrees(replayed, project.main.tree)).toEqual([]);
+      for (const { id } of page.entries('message')) {
+        expect(await page.commands.previewRestore(id)).not.toBeNull();
+      }
+      expect(page.problems).toEqual([]);
+    }
   },
 );

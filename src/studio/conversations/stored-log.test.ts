@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { strFromU8, unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { say } from '../../../e2e/support/model-server';
 import { LOG_FORMAT } from '../../session/log';
@@ -6,7 +7,7 @@ import { scriptedModel } from '../../agent/agent.fixture';
 import { studioOver } from '../studio.fixture';
 
 /** A sample is what a released build stored. It never changes: a new format gets a new one. */
-async function openSample(format: number, alter = (_key: string, record) => record) {
+async function storeSample(format: number, alter = (_key: string, record) => record) {
   const { records, packs } = JSON.parse(
     readFileSync(`e2e/samples/log-format-${format}.json`, 'utf8'),
   );
@@ -18,11 +19,16 @@ async function openSample(format: number, alter = (_key: string, record) => reco
       .filter(([, record]) => record),
     ...Object.entries<string>(packs).map(([key, text]) => [key, new Blob([text])]),
   ]);
-  await page.load();
   const events = Object.keys(records)
     .filter((key) => key.startsWith('event/'))
     .map((key) => records[key]);
-  return { page, model, events };
+  return { page, model, events, records };
+}
+
+async function openSample(...sample: Parameters<typeof storeSample>) {
+  const stored = await storeSample(...sample);
+  await stored.page.load();
+  return stored;
 }
 
 const labels = async (page) => (await page.commands.listUndoPoints()).map(({ label }) => label);
@@ -71,3 +77,21 @@ test.each([
     expect((await page.files())['a.txt']).toBe('uno\r\n');
   },
 );
+
+test('a migration that fails leaves the old records as they were, and the files exportable', async () => {
+  const { page, records } = await storeSample(2);
+  const before = await Promise.all(Object.keys(records).map((key) => page.database.get(key)));
+  const full = () => Promise.reject(new Error('No room.'));
+  await page.load({ ...page.database, put: full, putIf: full });
+
+  expect(page.problems[0]).toMatch(/could not be brought up to date.*No room/);
+  expect(await Promise.all(Object.keys(records).map((key) => page.database.get(key)))).toEqual(
+    before,
+  );
+  const zip = await page.commands.exportFile({ kind: 'project' }, []);
+  expect(strFromU8(unzipSync(new Uint8Array(await zip.arrayBuffer()))['a.txt'])).toBe('uno\r\n');
+
+  await page.load();
+  expect(page.entries('interrupted')).toHaveLength(1);
+  expect(await page.database.keys('undo/')).toEqual([]);
+});

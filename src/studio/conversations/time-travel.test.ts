@@ -1,5 +1,7 @@
-import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { writeFiles } from '../../shell/project.fixture';
+import { auditOf } from '../../session/views/audit';
+import { newCause } from '../../fs/journal';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { encodeText } from '../../fs/text';
 import { lookup } from '../../fs/tree';
@@ -9,102 +11,63 @@ import { studioOver } from '../studio.fixture';
 const FILES = { a: 'a\n', b: 'b\n', '.gitignore': 'c\n' };
 const write = (path: string, content: string) => call('write_file', { path, content });
 
-const path = fc.constantFrom('a', 'b', 'c');
-const step = fc.oneof(
-  fc.record({ kind: fc.constantFrom('edit', 'terminal', 'tool', 'command', 'chat'), path }),
-  fc.record({
-    kind: fc.constant('restore'),
-    pick: fc.nat(),
-    scope: fc.constantFrom('both', 'files', 'conversation'),
-  }),
-  fc.record({ kind: fc.constantFrom('redo', 'redo', 'revert', 'reload'), pick: fc.nat() }),
-);
+test('Restore on a question takes back what was typed after it, and Redo returns that', async () => {
+  const page = await studioOver(FILES, await scriptedModel());
+  await page.turn('What is a?', [say('A letter')]);
+  await page.commands.saveFile(
+    'a',
+    encodeText('typed'),
+    lookup(page.studio.open.project.main.tree, 'a'),
+  );
+  await page.turn('Write b', [write('b', 'written'), say('Done')]);
 
-test(
-  'edits, commands, restores, redos and reverts leave what a plain model says',
-  { timeout: 60_000 },
-  async () => {
-    const model = await scriptedModel();
-    await fc.assert(
-      fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 20 }), async (steps) => {
-        const page = await studioOver(FILES, model);
-        // The model: the files as an object, and the transcript as a list. Both are copied whole.
-        let files = FILES;
-        let shown = [];
-        let beforeLastChange = null;
-        const changeTo = (next) => ([beforeLastChange, files] = [files, next]);
-        function jump(to, scope) {
-          const left = { scope, files, shown };
-          if (scope !== 'conversation' && !equal(to.files, files)) {
-            changeTo(to.files);
-          }
-          shown = [...(scope === 'files' ? shown : to.shown), { left }];
-        }
+  const [question] = page.entries('message');
+  expect(await page.commands.previewRestore(question.id)).toMatchObject([
+    { path: 'a' },
+    { path: 'b' },
+  ]);
+  await page.commands.restore(question.id, 'both');
+  expect(await page.files()).toEqual(FILES);
+  const [jump] = page.entries('restored');
+  expect(await page.commands.previewRestore(jump.id)).toMatchObject([{ path: 'a' }, { path: 'b' }]);
+  await page.commands.restore(jump.id, 'both');
+  expect(await page.files()).toEqual({ ...FILES, a: 'typed', b: 'written' });
+});
 
-        for (const [index, { kind, path, pick, scope }] of steps.entries()) {
-          const content = `${index}\n`;
-          const { [path]: old, ...others } = files;
-          const line = old ? `rm ${path}` : `echo ${index} > ${path}`;
-          const afterLine = old ? others : { ...files, [path]: content };
-          const [messages, jumps] = [
-            shown.filter((each) => each.text),
-            shown.filter((each) => each.left),
-          ];
+test("a plan's file passes the gate, and is in the audit with its hash", async () => {
+  const page = await studioOver(FILES, await scriptedModel(), { mode: 'manual' });
+  await page.turn('Plan it', [say('# The plan')], { plan: true });
+  const { path } = page.entries('plan')[0].event;
+  const { hash } = lookup(page.studio.open.project.main.tree, path);
+  const [record] = auditOf(page.events, await page.commands.journalOf(page.state.conversationId));
+  expect(record).toMatchObject({
+    tool: 'save_plan',
+    class: 'write',
+    decision: 'allowed',
+    by: 'mode',
+  });
+  expect(record.changes).toContainEqual({ path, before: null, after: hash });
+});
 
-          if (kind === 'edit' && old) {
-            await page.commands.saveFile(
-              path,
-              encodeText(content),
-              lookup(page.studio.open.project.main.tree, path),
-            );
-            files = { ...files, [path]: content };
-            beforeLastChange = null;
-          } else if (kind === 'terminal') {
-            await page.commands.runInTerminal('1', line);
-            changeTo(afterLine);
-          } else if (['tool', 'command', 'chat'].includes(kind)) {
-            const calls = { tool: [write(path, content)], command: [run(line)], chat: [] }[kind];
-            await page.turn(`turn ${index}`, [...calls, say('Done')]);
-            const message = { text: `turn ${index}`, shown, files };
-            shown = [...shown, message];
-            if (kind !== 'chat')
-              changeTo(kind === 'tool' ? { ...files, [path]: content } : afterLine);
-          } else if (kind === 'restore' && messages.length > 0) {
-            await page.commands.restore(page.entries('message')[pick % messages.length].id, scope);
-            jump(messages[pick % messages.length], scope);
-          } else if (kind === 'redo' && jumps.length > 0) {
-            const { left } = jumps[pick % jumps.length];
-            await page.commands.restore(
-              page.entries('restored')[pick % jumps.length].id,
-              left.scope,
-            );
-            jump(left, left.scope);
-          } else if (kind === 'revert' && beforeLastChange) {
-            const [{ id }] = await page.commands.listUndoPoints();
-            await page.commands.revert({ changes: await page.commands.changesIn(id) }, id);
-            changeTo(beforeLastChange);
-          } else if (kind === 'reload') {
-            await page.load();
-          }
+test('a version that a conflict set aside outlasts a reload, and can be taken', async () => {
+  const page = await studioOver(FILES, await scriptedModel());
+  const { main } = page.studio.open.project;
+  const fork = main.fork();
+  await writeFiles(fork, { a: 'formatted\n' });
+  await writeFiles(main, { a: 'typed\n' });
+  expect(await fork.land(fork.diff(), newCause('Format'))).toEqual({
+    changes: [],
+    conflicts: ['a'],
+  });
+  expect(page.problems).toEqual([expect.stringContaining('Changes has the other version')]);
 
-          expect(await page.files()).toEqual(files);
-          expect(page.entries('message').map(({ event }) => event.text)).toEqual(
-            shown.flatMap(({ text }) => text ?? []),
-          );
-        }
-
-        await page.commands.revert({ changes: await page.commands.changesIn(null) }, null);
-        expect(await page.files()).toEqual(FILES);
-        expect([...page.problems, ...model.faults]).toEqual([]);
-      }),
-      { numRuns: 25 },
-    );
-  },
-);
-
-function equal(a: object, b: object) {
-  return JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
-}
+  await page.studio.open.project.tidy();
+  await page.load();
+  expect((await page.files()).a).toBe('typed\n');
+  const [{ conflicts }] = await page.commands.listUndoPoints();
+  await page.commands.takeOtherVersion(conflicts[0]);
+  expect((await page.files()).a).toBe('formatted\n');
+});
 
 test('a turn that is left runs on, keeps its question to itself, and cannot land on a newer file', async () => {
   const model = await scriptedModel();

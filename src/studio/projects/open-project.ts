@@ -1,3 +1,4 @@
+import { firstOf } from '../../base/wording';
 import type { ProjectServices } from '../../agent/turn/turn';
 import { webForCurl } from '../../agent/web/curl';
 import { hashOf, type Bytes } from '../../base/hash';
@@ -15,6 +16,7 @@ import type { App } from '../app';
 
 /** Saves of one file join one undo point until the user has paused for this long. */
 const EDIT_PAUSE_MS = 120_000;
+const MAX_PATHS_NAMED = 3;
 
 /** The open project, with its sandbox and the user's terminals. */
 export class OpenProject implements ProjectServices {
@@ -36,6 +38,13 @@ export class OpenProject implements ProjectServices {
     this.sandbox = app.newSandbox(new GitCommand(app.git));
     this.sandbox.jobs.onChange((jobs) => notices.send({ type: 'jobs', jobs }));
     this.sandbox.onOwnedChange((ownedStamp) => notices.state({ ownedStamp }));
+    project.main.onConflict(({ cause, conflicts }) => {
+      const paths = conflicts.map(({ path }) => path);
+      const message = `“${cause.label}” wrote to ${firstOf(paths, MAX_PATHS_NAMED)} where that had changed meanwhile. The file stays as it was, and Changes has the other version.`;
+      // The Changes tab looks again whenever it is told of a change.
+      notices.send({ type: 'changes', changes: [] });
+      notices.send({ type: 'problem', message });
+    });
     project.main.onChange((changes) => {
       notices.send({ type: 'changes', changes });
       // A running server must see the edit. If its runtime is gone, its next command says so.
@@ -68,6 +77,11 @@ export class OpenProject implements ProjectServices {
       throw error;
     }
     return after;
+  }
+
+  /** What is typed from now on is another undo point. */
+  endEdit(): void {
+    this.lastSave = null;
   }
 
   terminal(name: string): Terminal {

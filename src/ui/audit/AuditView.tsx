@@ -1,9 +1,10 @@
 import { Download, ScrollText } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { auditOf, filterAudit, toJsonLines, type AuditRecord } from '../../session/views/audit';
+import { useFollowingTree } from '../changes/use-following-tree';
 import { Empty } from '../controls/Empty';
 import { Paged } from '../controls/Paged';
-import { useAgent } from '../page/context';
+import { useAgent, usePage } from '../page/context';
 import { download } from '../page/download';
 import { counted, reveal } from '../page/wording';
 import './audit.css';
@@ -16,7 +17,15 @@ const SHORT_HASH = 8;
 export function AuditView(): ReactNode {
   const events = useAgent((agent) => agent.events);
   const [query, setQuery] = useState('');
-  const all = useMemo(() => auditOf(events), [events]);
+  const { commands } = usePage();
+  const conversationId = useAgent((agent) => agent.project && agent.conversationId);
+  const { value: journal } = useFollowingTree(
+    useCallback(
+      async () => (conversationId ? commands.journalOf(conversationId) : []),
+      [commands, conversationId],
+    ),
+  );
+  const all = useMemo(() => auditOf(events, journal), [events, journal]);
   const records = useMemo(() => filterAudit(all, query), [all, query]);
 
   if (all.length === 0) {

@@ -13,6 +13,7 @@ import { useAgent, usePage, useView } from '../page/context';
 import { reveal } from '../page/wording';
 import { ChangedFile } from './ChangedFile';
 import { summaryOf } from './ChangeList';
+import { Conflicts } from './Conflicts';
 import { DiffLayout } from './diff-layout';
 import { RevertNotice } from './RevertNotice';
 import { changesBehind, rowsOf } from './rows';
@@ -40,7 +41,8 @@ export function ChangesView(): ReactNode {
   const list = useFollowingTree(useCallback(() => commands.listUndoPoints(), [commands]));
   const points = list.value;
   // An action leaves the list once its changes add up to nothing.
-  const pointId = points?.find(({ id }) => id === chosen)?.id ?? null;
+  const point = points?.find(({ id }) => id === chosen);
+  const pointId = point?.id ?? null;
   const shown = pointId ?? SINCE_IMPORT;
   const loaded = useFollowingTree(
     useCallback(() => commands.changesIn(pointId), [commands, pointId]),
@@ -85,7 +87,10 @@ export function ChangesView(): ReactNode {
         {error === undefined && !changes && <Loading />}
         {changes && (
           <DiffLayout value={layout}>
-            <ChangedFiles key={shown} changes={changes} onRevert={revert} />
+            {point && <Conflicts conflicts={point.conflicts} />}
+            {(!point || changes.length > 0) && (
+              <ChangedFiles key={shown} changes={changes} onRevert={revert} />
+            )}
           </DiffLayout>
         )}
       </div>
@@ -94,14 +99,14 @@ export function ChangesView(): ReactNode {
   );
 }
 
-function nameOf({ label, time, isTurn }: UndoPointSummary): string {
+function nameOf({ label, time, isTurn, conflicts }: UndoPointSummary): string {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
   const when = date.toLocaleString([], {
     timeStyle: 'short',
     dateStyle: isToday ? undefined : 'medium',
   });
-  return `${isTurn ? 'Turn' : 'You'}: ${reveal(label)} · ${when}`;
+  return `${isTurn ? 'Turn' : 'You'}: ${reveal(label)} · ${when}${conflicts.length > 0 ? ' · conflict' : ''}`;
 }
 
 interface FilesProps {

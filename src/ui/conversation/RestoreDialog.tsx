@@ -1,4 +1,5 @@
 import { useCallback, useState, useTransition, type ReactNode } from 'react';
+import { firstOf } from '../../base/wording';
 import type { RestoreScope } from '../../session/events';
 import { ChangeList } from '../changes/ChangeList';
 import { useFollowingTree } from '../changes/use-following-tree';
@@ -7,9 +8,11 @@ import { Loading } from '../controls/Deferred';
 import { Modal } from '../controls/Modal';
 import { Segments } from '../controls/Segments';
 import { useAgent, usePage } from '../page/context';
-import { counted } from '../page/wording';
+import { counted, reveal } from '../page/wording';
 import { LeavingMessages } from './LeavingMessages';
 import { useOtherTurns } from './use-other-turns';
+
+const MAX_NAMED = 5;
 
 const SCOPES: Record<RestoreScope, string> = {
   both: 'Files and conversation',
@@ -74,12 +77,12 @@ export function RestoreDialog({
             onChange={choose}
           />
         )}
-        <p className="hint">{EFFECTS[scope]} Nothing is erased: one click brings it all back.</p>
+        <p className="hint">{EFFECTS[scope]} Nothing is erased: you can come back.</p>
         {scope !== 'files' && <LeavingMessages messageId={eventId} />}
         {changes === null && (
           <p className="callout warning">
-            No checkpoint could be saved here, so the files have no undo point. The Changes tab can
-            still revert them.
+            The files as they stood here were not saved, so they have no undo point. The Changes tab
+            can still revert them.
           </p>
         )}
         {movesFiles && (
@@ -87,9 +90,8 @@ export function RestoreDialog({
             <WhatStops />
             {error !== undefined && <Alert>{error}</Alert>}
             {error === undefined && !changes && <Loading />}
-            {changes?.length === 0 && (
-              <p>No file will change. To take back an edit of your own, use the Changes tab.</p>
-            )}
+            {changes?.length === 0 && <p>No file will change.</p>}
+            {changes && changes.length > 0 && <OwnChanges eventId={eventId} />}
             {changes && <ChangeList changes={changes} />}
           </>
         )}
@@ -107,6 +109,21 @@ export function RestoreDialog({
         </button>
       </footer>
     </Modal>
+  );
+}
+
+/** The user's own work since, which is easy to forget among the agent's. */
+function OwnChanges({ eventId }: Pick<Props, 'eventId'>): ReactNode {
+  const { commands } = usePage();
+  const since = useAgent(({ events }) => events.find(({ id }) => id === eventId)?.time ?? Infinity);
+  const points = useFollowingTree(useCallback(() => commands.listUndoPoints(), [commands])).value;
+  const own = points?.filter(({ isTurn, time }) => !isTurn && time > since) ?? [];
+  const labels = [...new Set(own.map(({ label }) => reveal(label)))];
+  if (labels.length === 0) return null;
+  return (
+    <p className="callout warning">
+      Your own changes since then go too: {firstOf(labels, MAX_NAMED)}.
+    </p>
   );
 }
 
