@@ -30,7 +30,7 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }
 
-/** Who holds a path of the project. Only what the tree holds is diffed and checkpointed. */
+/** Who holds a path of the project. Only what the tree holds is diffed and journalled. */
 export function ownerOf(path: string): 'tree' | 'runtime' | 'git' {
   const names = segmentsOf(path);
   if (names[0] === '.git') return 'git';

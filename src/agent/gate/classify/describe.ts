@@ -7,7 +7,7 @@ export interface CommandDescription {
   readonly hosts: string[];
   /** The names of the variables that it sets or reads. */
   readonly variables: string[];
-  /** Whether it reaches the network, where no checkpoint can undo it. */
+  /** Whether it reaches the network, where Restore cannot undo it. */
   readonly irreversible: boolean;
 }
 
