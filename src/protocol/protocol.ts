@@ -1,4 +1,5 @@
 // All that passes between the page and the agent worker: commands one way, notices the other.
+import type { Amendment } from '../fs/amend';
 import type { Picked, PickedFile } from '../archive/folder';
 import type { Skipped } from '../archive/import';
 import type { Change } from '../fs/change-set';
@@ -101,7 +102,7 @@ export interface ApprovalRequest {
 }
 
 export type Answer =
-  | { readonly allowed: true; readonly scope: Scope }
+  | { readonly allowed: true; readonly scope: Scope; readonly amendments?: readonly Amendment[] }
   | { readonly allowed: false; readonly note: string };
 
 /** A "For session" answer that still holds. */
@@ -239,7 +240,7 @@ export interface Commands
   answer(requestId: string, answer: Answer): Promise<void>;
   revokeGrant(id: string): Promise<void>;
   /** Applies or discards a dry run's `proposal` event. */
-  settleProposal(eventId: string, apply: boolean): Promise<void>;
+  settleProposal(eventId: string, apply: boolean, amendments?: readonly Amendment[]): Promise<void>;
 
   killJob(pid: number): Promise<void>;
 

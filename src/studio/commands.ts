@@ -95,8 +95,8 @@ export function commandsFor(
     stopCall: (callId) => conversation().turn?.stoppers.get(callId)?.abort(),
     answer: (requestId, answer) => conversation().approvals.answer(requestId, answer),
     revokeGrant: (id) => conversation().grants.revoke(id),
-    settleProposal: (eventId, apply) =>
-      moves.run(() => conversation().settleProposal(eventId, apply, open())),
+    settleProposal: (eventId, apply, amendments) =>
+      moves.run(() => conversation().settleProposal(eventId, apply, open(), amendments)),
 
     killJob: (pid) => open().sandbox.jobs.kill(pid),
     runInTerminal: (name, line) => open().terminal(name).run(line),

@@ -1,3 +1,4 @@
+import type { Amendment } from '../../fs/amend';
 import type { ChangeSet } from '../../fs/change-set';
 import type { TurnOptions } from '../../session/content/message';
 import type { BodyOf, Scope } from '../../session/events';
@@ -54,7 +55,16 @@ export interface Question extends Omit<Effects, 'paths'>, Subject {
   readonly ended: AbortSignal;
 }
 
-type Verdict = Pick<BodyOf<'decision'>, 'allowed' | 'by' | 'scope' | 'detail'>;
+type Verdict = Pick<BodyOf<'decision'>, 'allowed' | 'by' | 'scope' | 'detail'> & {
+  readonly amendments?: readonly Amendment[];
+};
+
+export interface Decision {
+  /** `null` lets the action go ahead. A string tells the model why it may not. */
+  readonly refusal: string | null;
+  /** What the user changed of the diff on its card. */
+  readonly amendments: readonly Amendment[];
+}
 
 /** Decides, for one turn, which actions go ahead. Each decision goes in the log. */
 export class Gate {
@@ -76,15 +86,14 @@ export class Gate {
     return this.denialsInARow >= MAX_DENIALS;
   }
 
-  /** `null` lets the action go ahead. A string tells the model why it may not. */
-  async decide(question: Question): Promise<string | null> {
+  async decide(question: Question): Promise<Decision> {
     const rulings = rulingsOn(question, this.settings());
     const unasked = this.unasked(question, rulings);
     const isEnough = unasked && !(question.isRepeat && unasked.allowed);
     const verdict = isEnough ? unasked : await this.ask(question, rulings);
     for (const { rule } of verdict.allowed ? rulings : [])
       this.answered.add(key(question.callId, rule));
-    return this.settle(question, verdict);
+    return { refusal: await this.settle(question, verdict), amendments: verdict.amendments ?? [] };
   }
 
   /** For what an allowed command turns out to do as it runs, on which only rules bear. */
@@ -168,11 +177,12 @@ export class Gate {
     if (scope === 'session') this.grants.add(grantOf(question));
     if (scope === 'command') this.grants.add(grantForCommand(question.identity, evidence.target));
 
-    return { allowed: true, by: 'user', scope };
+    return { allowed: true, by: 'user', scope, amendments: answer.amendments };
   }
 
   private async settle(question: Question, verdict: Verdict): Promise<string | null> {
     const { callId, tool, tier, targets } = question;
+    const { allowed, by, scope, detail } = verdict;
     await this.log.append({
       type: 'decision',
       callId,
@@ -180,7 +190,10 @@ export class Gate {
       class: question.class,
       tier,
       targets,
-      ...verdict,
+      allowed,
+      by,
+      scope,
+      detail,
     });
     if (verdict.allowed) {
       // Reading between two refused attempts does not make the second a fresh start.

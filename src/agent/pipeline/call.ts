@@ -1,3 +1,4 @@
+import type { Amendment } from '../../fs/amend';
 import type { Branch } from '../../fs/branch';
 import type { Change } from '../../fs/change-set';
 import { changesOfCall, type Cause } from '../../fs/journal';
@@ -23,7 +24,7 @@ export interface Caller {
 export interface Step {
   readonly effects: Effects;
   /** Gives the call's result, or a further step for the gate to judge. */
-  carryOut(): Promise<Result | Step>;
+  carryOut(amendments: readonly Amendment[]): Promise<Result | Step>;
   /** Taken in its place if it is refused, or a dry run withholds it. */
   readonly otherwise?: Step;
 }

@@ -50,9 +50,11 @@ export async function performAction(
     signal.throwIfAborted();
     let step = await first();
     while ('effects' in step) {
-      const refusal = await gate.decide(call.questionOf(step.effects));
+      const { refusal, amendments } = await gate.decide(call.questionOf(step.effects));
       if (!refusal) signal.throwIfAborted();
-      const next: Step | Result = refusal ? resultOf('denied', refusal) : await step.carryOut();
+      const next: Step | Result = refusal
+        ? resultOf('denied', refusal)
+        : await step.carryOut(amendments);
       const hasNotRun = 'outcome' in next && ['denied', 'withheld'].includes(next.outcome);
       step = (hasNotRun && step.otherwise) || next;
     }

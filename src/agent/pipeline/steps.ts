@@ -1,4 +1,6 @@
 // For each kind of action but a command: the effects that it declares, and how it is carried out.
+import { amendmentsInWords } from './amendments';
+import { amend, type Amendment } from '../../fs/amend';
 import { messageOf } from '../../base/errors';
 import { snapshotOf } from '../../fs/snapshot';
 import type { ActionClass } from '../../settings/rules';
@@ -62,16 +64,24 @@ export function changeStep(action: ChangeAction, call: Call): Step | Result {
     return resultOf('done', `Nothing to do: ${target} is already as asked.`);
   }
 
-  async function carryOut(): Promise<Result> {
+  async function carryOut(amendments: readonly Amendment[]): Promise<Result> {
     // What a running job changed while the card was open counts against the pre-images too.
     await call.open.sandbox.sync();
     signal.throwIfAborted();
     const before = snapshotOf(call.branch);
-    await call.branch.commit(changeSet, call.cause);
-    const summary = action.summary + (await newErrorsIn(target, before, call));
+    const chosen = amend(before.tree, changeSet, amendments);
+    await call.branch.commit(chosen, call.cause);
+    const told =
+      amendments.length === 0
+        ? [action.summary]
+        : [
+            await amendmentsInWords(changeSet, amendments, before),
+            ...changesInWords(chosen.changes),
+          ];
+    const summary = told.filter(Boolean).join('\n') + (await newErrorsIn(target, before, call));
     return options.dryRun
-      ? resultOf('withheld', `${summary}\n${DRY_RUN_NOTE}`, changes)
-      : resultOf('done', summary, changes);
+      ? resultOf('withheld', `${summary}\n${DRY_RUN_NOTE}`, chosen.changes)
+      : resultOf('done', summary, chosen.changes);
   }
   return { effects, carryOut };
 }

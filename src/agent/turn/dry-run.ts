@@ -1,4 +1,5 @@
 // A dry run's branch, and what the user does with its changes at the end.
+import { amend, type Amendment } from '../../fs/amend';
 import type { Branch } from '../../fs/branch';
 import { applyChanges, stalePaths, type Change } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
@@ -35,6 +36,7 @@ export async function settleProposal(
   main: Branch,
   eventId: string,
   apply: boolean,
+  amendments: readonly Amendment[] = [],
 ): Promise<void> {
   const branch = log.branch();
   const proposal = branch.find(({ id }) => id === eventId);
@@ -49,7 +51,7 @@ export async function settleProposal(
     const label = asked.findLast((event) => event.type === 'user-message')?.text ?? '';
     await main
       .commit(
-        { changes: proposal.changes, contents: new Map() },
+        amend(main.tree, { changes: proposal.changes, contents: new Map() }, amendments),
         newCause(label, { conversationId: log.id }),
       )
       .catch((cause: unknown) => {

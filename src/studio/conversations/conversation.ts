@@ -1,3 +1,4 @@
+import type { Amendment } from '../../fs/amend';
 import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
 import type { BodyOf } from '../../session/events';
@@ -67,11 +68,16 @@ export class Conversation {
     await this.log.close();
   }
 
-  async settleProposal(eventId: string, apply: boolean, open: ProjectServices): Promise<void> {
+  async settleProposal(
+    eventId: string,
+    apply: boolean,
+    open: ProjectServices,
+    amendments?: readonly Amendment[],
+  ): Promise<void> {
     this.assertIdle();
     // What a running job has changed counts against the pre-images too.
     await open.sandbox.sync();
-    await settleProposal(this.log, open.project.main, eventId, apply);
+    await settleProposal(this.log, open.project.main, eventId, apply, amendments);
   }
 
   /** Resolves once the summary is under way. Like a turn, it can be stopped, and messages wait. */
