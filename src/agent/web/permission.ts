@@ -44,7 +44,9 @@ export function permissionFor(line: Question, gate: Gate): Visitor['admit'] {
     if (!isPrivate(url)) return rulesFor(line, gate)(url);
     const { warnings, ...terms } = privateTerms(url);
     const evidence: Question['evidence'] = () => ({ target: `curl ${url.href}`, warnings });
-    return unlessRefused(gate.decide({ ...about(url, line), ...terms, evidence }));
+    return unlessRefused(
+      gate.decide({ ...about(url, line), ...terms, evidence }).then(({ refusal }) => refusal),
+    );
   };
 }
 
