@@ -70,6 +70,7 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
     call('write_file', { path: 'CHANGES.md', content: 'An empty cart costs 0.\n' }),
     say(`The sum now starts at **0**. I saw ${SECRET}, ${KEY} and ${TOKEN}.`),
   );
+  await app.answer('Once');
   await expect(app.transcript.getByText('Verified', { exact: true })).toBeVisible();
   await app.idle();
 
@@ -117,7 +118,7 @@ test('a session is shared without its secrets, replayed by a stranger, and forke
   await expect(summary.getByRole('heading', { level: 2 })).toHaveText(/an empty cart/);
   await expect(summary.getByRole('group', { name: 'Verification' })).toHaveText(/^Verified.*npm/);
   await expect(summary).toContainText('a + b, 0');
-  await expect(summary).toContainText('left out 3 private files, including .env, seed.js');
+  await expect(summary).toContainText('left out 3 files, including .env, seed.js');
   await expect(transcript).toContainText('I saw [masked], [masked] and [masked].');
   await expect(transcript).toContainText('it used a private file');
 

@@ -12,6 +12,7 @@ import { NO_WEB_SETTINGS } from '../settings/web';
 import { Turn } from './turn/turn';
 import { Grants } from './gate/grants';
 import { performCall } from './pipeline/pipeline';
+import { ProjectSecrets } from './secrets/project-secrets';
 import { TOOLS } from './tools';
 
 // Browsers have it, and Node 20 does not.
@@ -39,7 +40,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
   });
   const sandbox = localSandboxes()();
   const search = localSearch();
-  const log = { append: async (decision) => pipeline.decisions.push(decision) };
+  const log = { branch: () => [], append: async (decision) => pipeline.decisions.push(decision) };
   const approvals = {
     async ask(request) {
       pipeline.asked.push(request);
@@ -58,6 +59,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
         },
       },
       settings,
+      knowledge: { secrets: new ProjectSecrets(workspace) },
     },
     { log, approvals, grants: new Grants(() => {}), notices: { state() {}, output() {} } },
     { plan: false, dryRun: false },

@@ -93,7 +93,10 @@ describe('rules', () => {
   });
 
   test('a search of a folder that the user has just allowed finds its files', async () => {
-    const pipeline = await pipelineOver(SECRET, { rules: [{ effect: 'ask', path: 'conf' }] });
+    const pipeline = await pipelineOver(
+      { 'conf/a': 'TOKEN=hunter2' },
+      { rules: [{ effect: 'ask', path: 'conf' }] },
+    );
     expect((await pipeline.call('code_grep', { pattern: 'TOKEN', path: 'conf' })).text).toContain(
       'hunter2',
     );

@@ -87,7 +87,7 @@ export class Gate {
   }
 
   async decide(question: Question): Promise<Decision> {
-    const rulings = rulingsOn(question, this.settings());
+    const rulings = this.rulingsOn(question);
     const unasked = this.unasked(question, rulings);
     const isEnough = unasked && !(question.isRepeat && unasked.allowed);
     const verdict = isEnough ? unasked : await this.ask(question, rulings);
@@ -99,7 +99,7 @@ export class Gate {
   /** For what an allowed command turns out to do as it runs, on which only rules bear. */
   async enforce(question: Question): Promise<string | null> {
     const step = key(question.callId, question.identity);
-    const rulings = rulingsOn(question, this.settings()).filter(
+    const rulings = this.rulingsOn(question).filter(
       ({ rule }) => !this.answered.has(key(question.callId, rule)),
     );
     if (rulings.length === 0 || this.answered.has(step)) return null;
@@ -110,9 +110,14 @@ export class Gate {
 
   /** Whether any rule would stop or question a subject, other than those that bear on `besides`. */
   isRuled(subject: Subject, besides?: Subject): boolean {
-    const settings = this.settings();
-    const covered = besides ? rulingsOn(besides, settings).map(({ rule }) => rule) : [];
-    return rulingsOn(subject, settings).some(({ rule }) => !covered.includes(rule));
+    const covered = besides ? this.rulingsOn(besides).map(({ rule }) => rule) : [];
+    return this.rulingsOn(subject).some(({ rule }) => !covered.includes(rule));
+  }
+
+  private rulingsOn(subject: Subject): Ruling[] {
+    return rulingsOn(subject, this.settings()).filter(
+      ({ grant }) => !grant || !(this.turnGrants.has(grant.id) || this.grants.has(grant)),
+    );
   }
 
   private unasked(question: Question, [ruling]: readonly Ruling[]): Verdict | null {
@@ -153,7 +158,7 @@ export class Gate {
       hosts: question.hosts ?? [],
       variables: evidence.variables ?? [],
       irreversible: evidence.irreversible ?? false,
-      warnings: evidence.warnings ?? [],
+      warnings: [...(evidence.warnings ?? []), ...secretsWarning(rulings)],
       rule: rulings[0]?.rule,
       skippedIn: rulings.length > 0 ? [] : modesOf(question),
       scopes,
@@ -166,15 +171,18 @@ export class Gate {
     const withdrawn = AbortSignal.any([question.stop, question.ended]);
     const answer = await this.approvals.ask(request, changeSet?.contents, withdrawn);
     // A rule may have been added while the card was open.
-    const [ruling] = rulingsOn(question, this.settings());
+    const [ruling] = this.rulingsOn(question);
     if (ruling?.effect === 'deny') return { allowed: false, by: 'rule', detail: ruling.rule };
     if (!answer.allowed) {
       this.denied.add(question.identity);
       return { allowed: false, by: 'user', detail: answer.note.trim() || undefined };
     }
     const scope = scopes.includes(answer.scope) ? answer.scope : 'once';
-    if (scope === 'turn') this.turnGrants.add(grantOf(question).id);
-    if (scope === 'session') this.grants.add(grantOf(question));
+    const granted = rulings.flatMap(({ grant }) => grant ?? []);
+    for (const grant of granted.length > 0 ? granted : [grantOf(question)]) {
+      if (scope === 'turn') this.turnGrants.add(grant.id);
+      if (scope === 'session') this.grants.add(grant);
+    }
     if (scope === 'command') this.grants.add(grantForCommand(question.identity, evidence.target));
 
     return { allowed: true, by: 'user', scope, amendments: answer.amendments };
@@ -217,9 +225,16 @@ function grantOf(question: Question): GrantSummary {
   return question.grant ?? grantForClass(question);
 }
 
+function secretsWarning(rulings: readonly Ruling[]): string[] {
+  if (!rulings.some(({ grant }) => grant)) return [];
+  return [
+    'Allowing this can send secret values to the model’s provider. Deny gives it only their names.',
+  ];
+}
+
 function scopesFor(question: Question, rulings: readonly Ruling[]): Scope[] {
-  if (question.tier === 'critical' || rulings.length > 0) return ['once'];
-  return question.class === 'shell'
+  if (question.tier === 'critical' || rulings.some(({ grant }) => !grant)) return ['once'];
+  return question.class === 'shell' && rulings.length === 0
     ? ['once', 'turn', 'session', 'command']
     : ['once', 'turn', 'session'];
 }

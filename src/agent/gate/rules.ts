@@ -1,5 +1,6 @@
 import { coverMatcher } from '../../fs/glob';
 import { nameOf } from '../../fs/paths';
+import type { GrantSummary } from '../../protocol/protocol';
 import { describeRule, type ActionClass, type Rule, type Tier } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
 
@@ -12,12 +13,16 @@ export interface Subject {
   readonly commands?: readonly (readonly string[])[];
   readonly hosts?: readonly string[];
   readonly network?: boolean;
+  /** The files of secrets that it would show the model. */
+  readonly secrets?: readonly string[];
 }
 
 export interface Ruling {
   readonly effect: Rule['effect'];
   /** The rule or the profile, in words. */
   readonly rule: string;
+  /** What a wide answer allows in place of the action's class. A user's rule has none: it always asks. */
+  readonly grant?: GrantSummary;
 }
 
 type Limits = Pick<Settings, 'rules' | 'profiles'>;
@@ -32,6 +37,10 @@ export function rulingsOn(subject: Subject, { rules, profiles }: Limits): Ruling
   }
   if (profiles.includes('no-network') && subject.network) {
     rulings.push({ effect: 'deny', rule: 'the no-network profile' });
+  }
+  for (const path of subject.secrets ?? []) {
+    const grant = { id: `secrets:${path}`, label: `Reading ${path}` };
+    rulings.push({ effect: 'ask', rule: `${path} holds secrets`, grant });
   }
   return rulings.sort((a, b) => Number(b.effect === 'deny') - Number(a.effect === 'deny'));
 }

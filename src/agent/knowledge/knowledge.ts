@@ -5,6 +5,7 @@ import type { BodyOf } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import type { Settings } from '../../settings/settings';
 import { briefingOf, type Briefing, type Instructions } from '../context/prompt';
+import { ProjectSecrets } from '../secrets/project-secrets';
 import { pastMessages, type PastMessage } from './archive';
 import { attachmentsOf } from './attachments';
 import { Memory } from './memory';
@@ -19,10 +20,11 @@ export interface KnownProject {
   readonly record: { readonly id: string };
 }
 
-/** All that reaches a model from outside its conversation. It keeps nothing: each call reads afresh. */
+/** All that reaches a model from outside its conversation. Each call reads afresh. */
 export class Knowledge {
   readonly memory: Memory;
   readonly skills: Skills;
+  readonly secrets: ProjectSecrets;
   private readonly files: Snapshot;
 
   constructor(
@@ -32,6 +34,7 @@ export class Knowledge {
   ) {
     this.files = project?.main ?? EMPTY_SNAPSHOT;
     this.memory = new Memory(database, project?.record.id ?? null);
+    this.secrets = new ProjectSecrets(this.files);
     this.skills = new Skills(database, this.files, settings);
   }
 
@@ -43,7 +46,7 @@ export class Knowledge {
       hasProject && !disabledTools.includes('use_skill') ? this.skills.offered() : [],
       this.settings().memory ? this.memory.list() : null,
     ]);
-    return briefingOf({
+    const { system, preface } = briefingOf({
       hasProject,
       options,
       instructions,
@@ -52,14 +55,17 @@ export class Knowledge {
       disabledTools,
       missingServers,
     });
+    return { system: await this.secrets.hide(system), preface: this.secrets.mask(preface) };
   }
 
   /** A message for the log, with what its `/skill` and `@path`s stand for now. */
   async eventFor({ text, options, images }: OutgoingMessage): Promise<BodyOf<'user-message'>> {
-    const attachments = await attachmentsOf(text, this.files, this.skills, this.settings());
+    const files = await this.secrets.namesOnly(this.files);
+    const found = await attachmentsOf(text, files, this.skills, this.settings());
+    const attachments = found.map((each) => ({ ...each, text: this.secrets.mask(each.text) }));
     return {
       type: 'user-message',
-      text,
+      text: this.secrets.mask(text),
       ...options,
       ...(images.length > 0 && { images }),
       ...(attachments.length > 0 && { attachments }),

@@ -5,6 +5,7 @@ import { changesOfCall, type Cause } from '../../fs/journal';
 import type { Task } from '../../session/events';
 import type { Effects, Question } from '../gate/gate';
 import type { Model } from '../models/model';
+import { CallSecrets } from '../secrets/call-secrets';
 import type { Tool } from '../tools/tool';
 import type { ProjectServices, Turn } from '../turn/turn';
 import type { Result } from './result';
@@ -36,6 +37,7 @@ export class Call {
   readonly paths = new Set<string>();
   readonly branch: Branch;
   readonly cause: Cause;
+  readonly secrets: CallSecrets;
   private readonly ended = new AbortController();
 
   constructor(
@@ -45,6 +47,7 @@ export class Call {
     readonly caller: Pick<Caller, 'label' | 'branch'> = {},
   ) {
     this.branch = caller.branch ?? turn.branch;
+    this.secrets = new CallSecrets(turn.scope.knowledge.secrets, this.branch);
     this.cause = { ...turn.cause, callId: id };
   }
 

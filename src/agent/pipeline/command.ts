@@ -75,6 +75,9 @@ class CommandStep implements Step {
       variables,
       irreversible,
     };
+    // A rule on a path is applied when the line reaches it.
+    const isRuled = (path: string): boolean =>
+      call.turn.gate.isRuled({ tool: call.tool, class: 'read', commands, paths: [path] });
     this.effects = {
       class: 'shell',
       tier,
@@ -82,6 +85,7 @@ class CommandStep implements Step {
       commands,
       hosts,
       network: irreversible,
+      secrets: call.secrets.readBy(line, cwd, commands).filter((path) => !isRuled(path)),
       targets: [standsFor ?? line],
       identity: JSON.stringify([cwd, line]),
       isRepeat,
@@ -230,9 +234,11 @@ class CommandStep implements Step {
   /** Holds the running line to the verdict that it was given, and to the rules. */
   private guard(enforce: Enforce): LineGuard {
     const { question: line, limits } = this;
+    const { secrets } = this.call;
     const { settings, gate } = this.call.turn;
     const about = (target: string, facts: Partial<Question>): Question => ({
       ...line,
+      secrets: [],
       ...facts,
       targets: [target],
       identity: JSON.stringify([line.identity, target]),
@@ -244,10 +250,14 @@ class CommandStep implements Step {
 
     return {
       readOnly: limits.readOnly,
-      guardedPaths: guardedPaths(line.tool, settings(), true),
+      guardedPaths: [
+        ...guardedPaths(line.tool, settings(), true),
+        ...secrets.guardedIn(this.action.line),
+      ],
       web: webForCurl(settings, { line, gate }),
 
       async allow(argv, cwd, isInRecipe) {
+        if (!isInRecipe) secrets.noteCommand(argv, cwd);
         const { tier, reason } = classifyArgv(argv, cwd);
         // A recipe runs within the approval of `make`, as an npm script does. But git reaches remotes.
         const isRated = !isInRecipe || argv[0] === 'git';
@@ -257,7 +267,14 @@ class CommandStep implements Step {
         return enforce(about(`$ ${argv.join(' ')}`, { commands: [argv], ...describeArgv(argv) }));
       },
 
-      allowPath: (path, access) => enforce(about(`${access} ${path}`, { paths: [path] })),
+      async allowPath(path, access) {
+        const shown = access === 'read' ? secrets.reached(path) : [];
+        const refusal = await enforce(
+          about(`${access} ${path}`, { paths: [path], secrets: shown }),
+        );
+        if (refusal === null) secrets.allow(shown);
+        return refusal;
+      },
     };
   }
 }

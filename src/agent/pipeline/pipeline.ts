@@ -18,9 +18,9 @@ import { changeStep, outsideStep, readStep, sessionStep } from './steps';
 export function performCall(request: ToolCall, caller: Caller, turn: Turn): Promise<Result> {
   const tool = caller.tools.find(({ name }) => name === request.name);
 
-  function perform(): Promise<Result> {
+  async function perform(): Promise<Result> {
     const call = new Call(request.id, request.name, turn, caller);
-    return performAction(call, async () => {
+    const result = await performAction(call, async () => {
       if (turn.settings().disabledTools?.includes(request.name)) {
         return resultOf(
           'denied',
@@ -30,6 +30,8 @@ export function performCall(request: ToolCall, caller: Caller, turn: Turn): Prom
       if (!tool) throw unknownTool(request.name, caller.tools, turn);
       return stepFor(await prepare(request, tool, call, caller), tool, call);
     });
+    const guarded = guardedPaths(request.name, turn.settings(), true);
+    return call.secrets.screen(result, () => turn.log.branch(), guarded);
   }
 
   // A read tool of the project that keeps its order may run a program.
@@ -94,6 +96,8 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
   const { sandbox, search, browser } = call.open;
   await sandbox.sync();
   const snapshot = snapshotOf(call.branch);
+  await call.secrets.project.learn(snapshot);
+  if (tool.class !== 'read') call.secrets.refuseMasks({ ...input, why: '' });
   const preparing = tool.prepare(input, {
     ...context,
     snapshot,
@@ -103,13 +107,15 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
       return path;
     },
     guarded: guardedPaths(tool.name, settings()),
+    secrets: call.secrets.project,
     mounts: sandbox,
     search,
     browser: options.dryRun ? browserInDryRun : browser,
   });
   return preparing.catch((error: unknown): ReadAction => {
     // An error can quote a file, so under a rule it is given only as a read of that file would be.
-    if (!gate.isRuled({ tool: tool.name, class: 'read', paths: [...call.paths] })) throw error;
+    const [paths, secrets] = [[...call.paths], call.secrets.among(call.paths)];
+    if (!gate.isRuled({ tool: tool.name, class: 'read', paths, secrets })) throw error;
     return { kind: 'read', read: () => Promise.reject(new Error(messageOf(error))) };
   });
 }

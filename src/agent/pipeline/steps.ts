@@ -18,14 +18,17 @@ const STOPPED = 'The user stopped this call after it was sent. It may have taken
 
 export function readStep(action: ReadAction, call: Call): Step {
   const targets = [...call.paths].map((path) => path || '.');
+  const secrets = call.secrets.among(call.paths);
   return {
     effects: {
       class: 'read',
+      secrets,
       targets,
       identity: JSON.stringify(['read', targets]),
       evidence: () => ({ target: targets.join(', ') }),
     },
     async carryOut() {
+      call.secrets.allow(secrets);
       const sections = await action.read();
       const images = sections.flatMap(({ image }) => image ?? []);
       return { ...resultOf('done', fitSections(sections)), ...(images.length > 0 && { images }) };

@@ -3,7 +3,7 @@ import type { Section } from '../pipeline/bounds';
 import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
 import { modesThatRun } from '../gate/modes';
 import { note } from './file-content';
-import { defineTool } from './tool';
+import { defineTool, type ToolContext } from './tool';
 
 /** Of the page that comes with each action's result. `read` gives it all. */
 const GLANCE_LINES = 80;
@@ -54,11 +54,24 @@ export const takeScreenshot = defineTool({
   prepare: ({ element, full_page: isFullPage = false }, context) => ({
     kind: 'read',
     async read() {
+      await refuseSecretsOnPage(context, element);
       const action = { action: 'screenshot', element, isFullPage } as const;
       return present(await context.browser(action, context.signal), action.action);
     },
   }),
 });
+
+/** No mask reaches into a picture. */
+async function refuseSecretsOnPage(context: ToolContext, element?: string): Promise<void> {
+  const { files } = context.secrets;
+  if (files.secrets.length === 0) return;
+  const { tree = [] } = await context.browser({ action: 'read', element }, context.signal);
+  const [match] = files.mask.matchesIn(tree.join('\n'));
+  if (!match) return;
+  throw new Error(
+    `The page shows the value of ${match.secret.name}, which is hidden from you. Read the page, or set element to another part of it.`,
+  );
+}
 
 /** The page would show none of a dry run's edits, and a click in it could change the real project. */
 export const browserInDryRun: Browser = () =>

@@ -33,7 +33,8 @@ export const codeGrep = defineTool({
     return {
       kind: 'read',
       async read() {
-        const result = await context.search.grep(context.snapshot, query, context.signal);
+        const files = await context.secrets.namesOnly(context.snapshot, query.path);
+        const result = await context.search.grep(files, query, context.signal);
         return [...present(result, mode), ...withheldNote(result.withheld)];
       },
     };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { FileError } from '../../fs/errors';
 import { joinPath, ownerOf } from '../../fs/paths';
 import { lookup, sortedChildren, type Tree, type TreeNode } from '../../fs/tree';
+import { rulingsOn } from '../gate/rules';
 import { defineTool, type ToolContext } from './tool';
 
 export const listDir = defineTool({
@@ -23,7 +24,8 @@ export const listDir = defineTool({
   },
 });
 
-async function list(path: string, { snapshot, mounts }: ToolContext): Promise<string[]> {
+async function list(path: string, context: ToolContext): Promise<string[]> {
+  const { snapshot, mounts } = context;
   const node =
     ownerOf(path) === 'runtime' ? await mounts.readOwned(path) : lookup(snapshot.tree, path);
   if (!node) throw new FileError('ENOENT', `${path} does not exist.`);
@@ -33,7 +35,18 @@ async function list(path: string, { snapshot, mounts }: ToolContext): Promise<st
     return node.children.map(({ name, kind }) => (kind === 'file' ? name : `${name}/`)).sort();
   }
   const hasModules = await mounts.readOwned(joinPath(path, 'node_modules'));
-  return [...sortedChildren(node).map(describe), ...(hasModules ? ['node_modules/'] : [])];
+  const lines = sortedChildren(node).map(
+    (child) => describe(child) + namesSetIn(joinPath(path, child[0]), context),
+  );
+  return [...lines, ...(hasModules ? ['node_modules/'] : [])];
+}
+
+/** Spares the user a question where the model needs only the names. */
+function namesSetIn(path: string, { secrets, settings }: ToolContext): string {
+  const names = secrets.files.namesIn(path);
+  const isRuled = (): boolean =>
+    rulingsOn({ tool: 'read_file', class: 'read', paths: [path] }, settings).length > 0;
+  return names.length > 0 && !isRuled() ? `, holds secrets, sets: ${names.join(', ')}` : '';
 }
 
 function isTree(folder: { readonly children: unknown }): folder is Tree {

@@ -16,6 +16,7 @@ import type { SessionLog } from '../../session/log';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Model } from '../models/model';
 import type { Section } from '../pipeline/bounds';
+import type { ProjectSecrets } from '../secrets/project-secrets';
 import { parametersOf } from './parameters';
 import { signatureOf } from './signature';
 
@@ -122,6 +123,7 @@ export interface ToolContext extends SessionContext {
   readonly resolve: (path: string, last?: 'follow' | 'keep') => string;
   /** Globs for the files that a rule keeps out of searches. */
   readonly guarded: readonly string[];
+  readonly secrets: ProjectSecrets;
   readonly mounts: Pick<Sandbox, 'readOwned' | 'ownedStamp' | 'readTemp'>;
   readonly search: Search;
   readonly browser: Browser;

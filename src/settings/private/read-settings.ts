@@ -61,7 +61,8 @@ function everyReading(text: string, parse: (text: string) => Setting[]): Setting
       ([name, value]): Setting => [name, value.replaceAll('\0', '#').replaceAll('\x01', ';')],
     ),
   );
-  return [...parse(text), ...uncut].filter(([, value]) => value !== '');
+  // By itself, the last line of a key in base64 looks like a name with no value.
+  return [...parse(text), ...uncut].filter(([, value]) => !/^=*$/.test(value));
 }
 
 function dotenvSettings(text: string): Setting[] {

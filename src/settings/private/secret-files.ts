@@ -19,9 +19,11 @@ const MAY_HOLD_SECRETS = [
   /\.(pem|key|p8|asc|tfvars|secrets?|token)$/i,
   /^[._](npmrc|yarnrc(\.yml)?|pypirc|netrc|pgpass|my\.cnf|s3cfg|htpasswd|git-credentials|dockercfg)$/i,
   /(^|[._-])(secrets?|credentials?|kubeconfig)([._-](\w+\.)?(json|ya?ml|toml|ini|txt|properties))?$/i,
-  /^auth\.json$|(service[_-]?account|client_secret|adminsdk).*\.json$|-[\da-f]{12}\.json$/i,
+  /(service[_-]?account|client_secret|adminsdk).*\.json$|-[\da-f]{12}\.json$/i,
 ];
-const TOOL_CONFIG = /(^|\/)\.(docker\/config\.json|kube\/config|aws\/config|git\/config)$/;
+/** Below the root, an `auth.json` is more often a translation than Composer's. */
+const TOOL_CONFIG =
+  /^auth\.json$|(^|\/)\.(docker\/config\.json|kube\/config|aws\/config|git\/config)$/;
 
 /** A larger file is data or a log. */
 export const MAX_SETTINGS_BYTES = 256 * 1024;
@@ -46,10 +48,10 @@ export type Version = readonly [path: string, entry: Entry | null];
 
 /** The secrets of all the versions of files that it has been shown. It forgets none. */
 export class SecretFiles {
-  /** The names that each file of secrets sets, by its path. */
-  private readonly files = new Map<string, readonly string[]>();
+  /** By path: the names that each file of secrets now sets, and all the secrets that it has had. */
+  private readonly files = new Map<string, Reading>();
   /** The same by content, which finds a copy under any name. */
-  private readonly contents = new Map<Hash, readonly string[]>();
+  private readonly contents = new Map<Hash, Reading>();
   private readonly found = new Map<string, Secret>();
   /** The values of templates, and the plain words that files are named by. */
   private readonly published = new Set<string>();
@@ -72,7 +74,11 @@ export class SecretFiles {
   }
 
   namesIn(path: string): readonly string[] {
-    return this.files.get(path) ?? [];
+    return this.files.get(path)?.names ?? [];
+  }
+
+  secretsIn(path: string): readonly Secret[] {
+    return this.files.get(path)?.secrets ?? [];
   }
 
   async learn(versions: readonly Version[], read: (hash: Hash) => Promise<Bytes>): Promise<void> {
@@ -96,17 +102,18 @@ export class SecretFiles {
       if (!isCertain && (entry.size > MAX_SETTINGS_BYTES || !mayHoldSecrets(path))) continue;
       const { names, secrets } = await readingOf(path, entry);
       const hidden = secrets.filter(({ value }) => !this.published.has(value));
-      if (isCertain || hidden.length > 0) this.files.set(path, names);
-      if (hidden.length > 0) this.contents.set(entry.hash, names);
-      this.add(hidden);
+      if (isCertain || hidden.length > 0) this.add(path, { names, secrets: hidden });
+      if (hidden.length > 0) this.contents.set(entry.hash, { names, secrets: hidden });
     }
     for (const [path, { hash }] of files) {
-      const names = this.contents.get(hash);
-      if (names && !TEMPLATE.test(nameOf(path))) this.files.set(path, names);
+      const original = this.contents.get(hash);
+      if (original && !TEMPLATE.test(nameOf(path))) this.add(path, original);
     }
   }
 
-  private add(secrets: readonly Secret[]): void {
+  private add(path: string, { names, secrets }: Reading): void {
+    const all = new Map([...this.secretsIn(path), ...secrets].map((each) => [each.value, each]));
+    this.files.set(path, { names, secrets: [...all.values()] });
     for (const secret of secrets) {
       if (this.found.has(secret.value)) continue;
       this.found.set(secret.value, secret);

@@ -58,7 +58,7 @@ describe('files of secrets', () => {
     const files = {
       'ca.pem': pem('CERTIFICATE'),
       '.npmrc': 'fund=false\n//r.example/:_authToken=${NPM_TOKEN}\n',
-      'locales/auth.json': '{ "title": "Sign in", "password": "Your password here" }',
+      'locales/auth.json': '{ "title": "Sign in", "password": "Passwort" }',
     };
     expect((await learned(files)).paths).toEqual([]);
   });

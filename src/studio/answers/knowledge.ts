@@ -16,7 +16,8 @@ export function knowledgeCommands(open: () => Conversation): KnowledgeCommands {
       optimizing?.abort();
       const { signal } = (optimizing = new AbortController());
       try {
-        return await optimize(prompt, await open().model(), signal);
+        const masked = await open().scope.knowledge.secrets.hide(prompt);
+        return await optimize(masked, await open().model(), signal);
       } catch (error) {
         if (signal.aborted) return null;
         throw error;

@@ -1,5 +1,6 @@
 import { coverMatcher } from '../../fs/glob';
 import type { PreviewCommands } from '../../protocol/preview';
+import { isSecretByName } from '../../settings/private/secret-files';
 import type { Settings } from '../../settings/settings';
 import { guardedPaths } from '../../agent/gate/rules';
 import { browser, takeScreenshot } from '../../agent/tools/browser';
@@ -16,7 +17,8 @@ export function previewCommands(
       const guards = [browser, takeScreenshot]
         .flatMap(({ name }) => guardedPaths(name, settings()))
         .map(coverMatcher);
-      const isGuarded = (file: string): boolean => guards.some((covers) => covers(file));
+      const isGuarded = (file: string): boolean =>
+        isSecretByName(file) || guards.some((covers) => covers(file));
       return serveFile({ snapshot: project.main, mounts: sandbox, isGuarded }, path, from);
     },
   };

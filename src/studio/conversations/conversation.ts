@@ -147,10 +147,11 @@ export class Conversation {
   private async wakeFor(job: Job): Promise<void> {
     this.awaited.add(job);
     const report = await this.scope.open?.sandbox.jobs.settled(job.pid);
+    const log = await this.scope.knowledge.secrets.hide(report?.log ?? '');
     while (this.turn) await this.idle;
     if (!this.awaited.delete(job) || !report) return;
     await this.start(
-      () => ({ type: 'job-report', pid: job.pid, line: job.line, ...report }),
+      () => ({ type: 'job-report', pid: job.pid, line: job.line, ...report, log }),
       ORDINARY,
       this.log.branch().findLast((event) => event.type === 'user-message')?.text ?? job.line,
     );

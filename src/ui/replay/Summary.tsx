@@ -82,7 +82,7 @@ export function Summary({ session }: { readonly session: SharedSession }): React
       )}
       {leftOut && (
         <p className="hint">
-          The sender left out {counted(leftOut.count, 'private file')}
+          The sender left out {counted(leftOut.count, 'file')}
           {leftOut.paths.length > 0 && `, including ${namesOf(leftOut.paths)}`}. The others are
           exactly as the sender has them.
         </p>
