@@ -1,3 +1,4 @@
+import { operandsOf, readCommandLine, type Argument } from '../base/command-line';
 import { misuse } from './errors';
 
 /**
@@ -6,26 +7,42 @@ import { misuse } from './errors';
  */
 export class Given {
   /** The words before `--`. */
-  readonly operands: string[] = [];
+  readonly operands: string[];
   /** The words after `--`, if there is one. */
   paths: string[] | undefined;
   /** Every option, in order. */
-  readonly options: { readonly name: string; readonly value?: string }[] = [];
+  readonly options: Argument[];
 
   constructor(
     args: readonly string[],
-    private readonly known: string,
+    known: string,
     private readonly command: string,
   ) {
-    const rest = [...args];
-    for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-      if (word === '--') this.paths = rest.splice(0);
-      else if (word === '-' || !word.startsWith('-')) this.operands.push(word);
-      else if (word.startsWith('--')) this.readLong(word, rest);
-      else if (/^-\d+$/.test(word) && known.includes('--max-count'))
-        rest.unshift(`--max-count=${word.slice(1)}`);
-      else this.readShort(word, rest);
-    }
+    const table = [...known.matchAll(/([^\s=]+)(=\??)?/g)].map(([, names = '', takes]) => ({
+      names: names.split('|'),
+      takes,
+    }));
+    const namesOf = (kind: string): string[] =>
+      table.flatMap(({ names, takes }) => (takes === kind ? names : []));
+    const { parsed, rest } = readCommandLine(args, {
+      valued: namesOf('='),
+      attached: namesOf('=?'),
+      respell: (word) =>
+        known.includes('--max-count') ? word.replace(/^-(?=\d+$)/, '--max-count=') : word,
+    });
+
+    this.operands = operandsOf({ parsed });
+    this.paths = rest;
+    this.options = parsed
+      .filter(({ name }) => name)
+      .map(({ name: written, value }) => {
+        const option = table.find(({ names }) => names.includes(written));
+        if (!option) throw misuse(`unsupported option '${written}'\n${usageOf(command, known)}`);
+        const name = option.names.at(-1) ?? written;
+        if (!option.takes && value !== undefined) throw misuse(`${written} takes no value`);
+        if (option.takes === '=' && value === undefined) throw misuse(`${name} requires a value`);
+        return { name, value };
+      });
   }
 
   /** The operands on both sides of `--`. */
@@ -71,39 +88,6 @@ export class Given {
     const other = this.options.find(({ name }) => !names.includes(name));
     if (other) throw misuse(`${other.name} is not supported with ${this.command} ${form}`);
   }
-
-  private readLong(word: string, rest: string[]): void {
-    const [, written = '', attached] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-    const option = this.find(written);
-    if (!option.takes && attached !== undefined) throw misuse(`${written} takes no value`);
-    this.add(option, attached, rest);
-  }
-
-  private readShort(word: string, rest: string[]): void {
-    const option = this.find(word.slice(0, 2));
-    const tail = word.slice(2) || undefined;
-    this.add(option, option.takes ? tail : undefined, rest);
-    if (tail && !option.takes) this.readShort(`-${tail}`, rest);
-  }
-
-  private add({ name, takes }: Option, attached: string | undefined, rest: string[]): void {
-    const value = attached ?? (takes === '=' ? rest.shift() : undefined);
-    if (takes === '=' && value === undefined) throw misuse(`${name} requires a value`);
-    this.options.push({ name, value });
-  }
-
-  private find(written: string): Option {
-    for (const [, list = '', takes = ''] of this.known.matchAll(/([^\s=]+)(=\??)?/g)) {
-      const names = list.split('|');
-      if (names.includes(written)) return { name: names.at(-1) ?? written, takes };
-    }
-    throw misuse(`unsupported option '${written}'\n${usageOf(this.command, this.known)}`);
-  }
-}
-
-interface Option {
-  readonly name: string;
-  readonly takes: string;
 }
 
 export function usageOf(command: string, known: string): string {

@@ -1,3 +1,4 @@
+import { readCommandLine, type Argument } from '../../base/command-line';
 import { CommandError, unsupported } from '../kernel/errors';
 
 /** Ends a command that was asked about itself. The message is the answer. */
@@ -45,7 +46,7 @@ export class Options {
 const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
 
 /**
- * Reads arguments as GNU's `getopt` does. Any option that `spec` does not name is an error.
+ * Reads a command's arguments. Any option that `spec` does not name is an error.
  *
  * @param spec Options between spaces, each with its names between bars. A final `=` marks one that
  *   takes a value, and `?` one that may have a value joined to it: `n|quiet e= i|in-place?`.
@@ -61,43 +62,31 @@ export function parseOptions(
     needsValue: text.endsWith('='),
     takesValue: /[=?]$/.test(text),
   }));
-  const entries: Entry[] = [];
-  const rest = [...args].reverse();
+  const namesOf = (options: typeof known): string[] =>
+    options.flatMap(({ names }) => names.map(dashed));
+  const { parsed, rest = [] } = readCommandLine(args, {
+    valued: namesOf(known.filter(({ needsValue }) => needsValue)),
+    attached: namesOf(known.filter(({ takesValue }) => takesValue)),
+    inOrder,
+  });
 
-  /** Says whether it took what was joined to its name. */
-  function add(name: string, written: string, joined: string | undefined): boolean {
-    const option = known.find(({ names }) => names.includes(name) && dashed(name) === written);
-    if (!option && written === '--version') throw new Help(`${command} (Sandlark's shell)\n`);
-    if (!option && written === '--help') {
+  function entryOf({ name, value }: Argument): Entry {
+    if (!name) return ['', value ?? ''];
+    const option = known.find(({ names }) => names.map(dashed).includes(name));
+    if (!option && name === '--version') throw new Help(`${command} (Sandlark's shell)\n`);
+    if (!option && name === '--help') {
       const lines = known.map(
-        (it) => it.names.map(dashed).join(', ') + (it.needsValue ? ' VALUE' : ''),
+        (it) => `  ${it.names.map(dashed).join(', ')}${it.needsValue ? ' VALUE' : ''}\n`,
       );
-      throw new Help(
-        `${command} takes these options here:\n${lines.map((it) => `  ${it}\n`).join('')}`,
-      );
+      throw new Help(`${command} takes these options here:\n${lines.join('')}`);
     }
-    if (!option) throw unsupported(`The option ${written}`);
-    const value = option.takesValue ? (joined ?? (option.needsValue ? rest.pop() : '')) : '';
-    if (value === undefined) throw new CommandError(`option ${written} requires an argument`, 2);
-    entries.push([option.names[0] ?? name, value]);
-    return option.takesValue;
+    if (!option) throw unsupported(`The option ${name}`);
+    if (value === undefined ? option.needsValue : !option.takesValue) {
+      const fault = option.needsValue ? 'requires an argument' : "doesn't allow an argument";
+      throw new CommandError(`option ${name} ${fault}`, 2);
+    }
+    return [option.names[0] ?? name, value ?? ''];
   }
 
-  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
-    if (arg === '--') break;
-    const [, long, value] = /^--([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
-    if (long !== undefined) {
-      if (!add(long, `--${long}`, value) && value !== undefined) {
-        throw new CommandError(`option --${long} doesn't allow an argument`, 2);
-      }
-    } else if (arg.startsWith('-') && arg !== '-') {
-      for (let at = 1; at < arg.length; at++) {
-        if (add(arg.charAt(at), `-${arg.charAt(at)}`, arg.slice(at + 1) || undefined)) break;
-      }
-    } else {
-      entries.push(['', arg]);
-      if (inOrder) break;
-    }
-  }
-  return new Options([...entries, ...rest.reverse().map((arg) => ['', arg] as const)]);
+  return new Options([...parsed.map(entryOf), ...rest.map((word) => ['', word] as const)]);
 }

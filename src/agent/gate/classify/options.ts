@@ -1,3 +1,5 @@
+import { operandsOf, readCommandLine, type Argument } from '../../../base/command-line';
+
 /** How a program reads its arguments. Lists of options are written as in `'-o --output'`. */
 export interface Syntax {
   /** Options that take a value. */
@@ -10,13 +12,8 @@ export interface Syntax {
   readonly abbreviated?: boolean;
 }
 
-export interface Option {
-  readonly name: string;
-  readonly value?: string | undefined;
-}
-
 export interface Arguments {
-  readonly options: readonly Option[];
+  readonly options: readonly Argument[];
   readonly operands: readonly string[];
   /** Whether any of these options is given. An abbreviation of a long one counts. */
   readonly has: (names: string) => boolean;
@@ -30,46 +27,29 @@ function abbreviates(names: string, name: string): boolean {
   return names.split(/\s+/).some((full) => full.startsWith(name));
 }
 
-/** Reads arguments as getopt does: clusters, attached values, `--name=value` and `--`. */
+/** `--a`, `--ab` and `--abc`. */
+function withAbbreviations(name: string): string[] {
+  if (!name.startsWith('--')) return [name];
+  return Array.from(name.slice(2), (_, index) => name.slice(0, index + 3));
+}
+
+/** What follows this in a group of letters is the label of a computed part, and holds no options. */
+const COMPUTED = '-\0';
+
 export function readArguments(args: readonly string[], syntax: Syntax = {}): Arguments {
-  const { values = '', attached = '' } = syntax;
-  const takesValue = syntax.abbreviated ? abbreviates : listed;
-  const options: Option[] = [];
-  const operands: string[] = [];
-  const rest = args.values();
-  let ended = false;
-
-  for (const arg of rest) {
-    if (ended || !arg.startsWith('-') || arg === '-') {
-      operands.push(arg);
-      ended ||= syntax.ordered ?? false;
-    } else if (arg === '--') {
-      ended = true;
-    } else if (arg.startsWith('--')) {
-      const [name = arg, value] = arg.split(/=(.*)/s);
-      options.push({
-        name,
-        value: value ?? (takesValue(values, name) ? rest.next().value : value),
-      });
-    } else {
-      // The letters of a computed part's label are not options.
-      for (let at = 1; at < arg.length && arg[at] !== '\0'; at++) {
-        const name = `-${arg.charAt(at)}`;
-        if (!listed(values, name) && !listed(attached, name)) {
-          options.push({ name });
-          continue;
-        }
-        const value = arg.slice(at + 1) || (listed(values, name) ? rest.next().value : undefined);
-        options.push({ name, value });
-        break;
-      }
-    }
-  }
-
-  const named = (names: string): Option[] => options.filter(({ name }) => abbreviates(names, name));
+  const { values = '', attached = '', abbreviated, ordered } = syntax;
+  const valued = values.split(/\s+/);
+  const line = readCommandLine(args, {
+    valued: abbreviated ? valued.flatMap(withAbbreviations) : valued,
+    attached: [...attached.split(/\s+/), COMPUTED],
+    inOrder: ordered,
+  });
+  const options = line.parsed.filter(({ name }) => name && name !== COMPUTED);
+  const named = (names: string): Argument[] =>
+    options.filter(({ name }) => abbreviates(names, name));
   return {
     options,
-    operands,
+    operands: operandsOf(line),
     has: (names) => named(names).length > 0,
     valuesOf: (names) => named(names).flatMap(({ value }) => value ?? []),
   };

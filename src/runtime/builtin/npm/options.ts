@@ -1,5 +1,6 @@
 // npm's settings, from `.npmrc`, then `npm_config_*` variables, then the command line.
 import { parse as parseIni } from 'ini';
+import { operandsOf, readCommandLine, type Argument } from '../../../base/command-line';
 import { NpmError } from './errors';
 import type { Environment } from './host';
 
@@ -33,11 +34,11 @@ const SHORTHANDS = new Map<string, string>([
 ]);
 
 /** Any other flag is a switch, unless it is written `--flag=value`. */
-const TAKES_VALUE = new Set([
+const TAKES_VALUE = [
   ...['before', 'cache', 'call', 'depth', 'filter', 'include', 'loglevel', 'min-release-age'],
   ...['omit', 'package', 'prefix', 'preid', 'registry', 'save-prefix', 'scope', 'script-shell'],
   ...['tag', 'workspace'],
-]);
+].map((name) => `--${name}`);
 
 /** These say where one command acts. Passed on, they would redirect the commands in its scripts. */
 const NOT_INHERITED = new Set([
@@ -58,31 +59,21 @@ export interface CommandLine {
 
 /** Flags end at `--`, or with `untilFirstWord` at the first word, as they do for `npx`. */
 export function parseCommandLine(args: readonly string[], untilFirstWord = false): CommandLine {
-  const words: string[] = [];
-  const flags: Setting[] = [];
-  const rest = [...args];
-  for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
-    if (/^-[DEOPSfgsy]{2,}$/.test(arg)) {
-      rest.unshift(...Array.from(arg.slice(1), (letter) => `-${letter}`));
-    } else if (/^-./.test(arg)) {
-      flags.push(parseFlag(SHORTHANDS.get(arg) ?? arg, rest));
-    } else {
-      words.push(arg);
-      if (untilFirstWord) break;
-    }
-  }
-  return { words: [...words, ...rest], flags };
+  const line = readCommandLine(args, { valued: TAKES_VALUE, inOrder: untilFirstWord, respell });
+  return { words: operandsOf(line), flags: line.parsed.filter(({ name }) => name).map(settingOf) };
 }
 
-function parseFlag(flag: string, rest: string[]): Setting {
-  const [name = '', ...assigned] = flag.replace(/^-+/, '').split('=');
-  if (assigned.length > 0) return [name, assigned.join('=')];
-  if (!TAKES_VALUE.has(name)) {
-    return name.startsWith('no-') ? [name.slice('no-'.length), 'false'] : [name, 'true'];
-  }
-  const value = rest.shift();
-  if (value === undefined) throw new NpmError('EUSAGE', `${flag} needs a value.`);
-  return [name, value];
+/** One dash does for a long name too, so only switches that are known can be grouped. */
+function respell(word: string): string {
+  if (/^-[DEOPSfgsy]{2,}$/.test(word)) return word;
+  return (SHORTHANDS.get(word) ?? word).replace(/^-+(?=[^-])/, '--');
+}
+
+function settingOf({ name: flag, value }: Argument): Setting {
+  const [name = '', assigned = value] = respell(flag).slice(2).split('=');
+  if (assigned !== undefined) return [name, assigned];
+  if (TAKES_VALUE.includes(flag)) throw new NpmError('EUSAGE', `${flag} needs a value.`);
+  return name.startsWith('no-') ? [name.slice('no-'.length), 'false'] : [name, 'true'];
 }
 
 /** Fills in `${NAME}`. One that is not set stays as it is, unless it is written `${NAME?}`. */
