@@ -30,7 +30,7 @@ const LAYERS = [
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
   'agent/gate/rules',
-  'base/(bytes|errors|hash|local-network|wording)',
+  'base/(bytes|errors|hash|local-network|stored|wording)',
   'fs/(change-set|errors|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(link|outline|timeline)',

@@ -4,11 +4,11 @@ import { CHECKS, diagnose } from './runtime/host/diagnose';
 import { keepOfflineCopy, thisRelease } from './service-worker/client';
 import { Diagnostics } from './ui/diagnostics/Diagnostics';
 import { factsAbout } from './ui/diagnostics/facts';
-import type { Choices } from './ui/settings/choices';
+import type { SettingsStore } from './settings/store';
 
-export function diagnosticsPage({ host, state }: Choices): ReactNode {
+export function diagnosticsPage({ host, state }: SettingsStore): ReactNode {
   const facts = factsAbout(thisRelease(), host.offline === false ? null : keepOfflineCopy());
-  const { theme, runtime = host.runtime } = state.preferences;
+  const { theme, runtime = host.runtime } = state;
   document.documentElement.dataset.theme = theme;
   document.title = 'Diagnostics · Sandlark';
   return (

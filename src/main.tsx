@@ -1,5 +1,7 @@
 import './base/plain-http';
 import { createRoot } from 'react-dom/client';
+import { loadHostConfig } from './settings/host-config';
+import { SettingsStore } from './settings/store';
 import { startAgent } from './studio/start';
 import { hostRuntimes } from './runtime/host/host';
 import { serveBrowser } from './preview/browser';
@@ -16,14 +18,17 @@ import { Store } from './ui/page/store';
 import { PreviewContext } from './ui/preview/context';
 import { connectPreview } from './ui/preview/connect';
 import { Entrance } from './ui/replay/Entrance';
-import { Choices } from './ui/settings/choices';
-import { loadHostConfig } from './ui/settings/host-config';
 import { noteCredentials } from './ui/share/credentials';
 import { lastFailureIn } from './ui/settings/last-failure';
 
-function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem?: string): Page {
-  const config = choices.host;
-  const { preferences } = choices.state;
+function startPage(
+  settings: SettingsStore,
+  preview: Preview,
+  isFirst: boolean,
+  problem?: string,
+): Page {
+  const config = settings.host;
+  const preferences = settings.state;
   const runtime = new Store<RuntimeStatus>({
     state: 'idle',
     reason: 'Starts when a project opens.',
@@ -44,7 +49,7 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
     serveBrowser(async () => (await import('./preview/driver')).browserOn(preview)),
   ];
   const page = openPage(
-    choices,
+    settings,
     runtime,
     (onNotice) => startAgent(ports, onNotice),
     isFirst ? firstGesture() : undefined,
@@ -53,7 +58,7 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
     if (page.agent.state.project) projectOpened.resolve(undefined);
   });
   connectPreview(page, preview);
-  noteCredentials(page.choices, localStorage);
+  noteCredentials(page.settings, localStorage);
   keepDraft(page.view, sessionStorage);
   if (problem) page.view.report(problem);
   finishLogin(page).catch(page.view.report);
@@ -64,18 +69,19 @@ function startPage(choices: Choices, preview: Preview, isFirst: boolean, problem
 async function main(root: HTMLElement): Promise<void> {
   if (await reloadForIsolation()) return;
   const [{ config, problem }, isFirst] = await Promise.all([loadHostConfig(), isFirstVisit()]);
-  const choices = new Choices(config, localStorage, sessionStorage);
+  const settings = new SettingsStore(config, localStorage, sessionStorage);
+  addEventListener('storage', () => settings.refresh());
   if (new URLSearchParams(location.search).has('diagnostics')) {
-    createRoot(root).render((await import('./diagnostics')).diagnosticsPage(choices));
+    createRoot(root).render((await import('./diagnostics')).diagnosticsPage(settings));
     return;
   }
   const preview = new Preview();
   // A shared session opens with no agent and no runtime.
-  let page = addressIn(location.hash) ? null : startPage(choices, preview, isFirst, problem);
-  const startApp = (): Page => (page ??= startPage(choices, preview, isFirst, problem));
+  let page = addressIn(location.hash) ? null : startPage(settings, preview, isFirst, problem);
+  const startApp = (): Page => (page ??= startPage(settings, preview, isFirst, problem));
   createRoot(root).render(
     <PreviewContext value={preview}>
-      <Entrance {...{ choices, startApp, startReader }} />
+      <Entrance {...{ settings, startApp, startReader }} />
     </PreviewContext>,
   );
 }

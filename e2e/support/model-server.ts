@@ -133,6 +133,19 @@ export async function startModelServer() {
         : refuse(response, 403, 'Invalid code or code_verifier');
     }
 
+    if (model.ollama && url.pathname === '/api/generate') {
+      const { model: name } = (await json(request)) as { model: string };
+      if (!model.listed.some(({ id }) => id === name)) {
+        return send(response, 404, { error: `model '${name}' not found` });
+      }
+      model.ollama.loaded = `${name}:latest`;
+      return send(response, 200, { model: name, response: '', done: true, done_reason: 'load' });
+    }
+    if (model.ollama && url.pathname === '/api/ps') {
+      const { loaded: name, window } = model.ollama;
+      return send(response, 200, { models: name ? [{ name, context_length: window }] : [] });
+    }
+
     const format = request.method === 'POST' ? FORMATS[url.pathname] : undefined;
     if (!format && url.pathname !== '/v1/models') return refuse(response, 404, 'Not found');
     const { headers } = request;
@@ -159,6 +172,8 @@ export async function startModelServer() {
     /** A longer request, at four characters a token, overflows and takes no reply. */
     contextTokens: Infinity,
     overflows: 0,
+    /** When set, Ollama's own API is served too. It tells the window of a model that is loaded. */
+    ollama: null as { window?: number; loaded?: string } | null,
     /** Asked before the script. Giving nothing leaves the request to the script. */
     respond: null as ((request) => ScriptedReply | undefined) | null,
     /** The response of the last `hang` reply, for a test that wants to end it. */

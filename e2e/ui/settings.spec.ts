@@ -87,3 +87,50 @@ test('a faulty config.json is named, and the page still works @extended', async 
   await app.button('Start from nothing').click();
   await expect(page.getByText('No files yet')).toBeVisible();
 });
+
+test('the agent does not run if the host’s rules cannot be read @extended', async ({
+  app,
+  page,
+  model,
+}) => {
+  await app.goto({ config: { Rules: [{ effect: 'deny', path: '.env' }] } });
+  await expect(page.getByRole('alert')).toContainText('no field “Rules”, but “rules”');
+  await app.button('Dismiss').click();
+  await app.message.fill('Hello');
+  await app.button('Send').click();
+  await expect(page.getByRole('alert')).toContainText('the agent does not run');
+  await expect(app.message).toHaveValue('Hello');
+  expect(model.requests).toEqual([]);
+});
+
+test('two tabs keep each other’s choices, and a server’s token stays in its own', async ({
+  app,
+  page,
+  model,
+}) => {
+  await app.goto();
+  const other = await page.context().newPage();
+  await other.goto(app.url);
+  await other.getByRole('button', { name: 'Settings' }).click();
+  await other.getByLabel('Theme').selectOption('Dark');
+
+  await app.button('Settings').click();
+  await app.button('Paste JSON').click();
+  const docs = { url: `${model.baseUrl}/mcp`, headers: { Authorization: 'Bearer dummy-token' } };
+  await page.getByLabel('mcpServers JSON').fill(JSON.stringify({ docs }));
+  await app.button('Done').click();
+  await app.button('Save').click();
+  await other.getByRole('button', { name: 'Save' }).click();
+  await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
+  expect(await stored(page, 'localStorage')).not.toContain('dummy-token');
+
+  await other.getByRole('button', { name: 'Settings' }).click();
+  const row = other.getByRole('group', { name: 'docs' });
+  await expect(row.getByRole('alert')).toContainText('kept only for the tab');
+
+  await page.reload();
+  await app.button('Settings').click();
+  await page.getByLabel('Remember its token').check();
+  await app.button('Save').click();
+  expect(await stored(page, 'localStorage')).toContain('dummy-token');
+});

@@ -25,7 +25,7 @@ function normalised(args: string[], inOrder: boolean) {
   return [...written, ' --', ...operandsOf(line).map((word) => ` '${word}'`), '\n'].join('');
 }
 
-test.skipIf(!isGnu)('reads any arguments as GNU getopt does', () => {
+test.skipIf(!isGnu)('reads any arguments as GNU getopt does @extended', () => {
   const property = fc.property(
     fc.array(fc.constantFrom(...WORDS)),
     fc.boolean(),

@@ -14,6 +14,8 @@ export const usageSchema = z.object({
   output: z.number(),
   /** In US dollars, where the provider says. */
   cost: z.number().optional(),
+  /** The model's window, where the server had to be asked for it. */
+  window: z.number().optional(),
 });
 
 export type Usage = Readonly<z.infer<typeof usageSchema>>;

@@ -23,6 +23,8 @@ export const customToolSchema = z.object({
     }),
     z.object({ kind: z.literal('script'), code: z.string() }),
   ]),
+  /** Whether its tokens outlive the tab. */
+  remember: z.boolean().optional(),
 });
 
 export type Level = z.infer<typeof levelSchema>;

@@ -28,6 +28,8 @@ const chosenSchema = z.object({
   levels: z.record(z.string(), z.enum([...levelSchema.options, 'off'])).optional(),
   /** The project that suggested it, whose files its command may name. It serves no other. */
   projectId: z.string().optional(),
+  /** Whether its tokens outlive the tab. */
+  remember: z.boolean().optional(),
 });
 
 export const mcpServerSchema = z.discriminatedUnion('type', [

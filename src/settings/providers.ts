@@ -117,7 +117,7 @@ export const PRESETS: Readonly<Record<Provider, Preset>> = {
     baseUrl: 'http://localhost:11434/v1',
     format: 'chat',
     setUp:
-      'Start it with OLLAMA_CONTEXT_LENGTH=64000, and enter that window here: by default Ollama can drop all but the last 4,000 tokens without a word.',
+      'Start it with OLLAMA_CONTEXT_LENGTH=64000: its default window is too small for an agent.',
     allowOrigin: (origin) => `restart Ollama with OLLAMA_ORIGINS=${origin}`,
   },
   lmstudio: {

@@ -3,7 +3,7 @@ import { customToolSchema, type CustomTool } from './custom-tools';
 import { mcpServerSchema, writtenServerSchema, type McpServers } from './mcp';
 import { modelSchema } from './providers';
 import { modeSchema, profileSchema, ruleSchema, type Mode, type Profile, type Rule } from './rules';
-import type { WebSettings } from './web';
+import { webSettingsSchema, type WebSettings } from './web';
 
 export const DEFAULT_STEP_LIMIT = 400;
 
@@ -20,7 +20,7 @@ const sharedSchema = z.object({
   profiles: z.array(profileSchema).default([]),
 });
 
-/** `config.json`: a host's defaults. Fields that this version does not know are passed over. */
+/** `config.json`: a host's defaults. */
 export const hostConfigSchema = sharedSchema.extend({
   gitProxy: z.url().optional(),
   offline: z.boolean().optional(),
@@ -28,19 +28,40 @@ export const hostConfigSchema = sharedSchema.extend({
   mcpServers: z.record(z.string(), writtenServerSchema).optional(),
 });
 
-/** What the user has chosen, as this browser keeps it. The key is kept apart. */
+const keySchema = z.object({
+  value: z.string(),
+  /** Whether it outlives the tab. */
+  remember: z.boolean(),
+});
+
+const gitSchema = z.object({
+  identity: z.object({ name: z.string(), email: z.string() }).optional(),
+  /** One that the user named, which is consent to it. */
+  proxy: z.string().optional(),
+  /** The consent given to the host's proxy or the public one. It lapses if that changes. */
+  agreed: z.object({ proxy: z.string(), carries: z.enum(['code', 'tokens']) }).optional(),
+});
+
+/** All that the user has chosen. A stored format: add to it, never change it. */
 export const preferencesSchema = sharedSchema.extend({
   mode: modeSchema.default('manual'),
   memory: z.boolean().default(false),
-  mcpServers: z.record(z.string(), mcpServerSchema).optional(),
-  customTools: z.array(customToolSchema).readonly().optional(),
-  disabledTools: z.array(z.string()).readonly().optional(),
+  mcpServers: z.record(z.string(), mcpServerSchema).default({}),
+  customTools: z.array(customToolSchema).readonly().default([]),
+  disabledTools: z.array(z.string()).readonly().default([]),
   /** By project: the outside hosts that its preview may reach. */
-  previewHosts: z.record(z.string(), z.array(z.string()).readonly()).optional(),
+  previewHosts: z.record(z.string(), z.array(z.string()).readonly()).default({}),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
+  /** By base URL. A key goes only to the one that it was entered for. */
+  apiKeys: z.record(z.string(), keySchema).default({}),
+  git: gitSchema.default({}),
+  /** By origin. */
+  gitTokens: z.record(z.string(), keySchema).default({}),
+  web: webSettingsSchema.prefault({}),
 });
 
-export type HostConfig = z.infer<typeof hostConfigSchema>;
+export type Key = z.infer<typeof keySchema>;
+export type HostConfig = z.infer<typeof hostConfigSchema> & Pick<Settings, 'refusal'>;
 export type Preferences = z.infer<typeof preferencesSchema>;
 export type ModelSettings = z.infer<typeof modelSchema> & { readonly apiKey: string };
 
@@ -63,14 +84,12 @@ export interface Settings {
   readonly rules: readonly Rule[];
   readonly profiles: readonly Profile[];
   readonly web: WebSettings;
+  /** Why the agent must not run at all: the host's rules could not be read. */
+  readonly refusal?: string;
 }
 
 /** The user's choices override the host's defaults. Rules and profiles add up: none is lifted. */
-export function resolveSettings(
-  host: HostConfig,
-  user: Preferences,
-  apiKey: string,
-): Omit<Settings, 'web'> {
+export function resolveSettings(host: HostConfig, user: Preferences, apiKey: string): Settings {
   const model = user.model ?? host.model;
   return {
     model: model ? { ...model, apiKey } : null,
@@ -85,5 +104,13 @@ export function resolveSettings(
     disabledTools: user.disabledTools,
     rules: [...host.rules, ...user.rules],
     profiles: [...new Set([...host.profiles, ...user.profiles])],
+    web: user.web,
+    refusal: host.refusal,
   };
+}
+
+/** An empty value forgets the key. */
+export function withKey(keys: Record<string, Key>, address: string, key: Key): Record<string, Key> {
+  const entries = Object.entries({ ...keys, [address]: key });
+  return Object.fromEntries(entries.filter(([, { value }]) => value));
 }

@@ -51,6 +51,8 @@ export const webSettingsSchema = z.object({
   imageUrl: text,
   imageModel: text,
   imageKey: text,
+  /** Whether its keys and webhooks outlive the tab. */
+  remember: z.boolean().default(false),
 });
 
 export type WebSettings = Readonly<z.infer<typeof webSettingsSchema>>;

@@ -12,8 +12,7 @@ import type { App } from './app';
 import type { Conversation } from './conversations/conversation';
 import { Conversations } from './conversations/conversations';
 import { Knowledge } from '../agent/knowledge/knowledge';
-import { connectModel } from '../agent/models/connect';
-import type { Experience } from '../agent/models/lessons';
+import { connectModel, type KnownLimits } from '../agent/models/connect';
 import type { Model } from '../agent/models/model';
 import { OpenProject } from './projects/open-project';
 import { readSource } from './projects/project-source';
@@ -235,13 +234,14 @@ export class Studio {
       projectId,
       { open, knowledge, toolbox, settings },
       notices,
-      (experience) => this.model(experience),
+      (known) => this.model(known),
     );
   }
 
-  private async model(experience: Experience): Promise<Model> {
-    if (!this.open?.project.record.isTour)
-      return connectModel(this.app.settings().model, experience);
+  private async model(known: KnownLimits): Promise<Model> {
+    const { model, refusal } = this.app.settings();
+    if (refusal) throw new Error(refusal);
+    if (!this.open?.project.record.isTour) return connectModel(model, known);
     const { tourModel } = await import('../agent/tour/script');
     return tourModel;
   }

@@ -1,5 +1,5 @@
 // Sizes in tokens, estimated: each provider has its own tokeniser, and most do not publish it.
-import type { Message } from '../models/model';
+import type { Message, ModelRequest } from '../models/model';
 
 export const CHARACTERS_PER_TOKEN = 4;
 /** A role, an id and the marks around them. */
@@ -28,4 +28,15 @@ function tokensInMessage(message: Message): number {
 /** How many characters of `text` make about `tokens`. */
 export function lengthFor(tokens: number, text: string): number {
   return Math.floor((tokens * text.length) / Math.max(1, tokensInText(text)));
+}
+
+export type Prompt = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
+
+export function tokensInPrompt({ system, messages, tools }: Prompt): number {
+  const declared = tools.map(({ name, description, parameters }) => [
+    name,
+    description,
+    parameters,
+  ]);
+  return tokensInText(system + JSON.stringify(declared)) + tokensIn(messages);
 }

@@ -6,7 +6,7 @@ import { todosOf } from '../../session/views/todos';
 import type { ContextOverflowError, Model, ModelRequest } from '../models/model';
 import { historyOf, messagesOf, type Cut, type Exchange, type History } from './history';
 import { withPreface, type Briefing } from './prompt';
-import { CHARACTERS_PER_TOKEN, tokensIn, tokensInText } from './size';
+import { CHARACTERS_PER_TOKEN, tokensIn, tokensInPrompt, type Prompt } from './size';
 import { summarise } from './summary';
 
 /** How much of the window a request may fill. The rest is for the reply, and for a poor estimate. */
@@ -38,19 +38,17 @@ export interface WindowSetting extends Pick<ModelRequest, 'tools' | 'signal' | '
   readonly onSummarising?: (isSummarising: boolean) => void;
 }
 
-export type Prompt = Pick<ModelRequest, 'system' | 'messages' | 'tools'>;
-
 export class ContextWindow {
   private briefing: Briefing | null = null;
   /** The provider's count of the last request, over the estimate. */
   private scale = 1;
-  private limit: number;
-  /** What overflows have shown history's room to be at most. */
+  /** What overflows have shown the window, and history's room in it, to be at most. */
+  private provenLimit: number;
   private provenRoom: number;
 
   constructor(private readonly setting: WindowSetting) {
-    const known = setting.model.lessons?.window;
-    this.limit = known?.limit ?? setting.contextTokens;
+    const known = setting.model.limits?.window;
+    this.provenLimit = known?.limit ?? Infinity;
     this.provenRoom = known?.room ?? Infinity;
   }
 
@@ -69,13 +67,13 @@ export class ContextWindow {
 
   /** Keeps what overflows have shown for later turns. Call it once a request has fitted. */
   remember(): void {
-    const { lessons } = this.setting.model;
-    if (lessons) lessons.window = { limit: this.limit, room: this.provenRoom };
+    const { limits } = this.setting.model;
+    if (limits) limits.window = { limit: this.provenLimit, room: this.provenRoom };
   }
 
   /** Gives whether the next request is any different from the one that was refused. */
   async recover({ limit = Infinity }: ContextOverflowError): Promise<boolean> {
-    this.limit = Math.min(this.limit, limit);
+    this.provenLimit = Math.min(this.provenLimit, limit);
     this.provenRoom = sizeOf(historyOf(this.thread())) * SHRINK;
     return this.compact('prune-first');
   }
@@ -142,7 +140,9 @@ export class ContextWindow {
   /** The estimated tokens that history may take. */
   private async room(): Promise<number> {
     const fixed = tokensInPrompt(await this.promptFor({ summary: { text: '' }, exchanges: [] }));
-    const room = (this.limit * FILL) / this.scale - fixed;
+    const { model, signal, contextTokens } = this.setting;
+    const stated = (await model.servedWindow?.(signal)) ?? contextTokens;
+    const room = (Math.min(stated, this.provenLimit) * FILL) / this.scale - fixed;
     return Math.max(Math.min(room, this.provenRoom), MIN_ROOM);
   }
 
@@ -159,15 +159,6 @@ export class ContextWindow {
 
 function sizeOf(history: History): number {
   return tokensIn(messagesOf(history));
-}
-
-function tokensInPrompt({ system, messages, tools }: Prompt): number {
-  const declared = tools.map(({ name, description, parameters }) => [
-    name,
-    description,
-    parameters,
-  ]);
-  return tokensInText(system + JSON.stringify(declared)) + tokensIn(messages);
 }
 
 /** How many of the last exchanges fit in `tokens`. The very last, still unanswered, always counts. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/errors';
 import type { CustomTool } from '../../settings/custom-tools';
+import { ENTER_AGAIN, lacksToken } from '../../settings/tool-credentials';
 import {
   argumentsFor,
   offeredSchema,
@@ -29,6 +30,10 @@ export function customTool(tool: CustomTool): Tool {
     class: level,
     keepsOrder: true,
   };
+  if (lacksToken(tool)) {
+    const refusal = `The user must set ${name} up again. ${ENTER_AGAIN}`;
+    return { ...about, scope: 'session', prepare: () => Promise.reject(new Error(refusal)) };
+  }
   if (body.kind === 'http') {
     return {
       ...about,

@@ -13,6 +13,7 @@ import {
 import type { Cause } from '../../fs/journal';
 import { onAbort, within } from '../../base/waiting';
 import type { McpServer, RemoteServer } from '../../settings/mcp';
+import { ENTER_AGAIN, lacksToken } from '../../settings/tool-credentials';
 import { explain, isUnanswered, statusOf } from './failures';
 import { SandboxTransport, type StartService } from './stdio';
 
@@ -53,6 +54,7 @@ export class Connection {
     startService: StartService,
     life: AbortSignal,
   ): Promise<Connection> {
+    if (lacksToken(server)) throw new Error(ENTER_AGAIN);
     let first: [error: unknown, transport: Transport] | undefined;
     for (const [makeTransport, mode] of attemptsFor(server, startService)) {
       life.throwIfAborted();

@@ -7,9 +7,9 @@ import type { PastedImage } from '../../session/content/message';
 import type { Provider } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
 import { ChatAssembler, chatEchoSchema } from './chat-stream';
-import type { Message, Model } from './model';
+import type { Extra, Message, Model } from './model';
 import { streamingModel } from './streaming';
-import { dataUrl, wireId, type Extra, type Wire, type WireRequest } from './wire';
+import { dataUrl, wireId, type Wire, type WireRequest } from './wire';
 
 interface Accent {
   /** The call ids that it takes. */

@@ -1,18 +1,39 @@
+import { providerOf } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
-import { Experience } from './lessons';
-import type { Model } from './model';
+import type { Extra, ModelLimits, Model } from './model';
 import { withRetries } from './retry';
-import type { Extra } from './wire';
+
+/**
+ * The limits that one conversation has met. They reach no further, since a refusal may be about something in its
+ * history, and they start afresh with any change to the model's settings.
+ */
+export class KnownLimits {
+  private readonly byModel = new Map<string, ModelLimits>();
+
+  with(model: ModelSettings): ModelLimits {
+    const key = JSON.stringify(model);
+    const limits = this.byModel.get(key) ?? { refused: new Set() };
+    this.byModel.set(key, limits);
+    return limits;
+  }
+}
 
 export async function connectModel(
   settings: ModelSettings | null,
-  experience = new Experience(),
+  known = new KnownLimits(),
 ): Promise<Model> {
   if (!settings) {
     throw new Error('No model is connected. Choose one in Settings, or take the tour.');
   }
-  const lessons = experience.with(settings);
-  return Object.assign(withRetries(await plainModel(settings, lessons.refused)), { lessons });
+  const limits = known.with(settings);
+  const model = withRetries(await plainModel(settings, limits.refused));
+  return Object.assign(await bounded(model, settings), { limits });
+}
+
+/** Ollama's cloud models refuse what is too long, as other providers do. */
+async function bounded(model: Model, settings: ModelSettings): Promise<Model> {
+  if (providerOf(settings) !== 'ollama' || /[:-]cloud$/.test(settings.name)) return model;
+  return (await import('./ollama')).withinServedWindow(model, settings);
 }
 
 /** The model without retries. A format's code, and the SDK, load on first use. */

@@ -6,9 +6,9 @@ import type { PastedImage } from '../../session/content/message';
 import type { ModelSettings } from '../../settings/settings';
 import { parseArguments } from '../pipeline/arguments';
 import { MessagesAssembler, messagesEchoSchema } from './messages-stream';
-import type { Message, Model } from './model';
+import type { Extra, Message, Model } from './model';
 import { streamingModel } from './streaming';
-import { wireId, type Extra, type Wire, type WireRequest } from './wire';
+import { wireId, type Wire, type WireRequest } from './wire';
 
 const CALL_ID = /^[\w-]+$/;
 /** The format demands a limit. Older models refuse the first of these. */

@@ -1,7 +1,6 @@
 import type { BodyOf, ToolCall, Usage } from '../../session/events';
 import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
-import type { Lessons } from './lessons';
 
 export type Echo = BodyOf<'reply'>['echo'];
 
@@ -20,14 +19,17 @@ export type Message =
       readonly images?: readonly PastedImage[];
     };
 
+export interface OfferedTool {
+  readonly name: string;
+  readonly description: string;
+  /** JSON Schema. */
+  readonly parameters: Record<string, unknown>;
+}
+
 export interface ModelRequest {
   readonly system: string;
   readonly messages: readonly Message[];
-  readonly tools: readonly {
-    readonly name: string;
-    readonly description: string;
-    readonly parameters: Record<string, unknown>;
-  }[];
+  readonly tools: readonly OfferedTool[];
   readonly signal: AbortSignal;
   /**
    * Called with all of the reply so far, each time that it grows. Ids are as the model gave them.
@@ -54,9 +56,22 @@ export class ContextOverflowError extends Error {
   }
 }
 
+/** Parts of a request that some endpoints refuse, and that a conversation can do without. */
+export type Extra =
+  'images' | 'echo' | 'usage' | 'cache' | 'reasoning' | 'encryption' | 'long-reply';
+
+/** What refusals have shown of one model. */
+export interface ModelLimits {
+  readonly refused: Set<Extra>;
+  /** In tokens: its window, and the most that history can take of that. */
+  window?: { readonly limit: number; readonly room: number };
+}
+
 /** Gives one reply. Rejects on a stop, or with a message that names the cause and the next step. */
 export interface Model {
   (request: ModelRequest): Promise<ModelReply>;
   /** What earlier turns have learned of it. */
-  readonly lessons?: Lessons;
+  readonly limits?: ModelLimits;
+  /** Its window in tokens, where the server must be asked for that. */
+  readonly servedWindow?: (signal: AbortSignal) => Promise<number>;
 }

@@ -8,10 +8,10 @@ import type {
 import type { ToolCall } from '../../session/events';
 import type { PastedImage } from '../../session/content/message';
 import type { ModelSettings } from '../../settings/settings';
-import type { Message, Model } from './model';
+import type { Extra, Message, Model } from './model';
 import { ResponsesAssembler, responsesEchoSchema } from './responses-stream';
 import { streamingModel } from './streaming';
-import { dataUrl, wireId, type Extra, type Wire, type WireRequest } from './wire';
+import { dataUrl, wireId, type Wire, type WireRequest } from './wire';
 
 const CALL_ID = /^[\w-]{1,64}$/;
 

@@ -3,10 +3,10 @@ import { ZodError } from 'zod';
 import type { ModelSettings } from '../../settings/settings';
 import { clientFor, endpointOf, Refusal, type Endpoint } from './endpoint';
 import * as failures from './failures';
-import type { Message, Model, ModelReply, ModelRequest } from './model';
+import type { Extra, Message, Model, ModelReply, ModelRequest } from './model';
 import { connectionFailure, lostConnection } from './reach';
 import { Silence } from './silence';
-import { StreamError, type Extra, type Wire } from './wire';
+import { StreamError, type Wire } from './wire';
 
 const SILENCE_SECONDS = 120;
 const NO_IMAGES = '\n\n[An image was left out here: this model takes none. Tell the user so.]';

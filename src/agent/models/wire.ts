@@ -5,7 +5,7 @@ import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
 import type { Usage } from '../../session/events';
 import type { Endpoint } from './endpoint';
-import type { ModelRequest } from './model';
+import type { Extra, ModelRequest } from './model';
 
 /** Joins a stream's events into one reply. */
 export interface Assembler {
@@ -25,10 +25,6 @@ export class StreamError extends Error {
     super('The stream reported an error.');
   }
 }
-
-/** Parts of a request that some endpoints refuse, and that a conversation can do without. */
-export type Extra =
-  'images' | 'echo' | 'usage' | 'cache' | 'reasoning' | 'encryption' | 'long-reply';
 
 /** A request whose messages hold only the echoes and images that this endpoint takes. */
 export interface WireRequest extends Omit<ModelRequest, 'onProgress'> {

@@ -1,7 +1,8 @@
 import type { BodyOf, ToolCall } from '../../session/events';
 import type { PartialReply } from '../../protocol/protocol';
+import type { Prompt } from '../context/size';
 import { callNamer } from './call-ids';
-import { ContextWindow, type Prompt, type WindowSetting } from '../context/window';
+import { ContextWindow, type WindowSetting } from '../context/window';
 import { ContextOverflowError } from '../models/model';
 import { resultOf, type Result } from '../pipeline/result';
 import { Repeats, type Performed } from './repeats';

@@ -9,7 +9,7 @@ import { Conversation } from './conversation';
 import { ConversationNotices } from './conversation-notices';
 import { pastMessages } from '../../agent/knowledge/archive';
 import { findMessages } from '../../agent/knowledge/find-messages';
-import { Experience } from '../../agent/models/lessons';
+import { KnownLimits } from '../../agent/models/connect';
 import type { Model } from '../../agent/models/model';
 
 interface OpenConversation {
@@ -33,7 +33,7 @@ export class Conversations {
     private readonly projectId: string,
     private readonly scope: ProjectScope,
     private readonly notices: Notices,
-    private readonly model: (experience: Experience) => Promise<Model>,
+    private readonly model: (known: KnownLimits) => Promise<Model>,
   ) {}
 
   get shown(): Conversation | null {
@@ -103,8 +103,8 @@ export class Conversations {
     const log = await SessionLog.open(this.database, { projectId: this.projectId, id }, (event) =>
       notices.event(event),
     );
-    const experience = new Experience();
-    const model = (): Promise<Model> => this.model(experience);
+    const known = new KnownLimits();
+    const model = (): Promise<Model> => this.model(known);
     const conversation = new Conversation(this.scope, log, notices, model);
     const opened = { id, line, conversation };
     this.open.set(id, opened);

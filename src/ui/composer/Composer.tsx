@@ -37,9 +37,9 @@ interface Props {
 }
 
 export function Composer({ box, onLeave }: Props): ReactNode {
-  const { commands, choices, view } = usePage();
+  const { commands, settings, view } = usePage();
   const { draft, plan, dryRun } = useView((state) => state);
-  const mode = useStore(choices, (state) => state.preferences.mode);
+  const mode = useStore(settings, (state) => state.mode);
   const isTour = useAgent((agent) => agent.project?.isTour);
   const busy = useBusy();
   const { images, isAdding, add } = useImages();
@@ -130,7 +130,7 @@ export function Composer({ box, onLeave }: Props): ReactNode {
           title={MODE_HINTS[mode]}
           value={mode}
           options={MODE_NAMES}
-          onChange={(chosen) => choices.prefer({ mode: chosen })}
+          onChange={(chosen) => settings.prefer({ mode: chosen })}
         />
         {busy && (
           <IconButton

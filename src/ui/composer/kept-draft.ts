@@ -1,4 +1,4 @@
-import type { KeyValues } from '../page/stored';
+import type { KeyValues } from '../../base/stored';
 import type { View } from '../page/view';
 
 const KEY = 'sandlark.draft';

@@ -3,7 +3,7 @@ import { hashOf } from '../../base/hash';
 import { EMPTY_TREE, withEntries } from '../../fs/tree';
 import { INITIAL_AGENT_STATE } from '../page/agent-state';
 import { Store } from '../page/store';
-import { memoryStorage } from '../page/stored.fixture';
+import { memoryStorage } from '../../base/stored.fixture';
 import { Documents } from './documents';
 import { keepEditorAcrossVisits } from './kept-editor';
 

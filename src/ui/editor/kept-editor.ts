@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { AgentState } from '../page/agent-state';
 import type { Store } from '../page/store';
-import { readStored, type KeyValues } from '../page/stored';
+import { readStored, type KeyValues } from '../../base/stored';
 import type { Documents } from './documents';
 
 const unsavedSchema = z.object({

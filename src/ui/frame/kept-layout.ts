@@ -1,6 +1,6 @@
 // The panes keep their own sizes. This keeps what they show.
 import { z } from 'zod';
-import { readStored, type KeyValues } from '../page/stored';
+import { readStored, type KeyValues } from '../../base/stored';
 import type { View } from '../page/view';
 
 const KEY = 'sandlark.layout';

@@ -10,14 +10,14 @@ import './git.css';
 
 /** `linked` is the address that a link gave, which is cloned at once, or else empty. */
 export function CloneDialog({ linked }: { readonly linked: string }): ReactNode {
-  const { actions, agent, choices, commands, documents, view } = usePage();
+  const { actions, agent, settings, commands, documents, view } = usePage();
   const { done, total } = useAgent((state) => state.importing) ?? {};
   const [isBusy, setBusy] = useState(linked !== '');
   const [failure, setFailure] = useState<string | null>(null);
 
   async function clone(address: string, isFull: boolean): Promise<void> {
     const { url, token } = parseAddress(address);
-    if (token) choices.git.setToken(new URL(url).origin, token);
+    if (token) settings.setGitToken(new URL(url).origin, { value: token, remember: false });
     await documents.flush();
     await actions.importProject({ kind: 'clone', address, isFull });
     view.update({ cloning: null });

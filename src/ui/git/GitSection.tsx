@@ -11,7 +11,7 @@ interface Props {
 }
 
 export function GitSection({ draft, onChange }: Props): ReactNode {
-  const { git } = usePage().choices;
+  const { defaultProxy } = usePage().settings;
   const field = (key: 'name' | 'email' | 'proxy', label: string, placeholder = ''): ReactNode => (
     <Line
       label={label}
@@ -27,14 +27,14 @@ export function GitSection({ draft, onChange }: Props): ReactNode {
         {field('name', 'Name in commits')}
         {field('email', 'Email in commits')}
       </div>
-      {field('proxy', 'Git proxy', git.defaultProxy)}
+      {field('proxy', 'Git proxy', defaultProxy)}
       <p className="hint">
         GitHub, GitLab and Bitbucket can be reached only through a proxy. One that you name here
         carries your code and your tokens without asking.
       </p>
       {draft.isAgreed && (
         <Kept icon={Waypoints} onForget={() => onChange({ ...draft, isAgreed: false })}>
-          {`Your consent to ${new URL(git.defaultProxy).host}`}
+          {`Your consent to ${new URL(defaultProxy).host}`}
         </Kept>
       )}
       {draft.origins.map((origin) => (

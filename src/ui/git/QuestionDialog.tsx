@@ -24,7 +24,7 @@ export function QuestionDialog({ question }: { readonly question: GitQuestion })
 }
 
 function IdentityQuestion({ onClose }: Props<'identity'>): ReactNode {
-  const { git } = usePage().choices;
+  const { settings } = usePage();
   return (
     <FormDialog
       className="git-form"
@@ -32,7 +32,8 @@ function IdentityQuestion({ onClose }: Props<'identity'>): ReactNode {
       action="Save and commit"
       onCancel={onClose}
       onSubmit={(field) => {
-        git.prefer({ identity: { name: field('name'), email: field('email') } });
+        const identity = { name: field('name'), email: field('email') };
+        settings.prefer({ git: { ...settings.state.git, identity } });
         onClose();
       }}
     >
@@ -53,7 +54,7 @@ function IdentityQuestion({ onClose }: Props<'identity'>): ReactNode {
 }
 
 function ProxyQuestion({ origin, proxy, withToken, onClose }: Props<'proxy'>): ReactNode {
-  const { git } = usePage().choices;
+  const { settings } = usePage();
   return (
     <FormDialog
       className="git-form"
@@ -61,7 +62,7 @@ function ProxyQuestion({ origin, proxy, withToken, onClose }: Props<'proxy'>): R
       action="Use this proxy"
       onCancel={onClose}
       onSubmit={() => {
-        git.agree(proxy, withToken ? 'tokens' : 'code');
+        settings.agreeToProxy(proxy, withToken ? 'tokens' : 'code');
         onClose();
       }}
     >
@@ -81,7 +82,7 @@ function ProxyQuestion({ origin, proxy, withToken, onClose }: Props<'proxy'>): R
 }
 
 function TokenQuestion({ origin, proxy, wasRefused, onClose }: Props<'token'>): ReactNode {
-  const { git } = usePage().choices;
+  const { settings } = usePage();
   const host = hostOf(origin);
   return (
     <FormDialog
@@ -90,8 +91,8 @@ function TokenQuestion({ origin, proxy, wasRefused, onClose }: Props<'token'>): 
       action="Use this token"
       onCancel={onClose}
       onSubmit={(field) => {
-        if (proxy) git.agree(proxy, 'tokens');
-        git.setToken(origin, field('token'), field('remember') !== '');
+        if (proxy) settings.agreeToProxy(proxy, 'tokens');
+        settings.setGitToken(origin, { value: field('token'), remember: field('remember') !== '' });
         onClose();
       }}
     >

@@ -1,5 +1,6 @@
 // The git part of the Settings form.
-import type { GitChoices } from './git-choices';
+import type { Preferences } from '../../settings/settings';
+import type { SettingsStore } from '../../settings/store';
 
 export interface GitDraft {
   readonly name: string;
@@ -11,13 +12,14 @@ export interface GitDraft {
   readonly origins: readonly string[];
 }
 
-export function gitDraftOf({ preferences, state, defaultProxy }: GitChoices): GitDraft {
+export function gitDraftOf({ state, defaultProxy }: SettingsStore): GitDraft {
+  const { identity, proxy = '', agreed } = state.git;
   return {
-    name: preferences.identity?.name ?? '',
-    email: preferences.identity?.email ?? '',
-    proxy: preferences.proxy ?? '',
-    isAgreed: preferences.agreed?.proxy === defaultProxy,
-    origins: Object.keys(state.tokens),
+    name: identity?.name ?? '',
+    email: identity?.email ?? '',
+    proxy,
+    isAgreed: agreed?.proxy === defaultProxy,
+    origins: Object.keys(state.gitTokens),
   };
 }
 
@@ -28,14 +30,15 @@ export function gitFaultOf({ name, email, proxy }: GitDraft): string | null {
   return !name.trim() === !email.trim() ? null : 'Commits need both a name and an email.';
 }
 
-export function saveGitDraft(draft: GitDraft, git: GitChoices): void {
+export function gitChoices(draft: GitDraft, before: Preferences): Partial<Preferences> {
   const [name, email] = [draft.name.trim(), draft.email.trim()];
-  git.prefer({
-    identity: name ? { name, email } : undefined,
-    proxy: draft.proxy.trim() || undefined,
-    ...(!draft.isAgreed && { agreed: undefined }),
-  });
-  for (const origin of Object.keys(git.state.tokens)) {
-    if (!draft.origins.includes(origin)) git.setToken(origin, '');
-  }
+  const tokens = Object.entries(before.gitTokens);
+  return {
+    git: {
+      identity: name ? { name, email } : undefined,
+      proxy: draft.proxy.trim() || undefined,
+      agreed: draft.isAgreed ? before.git.agreed : undefined,
+    },
+    gitTokens: Object.fromEntries(tokens.filter(([origin]) => draft.origins.includes(origin))),
+  };
 }

@@ -11,7 +11,7 @@ interface Props {
 }
 
 export function KeyField({ draft, onChange }: Props): ReactNode {
-  const { value, remember } = keyOf(draft, usePage().choices);
+  const { value, remember } = keyOf(draft, usePage().settings);
   const { keysUrl } = PRESETS[draft.provider];
   return (
     <div className="key-field">

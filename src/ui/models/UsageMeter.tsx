@@ -10,10 +10,11 @@ const NEARLY_FULL_PERCENT = 80;
 /** What the conversation has spent, and how much of the model's window it fills. */
 export function UsageMeter(): ReactNode {
   const events = useAgent((agent) => agent.events);
-  const known = useModel()?.contextTokens;
+  const chosen = useModel()?.contextTokens;
   const [usage, used] = useMemo(() => [totalUsage(events), contextUsed(events)], [events]);
   if (!usage) return null;
 
+  const known = events.findLast((event) => event.type === 'reply')?.usage?.window ?? chosen;
   const window = known ?? DEFAULT_CONTEXT_TOKENS;
   const fill = percent(used, window);
   const caveat = known ? '' : '. That size is assumed: give the real one in Settings';

@@ -4,7 +4,7 @@ import { toBase64Url } from '../../base/bytes';
 import { messageOf } from '../../base/errors';
 import { bareUrl } from '../../settings/providers';
 import type { Page } from '../page/page';
-import { readStored } from '../page/stored';
+import { readStored } from '../../base/stored';
 
 const PENDING = 'sandlark.login';
 const EXCHANGE_MS = 20_000;
@@ -33,7 +33,7 @@ export async function startLogin(baseUrl: string, remember: boolean, page: Page)
 }
 
 /** Does nothing unless this tab started a login: a link with a code in it plants no key. */
-export async function finishLogin({ choices, view }: Page): Promise<void> {
+export async function finishLogin({ settings, view }: Page): Promise<void> {
   const pending = readStored(sessionStorage, PENDING, pendingSchema);
   const code = new URLSearchParams(location.search).get('code');
   if (!pending || !code) return;
@@ -42,13 +42,12 @@ export async function finishLogin({ choices, view }: Page): Promise<void> {
   history.replaceState(null, '', location.pathname + search);
   view.update({ dryRun: new URLSearchParams(search).has('dry-run') });
   try {
-    choices.keys.set({ baseUrl, remember, value: await exchange(baseUrl, code, verifier) });
+    settings.setApiKey(baseUrl, { remember, value: await exchange(baseUrl, code, verifier) });
   } catch (cause) {
     const message = `The OpenRouter login failed (${messageOf(cause)}). Log in again, or paste a key in Settings.`;
     throw new Error(message, { cause });
   }
-  choices.update({ loggedInTo: baseUrl });
-  view.update({ settingsOpen: true });
+  view.update({ settingsOpen: true, loggedInTo: baseUrl });
 }
 
 async function exchange(baseUrl: string, code: string, verifier: string): Promise<string> {

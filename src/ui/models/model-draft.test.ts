@@ -1,15 +1,29 @@
 import { expect, test } from 'vitest';
+import { memoryStorage } from '../../base/stored.fixture';
 import { hostConfigSchema } from '../../settings/settings';
-import { Choices } from '../settings/choices';
-import { modelDraftOf, modelFault, presetDraft, saveModel, withBaseUrl } from './model-draft';
+import { SettingsStore } from '../../settings/store';
+import {
+  modelDraftOf,
+  modelFault,
+  presetDraft,
+  modelChoices,
+  withBaseUrl,
+  withName,
+} from './model-draft';
 
-const NO_STORAGE = { getItem: () => null, setItem() {}, removeItem() {} };
 const HOSTED = { format: 'messages', baseUrl: 'https://a.test/v1', name: 'm', contextTokens: 9000 };
 
 function saved(fields: object) {
-  const choices = new Choices(hostConfigSchema.parse({ model: HOSTED }), NO_STORAGE, NO_STORAGE);
-  saveModel({ ...modelDraftOf(choices.settings.model), ...fields }, choices);
-  return choices.state.preferences.model;
+  const settings = new SettingsStore(
+    hostConfigSchema.parse({ model: HOSTED }),
+    memoryStorage(),
+    memoryStorage(),
+  );
+  return modelChoices(
+    { ...modelDraftOf(settings.inForce.model), ...fields },
+    settings,
+    settings.state,
+  ).model;
 }
 
 test('the host’s model is kept as the user’s own only once something of it is changed', () => {
@@ -43,4 +57,19 @@ test('a key typed for one service does not follow a pasted address to another', 
   const keyAfterPaste = (provider) =>
     withBaseUrl({ ...presetDraft(provider), typedKey: 'k' }, 'https://api.openai.com/v1').typedKey;
   expect(['groq', 'openai', 'custom'].map(keyAfterPaste)).toEqual([null, 'k', 'k']);
+});
+
+test('a window that was filled in for one model does not stick to the next', () => {
+  const listed = withName(presetDraft('groq'), 'large', { name: 'large', contextTokens: 200_000 });
+  expect(listed.contextTokens).toBe('200000');
+  for (const draft of [listed, modelDraftOf(HOSTED)]) {
+    expect(withName(draft, 'small', { name: 'small' }).contextTokens).toBe('');
+    expect(withName(draft, 'unlisted').contextTokens).toBe('');
+    expect(withBaseUrl(draft, 'https://api.openai.com/v1').contextTokens).toBe('');
+  }
+});
+
+test('a window that was typed before any name stays while the name is typed', () => {
+  const typed = { ...presetDraft('custom'), contextTokens: '32k', isWindowOfNext: true };
+  expect(withName(withName(typed, 'm'), 'mi').contextTokens).toBe('32k');
 });

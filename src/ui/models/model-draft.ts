@@ -1,15 +1,16 @@
 // The model's part of the Settings form, and how it becomes the user's choice.
-import { askForLocalNetwork } from '../../base/local-network';
 import {
+  bareUrl,
   endpointFault,
   PRESETS,
   providerOf,
+  type ListedModel,
   type ModelChoice,
   type Provider,
   type WireFormat,
 } from '../../settings/providers';
-import type { ModelSettings } from '../../settings/settings';
-import type { Choices } from '../settings/choices';
+import { withKey, type Key, type ModelSettings, type Preferences } from '../../settings/settings';
+import type { SettingsStore } from '../../settings/store';
 
 /** The system prompt and the tools alone take most of a smaller window. */
 const MIN_CONTEXT_TOKENS = 4000;
@@ -21,6 +22,8 @@ export interface ModelDraft {
   readonly name: string;
   /** As typed. Empty if it is not known. */
   readonly contextTokens: string;
+  /** Set if the window was typed before any name, and so is for the name that is typed next. */
+  readonly isWindowOfNext: boolean;
   /** `null` until it is set in the form, which then shows what is kept for this base URL. */
   readonly typedKey: string | null;
   readonly remember: boolean | null;
@@ -40,7 +43,16 @@ export function modelDraftOf(model: ModelChoice | null, loggedInTo?: string | nu
 /** Nothing carries over from another provider, least of all its key. */
 export function presetDraft(provider: Provider): ModelDraft {
   const { format, baseUrl } = PRESETS[provider];
-  return { provider, format, baseUrl, name: '', contextTokens: '', typedKey: null, remember: null };
+  return {
+    provider,
+    format,
+    baseUrl,
+    name: '',
+    contextTokens: '',
+    isWindowOfNext: false,
+    typedKey: null,
+    remember: null,
+  };
 }
 
 /** A hosted service's address brings its preset. Any other may be a proxy for the one chosen. */
@@ -51,11 +63,18 @@ export function withBaseUrl(draft: ModelDraft, baseUrl: string): ModelDraft {
   if (!isAnother) return { ...draft, baseUrl };
   // A key that was typed for one service is not shown to the next.
   const typedKey = PRESETS[draft.provider].keysUrl ? null : draft.typedKey;
-  return { ...draft, baseUrl, provider, format, typedKey };
+  return { ...draft, baseUrl, provider, format, typedKey, contextTokens: '' };
 }
 
-export function keyOf(draft: ModelDraft, { keys }: Choices): { value: string; remember: boolean } {
-  const kept = keys.find(draft.baseUrl);
+/** A window is one model's. @param listed The endpoint's entry of that name, if it has one. */
+export function withName(draft: ModelDraft, name: string, listed?: ListedModel): ModelDraft {
+  const isKept = draft.isWindowOfNext || name.trim() === draft.name.trim();
+  const contextTokens = String(listed?.contextTokens ?? (isKept ? draft.contextTokens : ''));
+  return { ...draft, name, contextTokens, isWindowOfNext: draft.isWindowOfNext && !listed };
+}
+
+export function keyOf(draft: ModelDraft, settings: SettingsStore): Key {
+  const kept = settings.keyFor(draft.baseUrl);
   return {
     value: draft.typedKey ?? kept?.value ?? '',
     remember: draft.remember ?? kept?.remember ?? false,
@@ -78,23 +97,28 @@ export function isBlank({ baseUrl, name, typedKey }: ModelDraft): boolean {
   return !baseUrl.trim() && !name.trim() && !typedKey;
 }
 
-export function settingsOf(draft: ModelDraft, choices: Choices): ModelSettings {
-  return { ...choiceOf(draft, choices), apiKey: keyOf(draft, choices).value.trim() };
+export function settingsOf(draft: ModelDraft, settings: SettingsStore): ModelSettings {
+  return { ...choiceOf(draft, settings), apiKey: keyOf(draft, settings).value.trim() };
 }
 
 /** A model that equals the host's is not kept, so that it follows the host's changes. */
-export function saveModel(draft: ModelDraft, choices: Choices): void {
-  const { value, remember } = keyOf(draft, choices);
-  const model = choiceOf(draft, choices);
-  const hosts = choiceOf(modelDraftOf(choices.host.model ?? null), choices);
+export function modelChoices(
+  draft: ModelDraft,
+  settings: SettingsStore,
+  before: Preferences,
+): Pick<Preferences, 'model' | 'apiKeys'> {
+  const model = choiceOf(draft, settings);
+  const hosts = choiceOf(modelDraftOf(settings.host.model ?? null), settings);
   const isOwn = !isBlank(draft) && JSON.stringify(model) !== JSON.stringify(hosts);
-  choices.keys.set({ baseUrl: model.baseUrl, value: value.trim(), remember });
-  choices.update({ loggedInTo: null });
-  choices.prefer({ model: isOwn ? model : undefined });
-  if (!isBlank(draft)) void askForLocalNetwork(model.baseUrl);
+  const { value, remember } = keyOf(draft, settings);
+  const key = { value: value.trim(), remember };
+  return {
+    model: isOwn ? model : undefined,
+    apiKeys: withKey(before.apiKeys, bareUrl(model.baseUrl), key),
+  };
 }
 
-function choiceOf(draft: ModelDraft, { host }: Choices): ModelChoice {
+function choiceOf(draft: ModelDraft, { host }: SettingsStore): ModelChoice {
   const baseUrl = draft.baseUrl.trim();
   return {
     format: draft.format,

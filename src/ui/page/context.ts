@@ -15,7 +15,7 @@ export function usePage(): Page {
 
 /** Renders again when the selection changes, so `select` must not build a new object. */
 export function useStore<State extends object, Selection>(
-  store: Store<State>,
+  store: Pick<Store<State>, 'state' | 'subscribe'>,
   select: (state: State) => Selection,
 ): Selection {
   return useSyncExternalStore(store.subscribe, () => select(store.state));
@@ -37,6 +37,6 @@ export function useBusy(): boolean {
 
 /** The model in force: the user's, or else the host's. */
 export function useModel(): Preferences['model'] {
-  const { choices } = usePage();
-  return useStore(choices, ({ preferences }) => preferences.model ?? choices.host.model);
+  const { settings } = usePage();
+  return useStore(settings, ({ model }) => model ?? settings.host.model);
 }

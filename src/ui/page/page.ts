@@ -5,7 +5,7 @@ import { Documents } from '../editor/documents';
 import { keepEditorAcrossVisits } from '../editor/kept-editor';
 import { takeLinkedRepository } from '../git/repo-link';
 import { ProjectActions } from '../projects/project-actions';
-import type { Choices } from '../settings/choices';
+import type { SettingsStore } from '../../settings/store';
 import { Terminals } from '../terminal/terminals';
 import { Actions } from './actions';
 import { afterNotice, INITIAL_AGENT_STATE, type AgentState } from './agent-state';
@@ -17,7 +17,7 @@ import { View } from './view';
 export interface Page {
   readonly agent: Store<AgentState>;
   readonly runtime: Store<RuntimeStatus>;
-  readonly choices: Choices;
+  readonly settings: SettingsStore;
   readonly documents: Documents;
   readonly terminals: Terminals;
   readonly view: View;
@@ -33,7 +33,7 @@ export interface Page {
  * @param later Given when there is nothing to reopen. The agent waits for it, or for a command.
  */
 export function openPage(
-  choices: Choices,
+  settings: SettingsStore,
   runtime: Store<RuntimeStatus>,
   connect: (onNotice: (notice: Notice) => void) => Commands,
   later?: Promise<unknown>,
@@ -54,8 +54,8 @@ export function openPage(
   }
 
   async function start(connected: Commands): Promise<Commands> {
-    connected.configureGit(choices.git.state).catch(view.report);
-    await connected.start(choices.settings).catch(view.report);
+    connected.configureGit(settings.git).catch(view.report);
+    await connected.start(settings.inForce).catch(view.report);
     view.update({ started: true });
     return connected;
   }
@@ -64,8 +64,10 @@ export function openPage(
   const documents = new Documents(commands);
   keepEditorAcrossVisits(documents, agent, localStorage);
 
-  choices.subscribe(() => void commands.configure(choices.settings).catch(view.report));
-  choices.git.subscribe(() => void commands.configureGit(choices.git.state).catch(view.report));
+  settings.subscribe(() => {
+    commands.configure(settings.inForce).catch(view.report);
+    commands.configureGit(settings.git).catch(view.report);
+  });
   view.update({ cloning: takeLinkedRepository(), started: later !== undefined });
   Promise.resolve(later).then(wake).catch(view.report);
 
@@ -76,7 +78,7 @@ export function openPage(
     projects,
     agent,
     runtime,
-    choices,
+    settings,
     documents,
     terminals,
     view,

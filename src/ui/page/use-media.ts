@@ -15,7 +15,7 @@ export function useMedia(query: string): boolean {
 
 /** The theme in force: the user's choice, or else the system's. */
 export function useTheme(): 'light' | 'dark' {
-  const chosen = useStore(usePage().choices, (choices) => choices.preferences.theme);
+  const chosen = useStore(usePage().settings, ({ theme }) => theme);
   const system = useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light';
   return chosen === 'system' ? system : chosen;
 }

@@ -19,6 +19,8 @@ export interface ViewState {
   readonly diffLayout: Layout;
   readonly sideHidden: boolean;
   readonly settingsOpen: boolean;
+  /** The base URL that a login has just given a key for, until Settings are closed. */
+  readonly loggedInTo: string | null;
   readonly dialog: 'share' | 'shortcuts' | 'undo' | null;
   /** The start of the id of a message that the transcript is to scroll to. */
   readonly sought: string | null;
@@ -46,6 +48,7 @@ export class View extends Store<ViewState> {
       diffLayout: 'unified',
       sideHidden: false,
       settingsOpen: false,
+      loggedInTo: null,
       dialog: null,
       sought: null,
       cloning: null,

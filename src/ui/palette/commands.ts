@@ -27,7 +27,7 @@ const MIN_SCORE = 0.05;
 
 const THEMES = { light: 'light', dark: 'dark', system: 'system’s' } as const;
 
-function commandsOf({ agent, choices, view }: Page): PageCommand[] {
+function commandsOf({ agent, settings, view }: Page): PageCommand[] {
   const { plan, dryRun } = view.state;
   const { projects, project } = agent.state;
   return [
@@ -123,11 +123,11 @@ function commandsOf({ agent, choices, view }: Page): PageCommand[] {
       run: () => void open('?diagnostics', '_blank', 'noopener'),
     },
     ...(['light', 'dark', 'system'] as const)
-      .filter((theme) => theme !== choices.state.preferences.theme)
+      .filter((theme) => theme !== settings.state.theme)
       .map((theme) => ({
         label: `Use the ${THEMES[theme]} theme`,
         icon: SunMoon,
-        run: () => choices.prefer({ theme }),
+        run: () => settings.prefer({ theme }),
       })),
     ...projects
       .filter(({ id }) => id !== project?.id)

@@ -6,7 +6,7 @@ import './box.css';
 
 /** Keeps the preview in step with the open project, and shows it when the agent takes it up. */
 export function connectPreview(page: Page, preview: Preview): void {
-  const { agent, choices, commands, documents, view } = page;
+  const { agent, settings, commands, documents, view } = page;
   let before = agent.state;
   agent.subscribe(() => {
     const { project, projects, tree } = agent.state;
@@ -23,7 +23,7 @@ export function connectPreview(page: Page, preview: Preview): void {
     before = agent.state;
   });
 
-  choices.subscribe(() => preview.setHosts(hostsOf(page)));
+  settings.subscribe(() => preview.setHosts(hostsOf(page)));
 
   // Whatever the user has put in the middle pane stays there.
   preview.summons.add(() => {
@@ -31,24 +31,24 @@ export function connectPreview(page: Page, preview: Preview): void {
   });
 }
 
-export function setHostAllowed({ agent, choices }: Page, host: string, isAllowed: boolean): void {
+export function setHostAllowed({ agent, settings }: Page, host: string, isAllowed: boolean): void {
   const { project } = agent.state;
   if (!project) return;
-  const { previewHosts = {} } = choices.state.preferences;
+  const { previewHosts } = settings.state;
   const others = (previewHosts[project.id] ?? []).filter((each) => each !== host);
   const hosts = isAllowed ? [...others, host] : others;
-  choices.prefer({ previewHosts: { ...previewHosts, [project.id]: hosts } });
+  settings.prefer({ previewHosts: { ...previewHosts, [project.id]: hosts } });
 }
 
 /** The gate sees no request that a page makes, so its rules on hosts are applied here. */
-function hostsOf({ agent, choices }: Page): OutsideHosts {
-  const { profiles, rules } = choices.settings;
+function hostsOf({ agent, settings }: Page): OutsideHosts {
+  const { profiles, rules } = settings.inForce;
   const limits = { profiles, rules: rules.filter(({ host }) => host) };
   function isForbidden(host: string): boolean {
     const hosts = [host.replace(/:\d+$/, '')];
     const request: Subject = { tool: 'browser', class: 'read', paths: [], hosts, network: true };
     return rulingsOn(request, limits).some(({ effect }) => effect === 'deny');
   }
-  const chosen = choices.state.preferences.previewHosts?.[agent.state.project?.id ?? ''] ?? [];
+  const chosen = settings.state.previewHosts[agent.state.project?.id ?? ''] ?? [];
   return { allowed: chosen.filter((host) => !isForbidden(host)), isForbidden };
 }

@@ -5,12 +5,12 @@ import type { SessionReader } from '../../studio/replay/reader';
 import { App } from '../App';
 import { Deferred } from '../controls/Deferred';
 import type { Page } from '../page/page';
-import type { Choices } from '../settings/choices';
+import type { SettingsStore } from '../../settings/store';
 
 const Viewer = lazy(async () => ({ default: (await import('./Viewer')).Viewer }));
 
 interface Props {
-  readonly choices: Choices;
+  readonly settings: SettingsStore;
   /** Starts the agent and the runtimes on its first call, and gives the same page ever after. */
   readonly startApp: () => Page;
   readonly startReader: () => SessionReader;
@@ -22,7 +22,7 @@ function watchHash(listener: () => void): () => void {
 }
 
 /** The session that the address names, or else the app. Behind a session, the app is not started. */
-export function Entrance({ choices, startApp, startReader }: Props): ReactNode {
+export function Entrance({ settings, startApp, startReader }: Props): ReactNode {
   const hash = useSyncExternalStore(watchHash, () => location.hash);
   // Each visit to a link gets a viewer of its own, with no need for a key as long as the link.
   const [visit, setVisit] = useState({ hash, count: 0 });
@@ -43,7 +43,7 @@ export function Entrance({ choices, startApp, startReader }: Props): ReactNode {
 
   return (
     <Deferred>
-      <Viewer key={visit.count} {...{ hash, choices, startReader }} onLeave={leave} />
+      <Viewer key={visit.count} {...{ hash, settings, startReader }} onLeave={leave} />
     </Deferred>
   );
 }

@@ -1,10 +1,10 @@
 import { GitFork } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { needsProxy } from '../../git/remote/address';
+import type { SettingsStore } from '../../settings/store';
 import type { Origin } from '../../store/catalog';
 import type { ProjectSource } from '../../protocol/protocol';
 import { Modal } from '../controls/Modal';
-import type { GitChoices } from '../git/git-choices';
 import { reveal } from '../page/wording';
 import type { OpenReplay } from './open-replay';
 
@@ -30,7 +30,7 @@ export function ForkButton({ replay: { session, file, page }, onFork }: Props): 
       {asking && session.origin && (
         <CloneQuestion
           origin={session.origin}
-          git={page.choices.git}
+          settings={page.settings}
           onAnswer={fork}
           onDismiss={() => setAsking(false)}
         />
@@ -41,19 +41,19 @@ export function ForkButton({ replay: { session, file, page }, onFork }: Props): 
 
 interface QuestionProps {
   readonly origin: Origin;
-  readonly git: GitChoices;
+  readonly settings: SettingsStore;
   readonly onAnswer: (withClone: boolean) => void;
   readonly onDismiss: () => void;
 }
 
 /** A link's word is not enough to reach a host: that takes a click which names it and the proxy. */
-function CloneQuestion({ origin, git, onAnswer, onDismiss }: QuestionProps): ReactNode {
+function CloneQuestion({ origin, settings, onAnswer, onDismiss }: QuestionProps): ReactNode {
   const { host } = new URL(origin.url);
-  const { proxy } = git.state;
+  const { proxy } = settings.git;
   const isProxied = needsProxy(origin.url);
 
   function fetchAndFork(): void {
-    if (isProxied) git.agree(proxy, 'code');
+    if (isProxied) settings.agreeToProxy(proxy, 'code');
     onAnswer(true);
   }
 

@@ -7,7 +7,7 @@ import { Notices } from '../frame/Notices';
 import { PageContext } from '../page/context';
 import type { Loaded } from '../page/use-loaded';
 import { reveal } from '../page/wording';
-import type { Choices } from '../settings/choices';
+import type { SettingsStore } from '../../settings/store';
 import { ForkButton } from './ForkButton';
 import { openReplay, type OpenReplay } from './open-replay';
 import { Replay } from './Replay';
@@ -19,29 +19,29 @@ import './replay.css';
 
 interface Props {
   readonly hash: string;
-  readonly choices: Choices;
+  readonly settings: SettingsStore;
   readonly startReader: () => SessionReader;
   /** Goes to the app, with a project to make there or with none. */
   readonly onLeave: (fork?: ProjectSource) => void;
 }
 
 /** A shared session, read-only. It runs nothing and stores nothing. */
-export function Viewer({ hash, choices, startReader, onLeave }: Props): ReactNode {
+export function Viewer({ hash, settings, startReader, onLeave }: Props): ReactNode {
   const [{ value: replay, error }, setLoaded] = useState<Loaded<OpenReplay>>({});
   useEffect(() => {
     const reader = startReader();
-    openReplay(hash, reader, choices).then(
+    openReplay(hash, reader, settings).then(
       (value) => setLoaded({ value }),
       (cause: unknown) => setLoaded({ error: messageOf(cause) }),
     );
     return () => reader.close();
-  }, [hash, choices, startReader]);
+  }, [hash, settings, startReader]);
 
   const name = replay && reveal(replay.session.name);
   useLayoutEffect(() => {
-    document.documentElement.dataset.theme = choices.state.preferences.theme;
+    document.documentElement.dataset.theme = settings.state.theme;
     document.title = [name, 'Shared session', 'Sandlark'].filter(Boolean).join(' · ');
-  }, [name, choices]);
+  }, [name, settings]);
 
   function onDrop(event: DragEvent): void {
     event.preventDefault();

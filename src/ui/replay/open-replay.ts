@@ -3,7 +3,7 @@ import { addressIn } from '../../share/link';
 import type { ReadSession, SessionReader } from '../../studio/replay/reader';
 import { openPage, type Page } from '../page/page';
 import { Store } from '../page/store';
-import type { Choices } from '../settings/choices';
+import type { SettingsStore } from '../../settings/store';
 
 export interface OpenReplay extends ReadSession {
   /** What the transcript's components read from. No agent stands behind it. */
@@ -13,7 +13,7 @@ export interface OpenReplay extends ReadSession {
 export async function openReplay(
   hash: string,
   { commands, failed }: SessionReader,
-  choices: Choices,
+  settings: SettingsStore,
 ): Promise<OpenReplay> {
   const address = addressIn(hash);
   if (!address) throw new Error('This address names no session.');
@@ -21,7 +21,7 @@ export async function openReplay(
   const read = await Promise.race([commands.openSession(address, here), failed]);
 
   const runtime = new Store<RuntimeStatus>({ state: 'starting', reason: '' });
-  const page = openPage(choices, runtime, () => commands);
+  const page = openPage(settings, runtime, () => commands);
   // Whatever would act waits while a turn runs, and in a replay that wait never ends.
   page.agent.update({ busy: true });
   return { ...read, page };

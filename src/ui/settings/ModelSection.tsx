@@ -4,17 +4,23 @@ import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
 import { Select } from '../controls/Select';
 import { ConnectionTest } from '../models/ConnectionTest';
 import { KeyField } from '../models/KeyField';
-import { presetDraft, settingsOf, withBaseUrl, type ModelDraft } from '../models/model-draft';
+import {
+  presetDraft,
+  settingsOf,
+  withBaseUrl,
+  withName,
+  type ModelDraft,
+} from '../models/model-draft';
 import { ModelPicker } from '../models/ModelPicker';
 import { usePage } from '../page/context';
 import type { SectionProps } from './settings-draft';
 import '../models/models.css';
 
 export function ModelSection({ draft: { model }, onChange }: SectionProps): ReactNode {
-  const { choices } = usePage();
+  const { settings } = usePage();
   const change = (fields: Partial<ModelDraft>): void =>
     onChange({ model: { ...model, ...fields } });
-  const settings = settingsOf(model, choices);
+  const endpoint = settingsOf(model, settings);
   const { setUp } = PRESETS[model.provider];
   return (
     <section>
@@ -50,24 +56,26 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
       <KeyField draft={model} onChange={change} />
       <div className="field-row model-row">
         <ModelPicker
-          settings={settings}
+          settings={endpoint}
           value={model.name}
-          onChange={(name, listed) =>
-            change({ name, contextTokens: String(listed?.contextTokens ?? model.contextTokens) })
-          }
+          onChange={(name, listed) => change(withName(model, name, listed))}
         />
         <label className="field">
           Context window
           <input
             inputMode="numeric"
-            placeholder={`${DEFAULT_CONTEXT_TOKENS} tokens`}
+            placeholder={
+              model.provider === 'ollama' ? 'As Ollama says' : `${DEFAULT_CONTEXT_TOKENS} tokens`
+            }
             value={model.contextTokens}
-            onChange={(event) => change({ contextTokens: event.target.value })}
+            onChange={(event) =>
+              change({ contextTokens: event.target.value, isWindowOfNext: !model.name.trim() })
+            }
           />
         </label>
       </div>
       {/* A result holds only for the settings that were tested. */}
-      <ConnectionTest key={JSON.stringify(settings)} draft={model} settings={settings} />
+      <ConnectionTest key={JSON.stringify(endpoint)} draft={model} settings={endpoint} />
     </section>
   );
 }

@@ -14,7 +14,7 @@ const PROFILE_NAMES: Record<Profile, string> = {
 const EXAMPLES = { tool: 'delete', path: '.env*', command: 'git push', host: '*.example.com' };
 
 export function RulesSection({ draft, onChange }: SectionProps): ReactNode {
-  const { host } = usePage().choices;
+  const { host } = usePage().settings;
   const { rules, profiles } = draft;
 
   function setProfile(profile: Profile, on: boolean): void {

@@ -1,7 +1,9 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
+import { askForLocalNetwork } from '../../base/local-network';
 import { Alert } from '../controls/Alert';
 import { Modal } from '../controls/Modal';
+import { isBlank } from '../models/model-draft';
 import { usePage } from '../page/context';
 import { saveNotes } from './note-edits';
 import { SectionList, type SectionListHandle } from './SectionList';
@@ -10,13 +12,13 @@ import { draftOf, saveDraft, type SettingsDraft } from './settings-draft';
 import './settings.css';
 
 export function SettingsDialog(): ReactNode {
-  const { choices, commands, view } = usePage();
-  const [draft, setDraft] = useState(() => draftOf(choices));
+  const { settings, commands, view } = usePage();
+  const [draft, setDraft] = useState(() => draftOf(settings, view.state.loggedInTo));
   const [fault, setFault] = useState<string | null>(null);
   const sections = useRef<SectionListHandle>(null);
 
   const change = (fields: Partial<SettingsDraft>): void => setDraft({ ...draft, ...fields });
-  const close = (): void => view.update({ settingsOpen: false });
+  const close = (): void => view.update({ settingsOpen: false, loggedInTo: null });
 
   function save(): void {
     const faults = SECTIONS.map(({ faultOf }) => faultOf?.(draft) ?? null);
@@ -27,7 +29,8 @@ export function SettingsDialog(): ReactNode {
   }
 
   async function store(): Promise<void> {
-    saveDraft(draft, choices);
+    saveDraft(draft, settings);
+    if (!isBlank(draft.model)) void askForLocalNetwork(draft.model.baseUrl.trim());
     await saveNotes(draft.notes, commands);
   }
 

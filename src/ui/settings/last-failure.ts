@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { LastFailure } from '../../runtime/host/choose';
-import { readStored, type KeyValues } from '../page/stored';
+import { readStored, type KeyValues } from '../../base/stored';
 
 const KEY = 'sandlark.webcontainer';
 

@@ -55,7 +55,7 @@ export const SECTIONS: readonly SettingsSection[] = [
     name: 'Web and services',
     icon: Globe,
     Fields: WebSection,
-    faultOf: ({ services }) => webFaultOf(services),
+    faultOf: ({ web }) => webFaultOf(web),
   },
   { name: 'MCP servers', icon: Plug, Fields: McpSection },
   { name: 'Tools', icon: Wrench, Fields: ToolsSection },

@@ -1,16 +1,18 @@
 // The Settings form's values, and how they become the user's choices.
 import { ruleSchema, type Profile, type Rule } from '../../settings/rules';
 import type { Preferences } from '../../settings/settings';
-import { gitDraftOf, saveGitDraft, type GitDraft } from '../git/git-draft';
-import { modelDraftOf, saveModel, type ModelDraft } from '../models/model-draft';
-import type { KeptWeb } from '../web/web-choices';
-import { saveWebDraft } from '../web/web-draft';
+import type { WebSettings } from '../../settings/web';
+import { gitDraftOf, gitChoices, type GitDraft } from '../git/git-draft';
+import { modelDraftOf, modelChoices, type ModelDraft } from '../models/model-draft';
+import { tidyWeb } from '../web/web-draft';
 import { toolChoices, toolsDraftOf, type ToolsDraft } from '../tools/tools-draft';
-import type { Choices } from './choices';
+import type { SettingsStore } from '../../settings/store';
 import { turnChoices, turnsDraftOf, type TurnsDraft } from './turns-draft';
 import type { NoteEdits } from './note-edits';
 
 export interface SettingsDraft {
+  /** The choices when the form was opened. Only what differs from them is saved. */
+  readonly before: Preferences;
   readonly model: ModelDraft;
   readonly theme: Preferences['theme'];
   readonly runtime: NonNullable<Preferences['runtime']>;
@@ -20,7 +22,7 @@ export interface SettingsDraft {
   readonly profiles: readonly Profile[];
   readonly rules: readonly Rule[];
   readonly git: GitDraft;
-  readonly services: KeptWeb;
+  readonly web: WebSettings;
   readonly memory: boolean;
   readonly notes: NoteEdits;
 }
@@ -32,40 +34,43 @@ export interface SectionProps {
 
 export const CONDITIONS = ['tool', 'path', 'command', 'host'] as const;
 
-export function draftOf({ settings, state, host, git, services }: Choices): SettingsDraft {
-  const { theme, runtime, profiles, rules } = state.preferences;
+export function draftOf(settings: SettingsStore, loggedInTo: string | null = null): SettingsDraft {
+  const { state, inForce, host } = settings;
   return {
-    model: modelDraftOf(settings.model, state.loggedInTo),
-    theme,
-    runtime: runtime ?? host.runtime ?? 'auto',
-    planLocation: settings.planLocation,
-    turns: turnsDraftOf(settings),
-    tools: toolsDraftOf(settings),
-    profiles,
-    rules,
-    git: gitDraftOf(git),
-    services: services.kept,
-    memory: settings.memory,
+    before: state,
+    model: modelDraftOf(inForce.model, loggedInTo),
+    theme: state.theme,
+    runtime: state.runtime ?? host.runtime ?? 'auto',
+    planLocation: inForce.planLocation,
+    turns: turnsDraftOf(inForce),
+    tools: toolsDraftOf(inForce),
+    profiles: state.profiles,
+    rules: state.rules,
+    git: gitDraftOf(settings),
+    web: state.web,
+    memory: state.memory,
     notes: new Map(),
   };
 }
 
 /** A value that equals the host's default is not kept, so that it follows the host's changes. */
-export function saveDraft(draft: SettingsDraft, choices: Choices): void {
-  const { host } = choices;
-  saveModel(draft.model, choices);
-  saveGitDraft(draft.git, choices.git);
-  saveWebDraft(draft.services, choices.services);
-  choices.prefer({
+export function saveDraft(draft: SettingsDraft, settings: SettingsStore): void {
+  const { host } = settings;
+  const { before } = draft;
+  const chosen: Partial<Preferences> = {
+    ...modelChoices(draft.model, settings, before),
+    ...gitChoices(draft.git, before),
+    ...turnChoices(draft.turns, host),
+    ...toolChoices(draft.tools, host),
+    web: tidyWeb(draft.web),
     theme: draft.theme,
     memory: draft.memory,
     runtime: unless(draft.runtime, host.runtime ?? 'auto'),
     planLocation: unless(draft.planLocation, host.planLocation ?? 'project'),
-    ...turnChoices(draft.turns, host),
-    ...toolChoices(draft.tools, host),
     profiles: [...draft.profiles],
     rules: draft.rules.flatMap(withoutBlanks),
-  });
+  };
+  settings.prefer(chosen, before);
 }
 
 function unless<Value>(value: Value, fallback: Value): Value | undefined {

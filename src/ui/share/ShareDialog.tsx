@@ -19,7 +19,7 @@ const SCOPES: readonly (readonly [scope: ShareScope, title: string, text: string
 ];
 
 export function ShareDialog({ onClose }: { readonly onClose: () => void }): ReactNode {
-  const { choices, commands, documents } = usePage();
+  const { settings, commands, documents } = usePage();
   const hasProject = useAgent((agent) => agent.project !== null);
   const [options, setOptions] = useState<ShareOptions>({
     scope: 'full',
@@ -32,8 +32,8 @@ export function ShareDialog({ onClose }: { readonly onClose: () => void }): Reac
   const { value: packed, error } = useLoaded(
     useCallback(async () => {
       await documents.flush();
-      return commands.shareSession(options, credentialsOf(choices, localStorage));
-    }, [choices, commands, documents, options]),
+      return commands.shareSession(options, credentialsOf(settings, localStorage));
+    }, [settings, commands, documents, options]),
   );
   const link = packed && linkTo(packed);
   // What was said of the last link stays in place, dimmed, so that no control jumps or loses focus.

@@ -28,7 +28,7 @@ interface Editing {
 }
 
 export function McpSection({ draft: { tools }, onChange }: SectionProps): ReactNode {
-  const { host } = usePage().choices;
+  const { host } = usePage().settings;
   const [editing, setEditing] = useState<Editing | 'json' | null>(null);
   const servers = tools.mcpServers;
   const change = (mcpServers: McpServers): void => onChange({ tools: { ...tools, mcpServers } });

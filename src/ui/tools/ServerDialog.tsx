@@ -25,8 +25,8 @@ export function ServerDialog({ name, server, taken, onDone, onClose }: Props): R
     const named = field('name');
     if (taken.includes(named)) throw new Error(`Another server is named ${named}.`);
     const written = parseServer(named, type === 'stdio' ? stdioIn(field) : remoteIn(field, type));
-    const { levels, disabled, projectId } = server ?? {};
-    onDone(named, { ...written, levels, disabled, projectId });
+    const { levels, disabled, projectId, remember } = server ?? {};
+    onDone(named, { ...written, levels, disabled, projectId, remember });
   }
 
   return (

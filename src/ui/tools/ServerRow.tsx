@@ -3,10 +3,12 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import { askForLocalNetwork } from '../../base/local-network';
 import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
+import { lacksToken } from '../../settings/tool-credentials';
 import { Alert } from '../controls/Alert';
 import { IconButton } from '../controls/IconButton';
 import { useAgent, usePage } from '../page/context';
 import { reveal } from '../page/wording';
+import { TokenKeeping } from './TokenKeeping';
 import { ToolLevels } from './ToolLevels';
 
 interface Props {
@@ -19,9 +21,9 @@ interface Props {
 }
 
 export function ServerRow({ name, server, onChange, onEdit, onRemove }: Props): ReactNode {
-  const { choices } = usePage();
+  const { settings } = usePage();
   const live = useAgent(({ mcpServers }) => mcpServers.find((status) => status.name === name));
-  const saved = choices.settings.mcpServers?.[name];
+  const saved = settings.inForce.mcpServers?.[name];
   const test = useTest(server);
   const status =
     test.status ?? (saved && addressOf(saved) === addressOf(server) ? live : undefined);
@@ -45,8 +47,9 @@ export function ServerRow({ name, server, onChange, onEdit, onRemove }: Props): 
         <IconButton icon={Pencil} label="Edit" onClick={onEdit} />
         {onRemove && <IconButton icon={X} label="Remove" onClick={onRemove} />}
       </div>
+      <TokenKeeping holder={server} onChange={(remember) => onChange({ ...server, remember })} />
       {test.isRunning && <progress aria-label="Connecting" />}
-      {!test.isRunning && status?.problem && <Alert>{status.problem}</Alert>}
+      {!test.isRunning && status?.problem && !lacksToken(server) && <Alert>{status.problem}</Alert>}
       {status && (status.tools.length > 0 || (test.status && !status.problem)) && (
         <ToolLevels
           tools={status.tools}

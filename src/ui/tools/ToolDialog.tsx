@@ -51,6 +51,7 @@ export function ToolDialog({ tool, taken, onDone, onClose }: Props): ReactNode {
       parameters: parseObject(field('parameters') || '{}', 'The schema'),
       level,
       body: bodyIn(field, kind),
+      remember: tool?.remember,
     };
     await commands.checkCustomTool(written);
     onDone(written);

@@ -4,6 +4,7 @@ import { IconButton } from '../controls/IconButton';
 import { usePage } from '../page/context';
 import { useLoaded } from '../page/use-loaded';
 import type { SectionProps } from '../settings/settings-draft';
+import { TokenKeeping } from './TokenKeeping';
 import { ToolDialog } from './ToolDialog';
 import type { ToolsDraft } from './tools-draft';
 import './tools.css';
@@ -22,14 +23,14 @@ export function ToolsSection({ draft: { tools }, onChange }: SectionProps): Reac
         Give the model a shell command, an HTTP request or a script of your own.
       </p>
       <div className="tool-list">
-        {customTools.map(({ name, description, level }, index) => (
-          <div key={name} role="group" aria-label={name}>
+        {customTools.map((tool, index) => (
+          <div key={tool.name} role="group" aria-label={tool.name}>
             <div className="tool-item">
-              <strong className="clipped">{name}</strong>
-              <span className="hint clipped" title={description}>
-                {description}
+              <strong className="clipped">{tool.name}</strong>
+              <span className="hint clipped" title={tool.description}>
+                {tool.description}
               </span>
-              <span className="tag">{level}</span>
+              <span className="tag">{tool.level}</span>
               <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(index)} />
               <IconButton
                 icon={X}
@@ -37,6 +38,12 @@ export function ToolsSection({ draft: { tools }, onChange }: SectionProps): Reac
                 onClick={() => change({ customTools: customTools.toSpliced(index, 1) })}
               />
             </div>
+            <TokenKeeping
+              holder={tool}
+              onChange={(remember) =>
+                change({ customTools: customTools.with(index, { ...tool, remember }) })
+              }
+            />
           </div>
         ))}
       </div>

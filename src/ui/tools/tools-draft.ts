@@ -1,7 +1,8 @@
 // The values of the MCP servers and Tools sections, and how they become the user's choices.
 import type { CustomTool } from '../../settings/custom-tools';
-import { addressOf, type McpServer, type McpServers } from '../../settings/mcp';
+import { addressOf, type McpServers } from '../../settings/mcp';
 import type { HostConfig, Preferences, Settings } from '../../settings/settings';
+import { tokensIn } from '../../settings/tool-credentials';
 
 export interface ToolsDraft {
   /** The host's too. */
@@ -21,19 +22,17 @@ export function toolChoices(
   host: HostConfig,
 ): Pick<Preferences, keyof ToolsDraft> {
   const hosted = new Map(Object.entries(host.mcpServers ?? {}));
-  const own = Object.entries(draft.mcpServers).filter(
-    ([name, server]) => !isUntouched(server, hosted.get(name)),
-  );
+  const own = Object.entries(draft.mcpServers).flatMap(([name, server]) => {
+    const hosts = hosted.get(name);
+    if (!hosts || addressOf(server) !== addressOf(hosts)) return [[name, server] as const];
+    const isUntouched =
+      Boolean(server.disabled) === Boolean(hosts.disabled) &&
+      Object.keys(server.levels ?? {}).length === 0;
+    // Every visitor can read what the host wrote, so none of it is kept for the tab alone.
+    const remember = tokensIn(server).length > 0 || undefined;
+    return isUntouched ? [] : [[name, { ...server, remember }] as const];
+  });
   return { ...draft, mcpServers: Object.fromEntries(own) };
-}
-
-function isUntouched(server: McpServer, hosted?: McpServer): boolean {
-  return (
-    hosted !== undefined &&
-    addressOf(server) === addressOf(hosted) &&
-    Boolean(server.disabled) === Boolean(hosted.disabled) &&
-    Object.keys(server.levels ?? {}).length === 0
-  );
 }
 
 export function without<Value>(

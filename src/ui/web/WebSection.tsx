@@ -9,10 +9,8 @@ type TextName = Extract<keyof WebSettings, `${string}${'Url' | 'Key' | 'From' | 
 
 const { openai, google, fal } = IMAGE_PROVIDERS;
 
-export function WebSection({ draft: { services }, onChange }: SectionProps): ReactNode {
-  const { web, remember } = services;
-  const change = (fields: Partial<WebSettings>): void =>
-    onChange({ services: { remember, web: { ...web, ...fields } } });
+export function WebSection({ draft: { web }, onChange }: SectionProps): ReactNode {
+  const change = (fields: Partial<WebSettings>): void => onChange({ web: { ...web, ...fields } });
   const field = (name: TextName, label: string, placeholder?: string): ReactNode => (
     <Line
       label={label}
@@ -87,8 +85,8 @@ export function WebSection({ draft: { services }, onChange }: SectionProps): Rea
       <label className="check">
         <input
           type="checkbox"
-          checked={remember}
-          onChange={(event) => onChange({ services: { web, remember: event.target.checked } })}
+          checked={web.remember}
+          onChange={(event) => change({ remember: event.target.checked })}
         />
         Keep these keys, webhooks and the relay once this tab is closed
       </label>

@@ -5,7 +5,6 @@ import {
   type Webhook,
   type WebSettings,
 } from '../../settings/web';
-import type { KeptWeb, WebChoices } from './web-choices';
 
 const SERVICE_HOSTS: [Webhook['service'], RegExp][] = [
   ['slack', /\bslack(-gov)?\.com\//],
@@ -20,15 +19,15 @@ export function serviceAt(url: string): Webhook['service'] | undefined {
 }
 
 /** Trimmed, and without the webhooks that were left blank. */
-function tidy(web: WebSettings): WebSettings {
+export function tidyWeb(web: WebSettings): WebSettings {
   return webSettingsSchema.parse({
     ...web,
     webhooks: web.webhooks.filter(({ url }) => url.trim()),
   });
 }
 
-export function webFaultOf(draft: KeptWeb): string | null {
-  const web = tidy(draft.web);
+export function webFaultOf(draft: WebSettings): string | null {
+  const web = tidyWeb(draft);
   const addresses = [
     ['The reader service', web.readerUrl],
     ['The Tavily address', web.searchUrl],
@@ -54,8 +53,4 @@ export function webFaultOf(draft: KeptWeb): string | null {
   const names = web.webhooks.map((hook) => nameOfWebhook(hook).toLowerCase());
   const twice = names.find((name, index) => names.indexOf(name) < index);
   return twice ? `Two webhooks are called “${twice}”. Give each a name of its own.` : null;
-}
-
-export function saveWebDraft(draft: KeptWeb, choices: WebChoices): void {
-  choices.keep({ ...draft, web: tidy(draft.web) });
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { damagedBytes, damagedJson, runs } from '../../../e2e/support/damage';
-import { preferencesSchema, resolveSettings } from '../../settings/settings';
+import { damagedBytes, damagedJson, runs } from '../../e2e/support/damage';
+import { preferencesSchema, resolveSettings } from './settings';
 import { parseHostConfig } from './host-config';
 
 const DEFAULTS = {
