@@ -26,6 +26,39 @@ test('a server becomes a job that outlives the turn, until a restore', async ({ 
   expect(model.results()).toEqual([expect.stringContaining('Connection refused')]);
 });
 
+test('beside a server the earlier files are checked, and a job that crashes stays listed @extended', async ({
+  app,
+  page,
+  model,
+}) => {
+  await app.open({
+    'package.json': '{ "scripts": { "test": "node check.js" } }',
+    'check.js': 'process.exit(1)',
+    'server.js': SERVER,
+  });
+  await app.setMode('Full');
+  await app.send(
+    'Go',
+    run('node server.js & until lsof -ti:3000; do sleep 0.1; done'),
+    run('node server.js & wait'),
+    call('write_file', { path: 'b', content: '' }),
+    say('Done'),
+    say('Not mine'),
+  );
+  await expect(app.transcript).toContainText('already failing before this turn');
+  expect(model.results()[1]).toContain('EADDRINUSE');
+
+  const crashed = page
+    .getByRole('list', { name: 'Jobs' })
+    .getByRole('listitem')
+    .filter({ hasText: 'exit 1' });
+  await crashed.getByRole('button', { name: 'Show log' }).click();
+  await expect(page.getByRole('tabpanel', { name: 'Terminal 1' })).toContainText('EADDRINUSE');
+  await app.button('Dismiss job 102').click();
+  await expect(crashed).toBeHidden();
+  await expect(app.button('End job 101')).toBeVisible();
+});
+
 test("with background the model yields, is woken with the job's log, and Restore covers the job @extended", async ({
   app,
   model,

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import type { Page } from '@playwright/test';
-import { call, expect, say, test, zipOf, type App } from './support/app';
+import { call, expect, run, say, test, zipOf, type App } from './support/app';
 import { listen } from './support/loopback';
 import { EVERYTHING, publishInstalled, startEverything } from './support/mcp-servers';
 import type { ModelServer } from './support/model-server';
@@ -228,6 +228,16 @@ test('runs the user’s own tools, whose arguments stay data', async ({ app, pag
     await page.reload();
     await expect(page.getByRole('treeitem')).toBeVisible();
 
+    // A read tool runs beside a server.
+    await app.send(
+      'Serve',
+      run(`node -e "http.createServer().listen(3000)" & until lsof -ti:3000; do sleep 0.1; done`),
+      say('Serving.'),
+    );
+    await app.answer('Once');
+    await expect(app.transcript).toContainText('Serving.');
+    await app.idle();
+
     await app.send(
       'Use them',
       ...['note', 'file', 'inspect'].map((name) => call(name, { v: awkward })),
@@ -243,7 +253,7 @@ test('runs the user’s own tools, whose arguments stay data', async ({ app, pag
     await app.idle();
 
     expect(offered(model)).not.toContain('delete');
-    expect(model.results().slice(2)).toEqual([
+    expect(model.results().slice(3)).toEqual([
       expect.stringMatching(/\{"same":true\}.*dropped/s),
       expect.stringContaining('switched delete off'),
     ]);

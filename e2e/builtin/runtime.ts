@@ -23,8 +23,7 @@ export function useRuntime() {
     run: (argv: string[], files = {}, stdin = '') =>
       shared.harness.evaluate(
         async ({ runtime, load, start }, { argv, files, stdin }) => {
-          await load(runtime, files);
-          return start(runtime, argv, stdin).result;
+          return start(await load(runtime, files), argv, stdin).result;
         },
         { argv, files, stdin },
       ),

@@ -1,19 +1,21 @@
-import type { ProcessHost, Runtime } from '../../src/runtime/port';
+import { COMMAND_NAMES } from '../../src/shell/commands';
+import type { Mount, ProcessHost, Runtime } from '../../src/runtime/port';
 
 const encoder = new TextEncoder();
 
-/** Replaces the project with these text files. */
+/** Gives a new main mount with these text files. */
 export async function load(runtime: Runtime, files: Record<string, string>) {
-  await runtime.removeOwned('');
-  await runtime.sync(
+  const mount = await runtime.mount(COMMAND_NAMES);
+  await mount.sync(
     Object.entries(files).map(([path, text]) => ({
-      path,
+      path: `/project/${path}`,
       entry: { kind: 'file', bytes: encoder.encode(text) },
     })),
   );
+  return mount;
 }
 
-export function start(runtime: Runtime, argv: string[], stdin = '') {
+export function start(mount: Mount, argv: string[], stdin = '') {
   const output = { stdout: '', stderr: '' };
   const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
   const host: ProcessHost = {
@@ -21,6 +23,9 @@ export function start(runtime: Runtime, argv: string[], stdin = '') {
       (output[stream] += decoders[stream].decode(bytes, { stream: true })),
     runShell: () => ({ exit: Promise.resolve(127), kill() {} }),
   };
-  const process = runtime.spawn({ argv, cwd: '', env: {}, stdin: encoder.encode(stdin) }, host);
+  const process = mount.spawn(
+    { group: 1, argv, cwd: '/project', env: {}, stdin: encoder.encode(stdin) },
+    host,
+  );
   return { process, output, result: process.exit.then((code) => ({ code, ...output })) };
 }

@@ -3,6 +3,8 @@
 
 /** Where the shell and the runtimes see the tree. */
 export const PROJECT_ROOT = '/project';
+/** Where they keep scratch files, which are never saved. */
+export const TEMP_ROOT = '/tmp';
 
 /** The same bound as Linux. */
 export const MAX_PATH_LENGTH = 4096;
@@ -28,6 +30,15 @@ export function nameOf(path: string): string {
 /** Whether `path` is `folder` or lies below it. */
 export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The normal path for an absolute one, or `null` if it is outside the project. */
+export function projectPathOf(path: string): string | null {
+  return isWithin(path, PROJECT_ROOT) ? path.slice(PROJECT_ROOT.length + 1) : null;
+}
+
+export function absolutePathOf(path: string): string {
+  return joinPath(PROJECT_ROOT, path);
 }
 
 /** Who holds a path of the project. Only what the tree holds is diffed and journalled. */

@@ -1,6 +1,7 @@
-// The port behind which programs run. Paths are normal paths: relative to the project's root.
+// The port behind which programs run. Paths are absolute, as programs see them.
 import type { Bytes } from '../base/hash';
 import type { Unsubscribe } from '../base/listeners';
+import { ownerOf, projectPathOf, TEMP_ROOT } from '../fs/paths';
 
 export type RuntimeName = 'webcontainer' | 'builtin';
 
@@ -21,6 +22,35 @@ export interface FileUpdate {
   readonly entry: RuntimeEntry | null;
 }
 
+/** Whether a path is kept alike on both sides of the port: it is in the tree, or in `/tmp`. */
+export function isMirrored(path: string): boolean {
+  const normal = projectPathOf(path);
+  return normal ? ownerOf(normal) === 'tree' : path.startsWith(`${TEMP_ROOT}/`);
+}
+
+export interface FileChange extends FileUpdate {
+  /** The file was written anew, not added to, so it owes nothing to what stood there. */
+  readonly isRewrite?: boolean;
+}
+
+/** Says that a group's program read a file of the tree, as it was last synced or taken. */
+export interface FileRead {
+  readonly group: number;
+  readonly path: string;
+}
+
+export interface Synced {
+  /** The updates that were not applied, as they would have overwritten a change that is not yet taken. */
+  readonly passedOver: readonly string[];
+  /** Those since the last `sync` or `takeChanges`, on a runtime that sees reads. */
+  readonly reads: readonly FileRead[];
+}
+
+export interface Taken extends Pick<Synced, 'reads'> {
+  /** Each folder comes before its children. They may echo a `sync`. */
+  readonly changes: readonly FileChange[];
+}
+
 export type StreamName = 'stdout' | 'stderr';
 export type OutputListener = (stream: StreamName, bytes: Bytes) => void;
 
@@ -33,6 +63,10 @@ export interface TerminalSize {
 export type TerminalStreams = Readonly<Record<'stdin' | StreamName, boolean>>;
 
 export interface SpawnRequest {
+  /** Names the programs whose changes are taken together: those of one line. It is never 0. */
+  readonly group: number;
+  /** It belongs to a job. A runtime that cannot tell who opened a port goes by this. */
+  readonly isLasting?: boolean;
   /** The program as it was named (`node`, a package's bin, `./cli.js`), then its arguments. */
   readonly argv: readonly string[];
   readonly cwd: string;
@@ -64,7 +98,7 @@ export interface RunningProcess {
 }
 
 /** A line that a program wants run by the shell: an npm script, or `child_process.exec`. */
-export interface ShellRequest extends Omit<SpawnRequest, 'argv' | 'terminal'> {
+export interface ShellRequest extends Pick<SpawnRequest, 'cwd' | 'env' | 'stdin' | 'interactive'> {
   readonly line: string;
   /** Those that it inherits from a program in a user's terminal. */
   readonly terminalStreams?: TerminalStreams;
@@ -75,6 +109,10 @@ export interface ProcessHost {
   /** Runs a line within this process's own approval. */
   readonly runShell: (request: ShellRequest, onOutput: OutputListener) => RunningProcess;
   readonly onRawMode?: (isRaw: boolean) => void;
+  /** Called soon after `takeChanges` has something new for its group. */
+  readonly onChange?: () => void;
+  /** Told of the ports of the process and its children. Its exit closes them all. */
+  readonly onPort?: (event: PortEvent) => void;
 }
 
 export interface PortEvent {
@@ -129,27 +167,65 @@ export interface OwnedChild {
   readonly kind: 'file' | 'directory';
 }
 
-export interface Runtime {
-  readonly name: RuntimeName;
+export interface ForkOptions {
+  /** Its programs reach its parent's servers, and listen beside them. By default its ports are its own. */
+  readonly sharesPorts?: boolean;
+}
 
+/** A file system with the programs that run on it. */
+export interface Mount {
   /** Applies updates in order, creating missing parents. */
-  sync(updates: readonly FileUpdate[]): Promise<void>;
+  sync(updates: readonly FileUpdate[]): Promise<Synced>;
 
   spawn(request: SpawnRequest, host: ProcessHost): RunningProcess;
 
   /**
-   * What programs changed outside `node_modules` since the last call, each folder before its
-   * children. Called after an exit, it holds all that the process did. It may echo a `sync`.
+   * What a group's programs changed in the tree and in `/tmp` since the last call. Called after an
+   * exit, it holds all that the process did.
    */
-  takeChanges(): Promise<FileUpdate[]>;
-
-  /** Calls back soon after `takeChanges` has something new to give. */
-  onChange(listener: () => void): Unsubscribe;
-
-  onPort(listener: (event: PortEvent) => void): Unsubscribe;
+  takeChanges(group: number): Promise<Taken>;
 
   /** Resolves with the whole response, or with `null` if nothing listens on the port. */
-  request?(request: ServerRequest): Promise<ServerResponse | null>;
+  request(request: ServerRequest): Promise<ServerResponse | null>;
+
+  /** Reads any path, following symlinks. It is how `node_modules` is seen. `null` if absent. */
+  readOwned(path: string): Promise<OwnedEntry | null>;
+
+  /** Removes a `node_modules` folder or something in one. */
+  removeOwned(path: string): Promise<void>;
+
+  /**
+   * Gives a copy, `node_modules` included. What was not yet taken here is group 0's change there.
+   *
+   * Absent on a runtime that has one file system and a real network. Such a runtime cannot tell who
+   * wrote a file either: `takeChanges` gives what any program changed, and groups must take turns.
+   */
+  readonly fork?: (options: ForkOptions) => Promise<Fork>;
+
+  /** Takes over a group's running programs from another mount, with their open files and their ports. */
+  adopt(group: number): Promise<void>;
+
+  /** Kills its programs, and discards its files and its forks. */
+  close(): Promise<void>;
+}
+
+export interface Fork extends Mount {
+  /** Gives its parent what it changed in `node_modules`. */
+  land(): Promise<void>;
+}
+
+/** Its ports and its servers are those of the main mount, which the preview shows. */
+export interface Runtime extends Pick<Mount, 'request'> {
+  readonly name: RuntimeName;
+
+  /**
+   * Gives an empty main mount, and closes the one before.
+   *
+   * @param commands The shell's own, which programs look for on the `PATH` before they start one.
+   */
+  mount(commands: readonly string[]): Promise<Mount>;
+
+  onPort(listener: (event: PortEvent) => void): Unsubscribe;
 
   /** How the preview reaches servers on a runtime that gives their ports no `url`. */
   stream?(request: ServerRequest, onPart: (part: ResponsePart) => void): Exchange;
@@ -159,12 +235,6 @@ export interface Runtime {
 
   /** Calls back if the runtime dies. By then its processes have exited and its files are gone. */
   onLost(listener: (reason: string) => void): Unsubscribe;
-
-  /** Reads any path, following symlinks. It is how `node_modules` is seen. `null` if absent. */
-  readOwned(path: string): Promise<OwnedEntry | null>;
-
-  /** Removes a `node_modules` folder or something in one; `''` empties the whole project folder. */
-  removeOwned(path: string): Promise<void>;
 
   dispose(): void;
 }

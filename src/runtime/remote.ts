@@ -1,18 +1,21 @@
 // Carries the runtime port between the page, where runtimes live, and the agent's worker.
-import { expose, proxy, transfer, wrap } from 'comlink';
+import { expose, proxy, releaseProxy, transfer, wrap } from 'comlink';
+import type { ProxyMarked, Remote } from 'comlink';
 import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
-import { Listeners } from '../base/listeners';
+import { onAbort } from '../base/waiting';
 import {
   INTERRUPTED,
   KILLED,
+  type Fork,
+  type ForkOptions,
+  type Mount,
   type OutputListener,
   type OwnedEntry,
   type PortEvent,
   type ProcessHost,
   type RunningProcess,
   type Runtime,
-  type RuntimeName,
   type ShellRequest,
   type SpawnRequest,
   type StreamName,
@@ -24,6 +27,8 @@ type ProcessMessage =
   | { readonly type: 'output'; readonly stream: StreamName; readonly bytes: Bytes }
   | { readonly type: 'shell'; readonly request: ShellRequest; readonly port: MessagePort }
   | { readonly type: 'raw-mode'; readonly isRaw: boolean }
+  | { readonly type: 'change' }
+  | { readonly type: 'port'; readonly event: PortEvent }
   | { readonly type: 'exit'; readonly code: number };
 
 type ProcessControl =
@@ -31,95 +36,87 @@ type ProcessControl =
   | { readonly type: 'input'; readonly bytes: Bytes | null }
   | { readonly type: 'resize'; readonly size: TerminalSize };
 
-type RuntimeEvent =
-  | { readonly type: 'change' }
-  | { readonly type: 'port'; readonly event: PortEvent }
-  | { readonly type: 'lost'; readonly reason: string };
-
-type Served = Required<
-  Pick<Runtime, 'sync' | 'takeChanges' | 'readOwned' | 'removeOwned' | 'request'>
-> & { spawn(request: SpawnRequest, port: MessagePort): void };
+interface ServedMount extends Omit<Fork, 'spawn' | 'fork'>, ProxyMarked {
+  readonly canFork: boolean;
+  spawn(request: SpawnRequest, port: MessagePort): void;
+  fork(options: ForkOptions): Promise<ServedMount>;
+}
 
 interface Service {
-  /** Waits for a runtime, and serves it on `port`. */
-  open(port: MessagePort, onEvent: (event: RuntimeEvent) => void): Promise<RuntimeName>;
+  mount(commands: readonly string[], onLost: (reason: string) => void): Promise<ServedMount>;
 }
 
 /** Gives the runtime that is up, once one is, or rejects with why there is none. */
 export type RuntimeSource = () => Promise<Runtime>;
 
+/** `Runtime.mount` on the runtime that is up. `lost` is aborted, with the reason, when that one dies. */
+export type MountSource = (
+  commands: readonly string[],
+) => Promise<{ readonly mount: Mount; readonly lost: AbortSignal }>;
+
 export function serveRuntimes(source: RuntimeSource, port: MessagePort): void {
+  let forgetLast: (() => void) | undefined;
   const service: Service = {
-    async open(calls, onEvent) {
+    async mount(commands, onLost) {
       const runtime = await source();
-      runtime.onChange(() => onEvent({ type: 'change' }));
-      runtime.onPort((event) => onEvent({ type: 'port', event }));
-      runtime.onLost((reason) => onEvent({ type: 'lost', reason }));
-      const served: Served = {
-        sync: (updates) => runtime.sync(updates),
-        takeChanges: () => runtime.takeChanges(),
-        readOwned: (path) => runtime.readOwned(path),
-        removeOwned: (path) => runtime.removeOwned(path),
-        request: async (request) => (await runtime.request?.(request)) ?? null,
-        spawn: (request, port) => serveProcess(port, (host) => runtime.spawn(request, host)),
-      };
-      expose(served, calls);
-      return runtime.name;
+      forgetLast?.();
+      forgetLast = runtime.onLost(onLost);
+      return serveMount(await runtime.mount(commands));
     },
   };
   expose(service, port);
 }
 
-/** The far end of `serveRuntimes`. It gives the same runtime until that one is lost. */
-export function remoteRuntimes(port: MessagePort): RuntimeSource {
+/** The far end of `serveRuntimes`. */
+export function remoteMounts(port: MessagePort): MountSource {
   const service = wrap<Service>(port);
-  let current: Promise<Runtime> | null = null;
+  return async (commands) => {
+    const loss = new AbortController();
+    const onLost = proxy((reason: string) => loss.abort(reason));
+    const served = await unlessLost(service.mount(commands, onLost), loss.signal);
+    return { mount: await remoteMount(served, loss.signal), lost: loss.signal };
+  };
+}
 
-  async function open(): Promise<Runtime> {
-    const { port1, port2 } = new MessageChannel();
-    const served = wrap<Served>(port1);
-    const changes = new Listeners<void>();
-    const ports = new Listeners<PortEvent>();
-    const losses = new Listeners<string>();
+function serveMount(mount: Mount & Partial<Fork>): ServedMount {
+  const unsupported = (): Promise<never> =>
+    Promise.reject(new Error('This mount has no such call.'));
+  const { fork = unsupported, land = unsupported } = mount;
+  return proxy({
+    ...mount,
+    land,
+    canFork: mount.fork !== undefined,
+    fork: async (options: ForkOptions) => serveMount(await fork(options)),
+    spawn: (request: SpawnRequest, port: MessagePort) =>
+      serveProcess(port, (host) => mount.spawn(request, host)),
+  });
+}
 
-    function onEvent(event: RuntimeEvent): void {
-      if (event.type === 'change') changes.emit();
-      else if (event.type === 'port') ports.emit(event.event);
-      else {
-        current = null;
-        losses.emit(event.reason);
-      }
-    }
+async function remoteMount(served: Remote<ServedMount>, lost: AbortSignal): Promise<Fork> {
+  const answer = <T>(call: Promise<T>): Promise<T> => unlessLost(call, lost);
+  const fork: Mount['fork'] = async (options) =>
+    remoteMount(await answer(served.fork(options)), lost);
+  return {
+    sync: (updates) => answer(served.sync(updates)),
+    takeChanges: (group) => answer(served.takeChanges(group)),
+    readOwned: (path) => answer<OwnedEntry | null>(served.readOwned(path)),
+    removeOwned: (path) => answer(served.removeOwned(path)),
+    request: (request) => answer(served.request(request)),
+    spawn: (request, host) =>
+      remoteProcess((port) => void served.spawn(request, transfer(port, [port])), host),
+    fork: (await answer(served.canFork)) ? fork : undefined,
+    land: () => answer(served.land()),
+    adopt: (group) => answer(served.adopt(group)),
+    close: () => answer(served.close()).finally(() => served[releaseProxy]()),
+  };
+}
 
-    /** A dead runtime answers nothing, so a call to it fails instead of waiting for ever. */
-    function unlessLost<T>(call: Promise<T>): Promise<T> {
-      return new Promise((resolve, reject) => {
-        const stop = losses.add((reason) => reject(new Error(reason)));
-        void call.then(resolve, reject).finally(stop);
-      });
-    }
-
-    return {
-      name: await service.open(transfer(port2, [port2]), proxy(onEvent)),
-      sync: (updates) => unlessLost(served.sync(updates)),
-      takeChanges: () => unlessLost(served.takeChanges()),
-      readOwned: (path) => unlessLost<OwnedEntry | null>(served.readOwned(path)),
-      removeOwned: (path) => unlessLost(served.removeOwned(path)),
-      request: (request) => unlessLost(served.request(request)),
-      spawn: (request, host) =>
-        remoteProcess((port) => void served.spawn(request, transfer(port, [port])), host),
-      onChange: (listener) => changes.add(listener),
-      onPort: (listener) => ports.add(listener),
-      onLost: (listener) => losses.add(listener),
-      dispose: () => port1.close(),
-    };
-  }
-
-  return () =>
-    (current ??= open().catch((error: unknown) => {
-      current = null;
-      throw error;
-    }));
+/** A dead runtime answers nothing, so a call to it fails instead of waiting for ever. */
+export function unlessLost<T>(call: Promise<T>, lost: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const forget = onAbort(lost, () => reject(new Error(String(lost.reason))));
+    void call.then(resolve, reject).finally(forget);
+  });
 }
 
 function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningProcess): void {
@@ -143,12 +140,15 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
     const process = start({
       onOutput,
       onRawMode: (isRaw) => post({ type: 'raw-mode', isRaw }),
+      onChange: () => post({ type: 'change' }),
+      onPort: (event) => post({ type: 'port', event }),
       runShell: (request, onShellOutput) =>
         remoteProcess((port) => post({ type: 'shell', request, port }, [port]), {
           onOutput: onShellOutput,
         }),
     });
-    process.exit.then(exit, fail);
+    let killedWith: number | undefined;
+    process.exit.then((code) => exit(killedWith ?? code), fail);
     port.onmessage = ({ data }: MessageEvent<ProcessControl>) => {
       if (data.type === 'input') return process.input?.(data.bytes);
       if (data.type === 'resize') return process.resize?.(data.size);
@@ -156,8 +156,9 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
         process.interrupt();
         return;
       }
+      // The exit waits for the runtime's word, so that all that the process wrote is there to take.
+      killedWith ??= data.type === 'kill' ? KILLED : INTERRUPTED;
       process.kill();
-      exit(data.type === 'kill' ? KILLED : INTERRUPTED);
     };
   } catch (error) {
     fail(error);
@@ -166,7 +167,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
 
 function remoteProcess(
   start: (port: MessagePort) => void,
-  { onOutput, onRawMode, runShell }: Pick<ProcessHost, 'onOutput'> & Partial<ProcessHost>,
+  { onOutput, runShell, ...host }: Pick<ProcessHost, 'onOutput'> & Partial<ProcessHost>,
 ): RunningProcess {
   const { port1: port, port2 } = new MessageChannel();
   const post = (control: ProcessControl): void => port.postMessage(control);
@@ -174,8 +175,10 @@ function remoteProcess(
     port.onmessage = ({ data }: MessageEvent<ProcessMessage>) => {
       if (data.type === 'output') onOutput(data.stream, data.bytes);
       else if (data.type === 'exit') resolve(data.code);
-      else if (data.type === 'raw-mode') onRawMode?.(data.isRaw);
-      else if (runShell) serveProcess(data.port, (host) => runShell(data.request, host.onOutput));
+      else if (data.type === 'raw-mode') host.onRawMode?.(data.isRaw);
+      else if (data.type === 'change') host.onChange?.();
+      else if (data.type === 'port') host.onPort?.(data.event);
+      else if (runShell) serveProcess(data.port, (its) => runShell(data.request, its.onOutput));
     };
   }).finally(() => port.close());
   start(port2);

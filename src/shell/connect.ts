@@ -1,7 +1,7 @@
 import type { GitCommand } from './git/git-command';
 import type { TextIndex } from './files/line-files';
 import { ProjectSandbox } from './project-sandbox';
-import { remoteRuntimes } from '../runtime/remote';
+import { remoteMounts } from '../runtime/remote';
 import type { Sandbox } from './sandbox';
 import { ShellPool, startShellThread } from './interpreter/pool';
 
@@ -15,13 +15,18 @@ export function connectSandbox(
   startThread = startShellThread,
 ): (git?: GitCommand) => Sandbox {
   const pool = new ShellPool(startThread);
-  const runtimes = remoteRuntimes(port);
+  const mounts = remoteMounts(port);
   let current: Sandbox | undefined;
   let emptied: Promise<unknown> = Promise.resolve();
 
   return (git) => {
     const ready = (emptied = Promise.all([emptied, current?.dispose()]));
-    current = new ProjectSandbox(pool, () => ready.then(runtimes), git, index);
+    current = new ProjectSandbox(
+      pool,
+      (commands) => ready.then(() => mounts(commands)),
+      git,
+      index,
+    );
     return current;
   };
 }

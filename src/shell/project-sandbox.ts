@@ -1,23 +1,33 @@
-import type { Unsubscribe } from '../base/listeners';
-import type { Bytes } from '../base/hash';
-import type { Branch } from '../fs/branch';
 import { Countdown } from '../base/countdown';
+import type { Bytes } from '../base/hash';
+import { Listeners, type Unsubscribe } from '../base/listeners';
+import { onAbort } from '../base/waiting';
+import type { Branch } from '../fs/branch';
+import { absolutePathOf } from '../fs/paths';
+import type { ForkOptions, OwnedEntry, StreamName } from '../runtime/port';
+import type { MountSource } from '../runtime/remote';
+import type { TextIndex } from './files/line-files';
+import { tempEntryOf } from './files/temp';
 import { GitCommand } from './git/git-command';
+import type { ShellPool } from './interpreter/pool';
 import { becomesJob } from './jobs/job-detection';
 import { JobTable } from './jobs/jobs';
-import { BASE_ENV, RunningLine, type LineOptions, type Surroundings } from './lines/line';
-import type { TextIndex } from './files/line-files';
-import { absolutePathOf } from './files/project';
-import { TempVolume } from './files/temp';
-import { BoundedText, decoding, TextBatcher } from './lines/output';
-import { Programs } from './lines/programs';
-import type { RuntimeSource } from '../runtime/remote';
-import type { OwnedEntry, StreamName } from '../runtime/port';
-import type { Job, Line, LineResult, Rehearsal, Sandbox, Terminal, WebAccess } from './sandbox';
-import { startService, type Service, type ServiceRequest } from './jobs/service';
-import type { ShellPool } from './interpreter/pool';
+import { startService } from './jobs/service';
 import { openTerminal } from './jobs/terminal';
-import { onAbort } from '../base/waiting';
+import { BASE_ENV, RunningLine, type LineOptions, type StartLine } from './lines/line';
+import { BoundedText, decoding, TextBatcher } from './lines/output';
+import { BranchMount, ProcessGroup, type Connect } from './mounts/mount';
+import type {
+  Job,
+  Line,
+  LineResult,
+  Rehearsal,
+  Sandbox,
+  Service,
+  ServiceRequest,
+  Terminal,
+  WebAccess,
+} from './sandbox';
 
 /** A result keeps this many characters at each end of a stream: more than a model or a card shows. */
 const RESULT_HALF = 100_000;
@@ -25,95 +35,94 @@ const RESULT_HALF = 100_000;
 type TextListener = (stream: StreamName, text: string) => void;
 
 export class ProjectSandbox implements Sandbox {
-  readonly jobs: JobTable;
-  private readonly around: Surroundings;
-  private readonly foreground = new Set<RunningLine>();
-  /** Each settles once its service has ended and its changes are committed. */
-  private readonly services = new Set<Promise<unknown>>();
-  private readonly closing = new AbortController();
-  private disposal: Promise<void> | undefined;
+  readonly jobs = new JobTable((path, bytes) => this.writeLog(path, bytes));
+  private readonly startLine: StartLine;
+  private readonly connect: Connect;
+  private readonly ownedChanges = new Listeners<string>();
+  private main: BranchMount | undefined;
+  private isDisposed = false;
 
-  constructor(pool: ShellPool, runtimes: RuntimeSource, git = new GitCommand(), index?: TextIndex) {
-    const temp = new TempVolume();
-    this.jobs = new JobTable(temp);
-    this.around = { pool, temp, git, index, jobs: this.jobs, programs: new Programs(runtimes) };
+  constructor(pool: ShellPool, mounts: MountSource, git = new GitCommand(), index?: TextIndex) {
+    this.startLine = (options) => new RunningLine({ pool, git, index, jobs: this.jobs }, options);
+    this.connect = async () => {
+      if (this.isDisposed) throw new Error('This project was closed.');
+      return mounts(await pool.commands());
+    };
   }
 
-  get isRunningPrograms(): boolean {
-    return this.around.programs.isAnyRunning;
+  mount(branch: Branch, options?: ForkOptions): BranchMount {
+    if (branch.parent) return this.mount(branch.parent).forkFor(branch, options);
+    if (!this.main) {
+      this.main = new BranchMount(branch, this.connect);
+      this.main.ownedChanges.add((stamp) => this.ownedChanges.emit(stamp));
+    }
+    if (this.main.branch !== branch) throw new Error('That branch is of another project.');
+    return this.main;
   }
 
   run(line: Line, branch: Branch, onOutput: TextListener): Promise<LineResult> {
-    return this.follow(line, { branch }, onOutput);
+    return this.follow(line, branch, onOutput);
   }
 
-  async rehearse(line: Line, parent: Branch): Promise<Rehearsal> {
-    const branch = parent.fork();
+  async rehearse(line: Line, branch: Branch): Promise<Rehearsal> {
+    const fork = branch.fork();
     const effects: { reason: string; irreversible?: true }[] = [];
     const onEffect: LineOptions['onEffect'] = (reason, irreversible) =>
       void effects.push({ reason, irreversible });
-    const result = await this.follow(line, { branch, onEffect }, () => undefined);
+    const result = await this.follow(line, fork, () => undefined, onEffect);
+    await this.mount(fork).close();
     if (result.ending !== 'exited') {
       const unfinished = result.ending === 'timed-out' ? 'It takes too long.' : 'It was stopped.';
       return { complete: false, reason: unfinished, ...effects[0] };
     }
-    const changeSet = branch.diff();
-    return { complete: true, result, changeSet };
+    return { complete: true, result, changeSet: fork.diff() };
   }
 
-  readOwned(path: string): Promise<OwnedEntry | null> {
-    return this.around.programs.readOwned(path);
+  async readOwned(path: string): Promise<OwnedEntry | null> {
+    return (await this.main?.readOwned(path)) ?? null;
   }
 
   get ownedStamp(): string {
-    return this.around.programs.ownedStamp;
+    return this.main?.ownedStamp ?? '';
   }
 
   onOwnedChange(listener: (stamp: string) => void): Unsubscribe {
-    return this.around.programs.ownedChanges.add(listener);
+    return this.ownedChanges.add(listener);
   }
 
   readTemp(path: string): Bytes | null {
-    return this.around.temp.bytesAt(path);
+    return this.main?.readTemp(path) ?? null;
   }
 
-  sync(): Promise<void> {
-    return this.around.programs.sync();
+  async sync(): Promise<void> {
+    await Promise.all(this.main?.family().map((mount) => mount.sync()) ?? []);
   }
 
   openTerminal(branch: Branch, onOutput: (text: string) => void, web?: WebAccess): Terminal {
-    return openTerminal(this.around, branch, onOutput, web);
+    return openTerminal(this.startLine, this.mount(branch), onOutput, web);
   }
 
   startService(request: ServiceRequest): Promise<Service> {
-    const signal = AbortSignal.any([request.signal, this.closing.signal]);
-    const starting = startService(this.around, { ...request, signal });
-    const ended = starting.then(({ exit }) => exit).catch(() => undefined);
-    this.services.add(ended);
-    void ended.then(() => this.services.delete(ended));
-    return starting;
+    return startService(this.startLine, (branch) => this.mount(branch), request);
   }
 
-  dispose(): Promise<void> {
-    return (this.disposal ??= this.close());
+  async dispose(): Promise<void> {
+    this.isDisposed = true;
+    await this.main?.close();
   }
 
-  private async close(): Promise<void> {
-    for (const line of this.foreground) line.end('stopped');
-    await Promise.all([...this.foreground].map((line) => line.done));
-    await this.jobs.stopAll();
-    // One that ended later would take the emptied runtime for its own deletions.
-    this.closing.abort();
-    await Promise.all(this.services);
-    // A runtime that died meanwhile is as empty as it can be.
-    await this.around.programs.close().catch(() => undefined);
+  /** Any line can list any job, so every mount has the logs. */
+  private writeLog(path: string, bytes: Bytes): void {
+    const after = tempEntryOf({ kind: 'file', bytes });
+    for (const { temp } of this.main?.family() ?? []) temp.apply([{ path, after }]);
   }
 
   /** Runs a line until it ends or becomes a job. */
   private async follow(
     { line: text, cwd, cause, guard, timeoutMs, signal, background }: Line,
-    options: Pick<LineOptions, 'branch' | 'onEffect'>,
+    branch: Branch,
     onOutput: TextListener,
+    onEffect?: LineOptions['onEffect'],
   ): Promise<LineResult> {
     const printed = { stdout: new BoundedText(RESULT_HALF), stderr: new BoundedText(RESULT_HALF) };
     const batcher = new TextBatcher(onOutput);
@@ -123,10 +132,10 @@ export class ProjectSandbox implements Sandbox {
     };
     const script = { line: text, cwd: absolutePathOf(cwd), env: BASE_ENV, stdin: new Uint8Array() };
     const countdown = new Countdown(timeoutMs, () => line.end('timed-out'));
-    const line: RunningLine = new RunningLine(this.around, {
-      ...options,
+    const line: RunningLine = this.startLine({
+      group: new ProcessGroup(this.mount(branch), cause),
+      onEffect,
       script,
-      cause,
       print: decoding(print),
       guard: {
         ...guard,
@@ -141,15 +150,13 @@ export class ProjectSandbox implements Sandbox {
       if (type === 'started') countdown.resume();
     });
     const forget = onAbort(signal, () => line.end('stopped'));
-    this.foreground.add(line);
 
-    const mayDetach = !options.onEffect && !signal.aborted;
+    const mayDetach = !onEffect && !signal.aborted;
     const detached = mayDetach ? [background ? Promise.resolve() : becomesJob(line)] : [];
     const outcome = await Promise.race([line.done, ...detached]);
     countdown.hold();
     unsubscribe();
     forget();
-    this.foreground.delete(line);
 
     const jobs = [...line.startedJobs];
     if (!outcome) {
@@ -163,7 +170,7 @@ export class ProjectSandbox implements Sandbox {
       exitCode: outcome?.exitCode ?? 0,
       stdout: printed.stdout.toString(),
       stderr: printed.stderr.toString(),
-      conflicts: [...line.conflicts],
+      conflicts: [...line.group.conflicts],
       ...(line.notices.size > 0 && { notices: [...line.notices] }),
       ...(jobs.length > 0 && { jobs }),
     };

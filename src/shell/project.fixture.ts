@@ -23,7 +23,12 @@ export async function writeFiles(workspace: Branch, files: FileMap) {
   await commit(workspace, draft.changeSet());
 }
 
-export type LineSettings = Partial<Omit<Line, 'guard'>> & { guard?: Partial<LineGuard> };
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export type LineSettings = Partial<Omit<Line, 'guard'>> & {
+  guard?: Partial<LineGuard>;
+  branch?: Branch;
+};
 
 export async function projectOn(sandbox: Sandbox, files: FileMap) {
   const workspace = new Branch();
@@ -60,9 +65,16 @@ export async function projectOn(sandbox: Sandbox, files: FileMap) {
       }
       return found;
     },
+    write: (more: FileMap) => writeFiles(workspace, more),
+    pause,
+    async until(check: () => unknown) {
+      while (!(await check())) await pause(10);
+    },
     paths: () => [...walk(workspace.tree)].map(([path]) => path),
     run: (line: string, settings: LineSettings = {}, onOutput = (text: string): unknown => text) =>
-      sandbox.run(lineOf(line, settings), workspace, (_, text) => onOutput(text)),
+      sandbox.run(lineOf(line, settings), settings.branch ?? workspace, (_, text) =>
+        onOutput(text),
+      ),
     rehearse: (line: string, settings: LineSettings = {}) =>
       sandbox.rehearse(lineOf(line, settings), workspace),
   };

@@ -1,12 +1,11 @@
-// What the agent sees of the sandbox: shell lines, run over a branch.
-import type { Unsubscribe } from '../base/listeners';
-import type { ChangeSet } from '../fs/change-set';
+// What the agent sees of the sandbox: shell lines, run on a branch.
 import type { Bytes } from '../base/hash';
+import type { Unsubscribe } from '../base/listeners';
 import type { Branch } from '../fs/branch';
+import type { ChangeSet } from '../fs/change-set';
 import type { Cause } from '../fs/journal';
-import type { OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
+import type { ForkOptions, OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
 import type { WebRequest, WebResponse } from './interpreter/protocol';
-import type { Service, ServiceRequest } from './jobs/service';
 
 /** `null` lets it go ahead. A string is the reason why not, which the line's output then shows. */
 export type Refusal = string | null;
@@ -45,7 +44,7 @@ export interface Line {
   readonly line: string;
   /** A normal path: relative to the project's root. */
   readonly cwd: string;
-  /** Of all that it and its jobs change. */
+  /** What its changes land under, and those of its jobs. */
   readonly cause: Cause;
   readonly guard: LineGuard;
   readonly timeoutMs: number;
@@ -63,11 +62,11 @@ export interface LineResult {
   readonly stderr: string;
   /** The runtime's own lines (see `notices.ts`) from all its programs, wherever stderr went. */
   readonly notices?: readonly string[];
-  /** Paths that changed in the tree while the line also changed them. The tree's version stayed. */
+  /** Paths at which its change met another. The branch's text stayed, and the journal has the line's. */
   readonly conflicts: readonly string[];
   /**
    * The jobs that the line started or became, which `stdout` also names. A line that becomes a job
-   * counts as exited with 0, as after `&`. Jobs go on committing to the line's branch.
+   * counts as exited with 0, as after `&`. Their changes go on landing on the line's branch.
    */
   readonly jobs?: readonly Job[];
 }
@@ -76,11 +75,13 @@ export interface LineResult {
 export interface Job {
   readonly pid: number;
   readonly line: string;
-  /** Where both of its streams go, such as `/tmp/jobs/101.log`. See `Sandbox.readTemp`. */
+  /** Where both of its streams go, such as `/tmp/jobs/101.log`. See `Mount.readTemp`. */
   readonly logPath: string;
   /** In milliseconds since the epoch. */
   readonly startedAt: number;
   readonly ports: readonly number[];
+  /** Set once it has failed. */
+  readonly exitCode?: number;
 }
 
 export interface JobReport {
@@ -93,15 +94,14 @@ export interface JobReport {
 export interface Jobs {
   /** Those that run now. */
   list(): readonly Job[];
+  /** Tells of those that run, and of the last few that failed by themselves. */
   onChange(listener: (jobs: readonly Job[]) => void): Unsubscribe;
   /** Resolves when the job has exited or printed nothing for 4 s. */
   settled(pid: number): Promise<JobReport>;
   /** Waits until the job has ended and its changes are committed. `null` if there never was one. */
   exitCodeOf(pid: number): Promise<number | null>;
-  /** Resolves once the job has ended and its changes are committed. */
+  /** Resolves once the job has ended and its changes have landed. One that failed is forgotten. */
   kill(pid: number): Promise<void>;
-  /** Ends every job and whatever runs in a terminal, so that nothing writes after a restore. */
-  stopAll(): Promise<void>;
 }
 
 /** The back end of a user's terminal: not gated, and with a folder and variables that last. */
@@ -130,8 +130,70 @@ export type Rehearsal =
       readonly irreversible?: true;
     };
 
-export interface Sandbox {
-  /** Runs a line, committing what it and its programs change. A stop resolves; it never rejects. */
+export interface ServiceRequest {
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  /** Where it runs while it has no work. */
+  readonly branch: Branch;
+  /** What its changes land under meanwhile. */
+  readonly cause: Cause;
+  readonly onOutput: (stream: StreamName, text: string) => void;
+  /** Kills it. */
+  readonly signal: AbortSignal;
+}
+
+/** A program that waits on its standard input for work. It is no job, and a restore leaves it running. */
+export interface Service {
+  readonly exit: Promise<number>;
+  input(text: string): void;
+  /**
+   * Until `work` is done, what it changes lands under `cause`. Also gives the conflicts.
+   *
+   * @param branch A fork to which it moves for that time.
+   */
+  workingOn<T>(
+    cause: Cause,
+    work: () => Promise<T>,
+    branch?: Branch,
+  ): Promise<[T, conflicts: string[]]>;
+}
+
+/** The files that lines see beside a branch's tree. */
+export interface MountFiles {
+  /** Reads in `node_modules`, which the runtime holds. `null` if absent. Starts no runtime. */
+  readOwned(path: string): Promise<OwnedEntry | null>;
+
+  /** Differs whenever `readOwned` may have come to give something else. */
+  readonly ownedStamp: string;
+
+  /** Reads a file under `/tmp` by its absolute path. `null` if absent. */
+  readTemp(path: string): Bytes | null;
+}
+
+/** A branch's own `/tmp`, `node_modules` and ports, and all that runs on it. It follows its branch. */
+export interface Mount extends MountFiles {
+  /** Ends every line and job on it, as a restore needs. Once this resolves, none of them lands anything. */
+  stopAll(): Promise<void>;
+
+  /**
+   * For a fork whose tree has landed: gives the parent its changes to `/tmp` and `node_modules`, and
+   * its running jobs. Then it is closed.
+   */
+  land(): Promise<void>;
+
+  /** Ends all that runs on it and on its forks, and discards what they hold. */
+  close(): Promise<void>;
+}
+
+/** As `MountFiles`, it is the main branch's mount. */
+export interface Sandbox extends MountFiles {
+  /**
+   * A branch's mount, which is made on first use. A fork's starts as a copy of its parent's, and
+   * stays until it is landed or closed.
+   */
+  mount(branch: Branch, options?: ForkOptions): Mount;
+
+  /** Runs a line, and lands on `branch` what it and its programs change. A stop resolves; it never rejects. */
   run(
     line: Line,
     branch: Branch,
@@ -144,26 +206,12 @@ export interface Sandbox {
    */
   rehearse(line: Line, branch: Branch): Promise<Rehearsal>;
 
-  /** Reads in `node_modules`, which the runtime holds. `null` if absent. Starts no runtime. */
-  readOwned(path: string): Promise<OwnedEntry | null>;
-
-  /** Differs whenever `readOwned` may have come to give something else. */
-  readonly ownedStamp: string;
   onOwnedChange(listener: (stamp: string) => void): Unsubscribe;
 
-  /** Reads a file under `/tmp` by its absolute path. `null` if absent. */
-  readTemp(path: string): Bytes | null;
-
-  /**
-   * While programs run, commits what they changed and shows them what changed in the tree.
-   * Otherwise it does nothing, so call it before each checkpoint and after each commit.
-   */
+  /** Lands now what jobs have written, which otherwise takes a fifth of a second. */
   sync(): Promise<void>;
 
   readonly jobs: Jobs;
-
-  /** Whether any line, job or terminal has a program on the runtime. */
-  readonly isRunningPrograms: boolean;
 
   /** Output has `\n` line ends and may hold ANSI codes. */
   openTerminal(branch: Branch, onOutput: (text: string) => void, web?: WebAccess): Terminal;

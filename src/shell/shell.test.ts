@@ -75,7 +75,7 @@ describe('output', () => {
     ['git status', 128, /not a git repository/],
     ['if then', 2, /syntax error/],
     ['node -v', 1, /no runtime/],
-    ['cd /tmp && node -v', 1, /only inside the project/],
+    ['cd / && node -v', 1, /only in the project and in \/tmp/],
     ['echo a > /etc/motd', 1, /outside the project/],
     ['echo a > nope/f', 1, /no such file/i],
     ['mkdir node_modules', 1, /only npm writes/],
@@ -115,7 +115,7 @@ describe('files', () => {
       return null;
     };
     const result = await project.run('rm -r src a.txt; ls', { guard: { allow } });
-    expect(result.conflicts).toEqual(['src/b.js', 'src']);
+    expect(result.conflicts).toEqual(['src/b.js']);
     expect(project.paths()).toEqual(['src', 'src/b.js']);
     expect(await project.text('src/b.js')).toBe('newer');
   });

@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import stripAnsi from 'strip-ansi';
 import { messageOf } from '../../base/errors';
-import type { Service, ServiceRequest } from '../../shell/jobs/service';
+import type { Service, ServiceRequest } from '../../shell/sandbox';
 import type { StdioServer } from '../../settings/mcp';
 
 /** As the official transport has it. */

@@ -193,16 +193,20 @@ class CommandStep implements Step {
     // Even a light line can start a program that writes, such as a build.
     const isReadOnly = settings().profiles.includes('read-only') || this.action.level === 'read';
     const branch = isReadOnly ? call.branch.fork() : call.branch;
+    const { sandbox } = call.open;
+    const copy = isReadOnly ? sandbox.mount(branch, { sharesPorts: true }) : null;
 
     const tape = new OutputTape();
     const line = this.line(this.timeoutMs, (question) => gate.enforce(question), call.start());
     const started = performance.now();
-    const result = await call.open.sandbox.run(line, branch, (_, text) => {
+    const result = await sandbox.run(line, branch, (_, text) => {
       tape.add(text);
       notices.output(call.id, text);
     });
     const durationMs = performance.now() - started;
     for (const job of result.jobs ?? []) this.follow(job);
+    const jobsEnded = (result.jobs ?? []).map(({ pid }) => sandbox.jobs.exitCodeOf(pid));
+    void Promise.all(jobsEnded).then(() => copy?.close());
     const report = reportOn({ result, output: String(tape), durationMs, changes: call.changes() });
     const hasDropped = isReadOnly && branch.journal.length > 0;
     return hasDropped && this.action.level

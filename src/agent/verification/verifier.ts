@@ -134,12 +134,13 @@ export class Verifier {
     const known = logged && verdictOn(logged, circumstances);
     if (known && (known.status !== 'unverified' || known.passed)) return known.status === 'failing';
     if (this.isRepairing || !this.mayRunOn(before, failure)) return false;
-    return verdictOn(await this.run(command, before), circumstances).status === 'failing';
+    const mount = this.open.sandbox.mount(before.files);
+    const run = await this.run(command, before).finally(() => mount.close());
+    return verdictOn(run, circumstances).status === 'failing';
   }
 
   /**
-   * The answer is not worth another question. Nor is it worth showing old files to a running
-   * program, and it means nothing if the dependencies are no longer theirs.
+   * The answer is not worth another question, and it means nothing if the dependencies are no longer theirs.
    */
   private mayRunOn({ files }: Copy, { callId }: Run): boolean {
     const { log } = this.turn;
@@ -147,7 +148,7 @@ export class Verifier {
       (event) => event.type === 'decision' && event.callId === callId && event.scope === 'once',
     );
     const changed = diffTrees(files.tree, this.turn.branch.tree).map(({ path }) => nameOf(path));
-    return !wouldAsk && !this.open.sandbox.isRunningPrograms && !changed.includes('package.json');
+    return !wouldAsk && !changed.includes('package.json');
   }
 
   private async copyAt(tree: Hash): Promise<Copy> {

@@ -1,8 +1,5 @@
 import type { Runtime } from '../port';
-
-export interface BuiltinOptions {
-  readonly npmRegistry?: string;
-}
+import type { BuiltinOptions } from './page/runtime';
 
 /** Starts the self-hosted Node. Call it on the page. None of its code loads before then. */
 export async function startBuiltinRuntime(options: BuiltinOptions): Promise<Runtime> {

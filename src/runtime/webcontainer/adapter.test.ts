@@ -25,8 +25,11 @@ describe('the WebContainer adapter, over a double of the service', () => {
     const { container } = await bootDouble({ watches: false });
     const runtime = await adaptContainer(container);
     onTestFinished(() => runtime.dispose());
+    const mount = await runtime.mount([]);
     await container.fs.mkdir('project/made');
-    expect(await runtime.takeChanges()).toEqual([{ path: 'made', entry: { kind: 'directory' } }]);
+    expect((await mount.takeChanges(1)).changes).toEqual([
+      { path: '/project/made', entry: { kind: 'directory' } },
+    ]);
   });
 });
 
@@ -34,9 +37,10 @@ describe('booting', () => {
   afterEach(() => vi.useRealTimers());
 
   test('gives an empty runtime once the self-check has passed', async () => {
-    const runtime = await startWebContainer({}, async () => (await bootDouble()).container);
+    const { container } = await bootDouble();
+    const runtime = await startWebContainer({}, async () => container);
     onTestFinished(() => runtime.dispose());
-    expect(await runtime.readOwned('')).toEqual({ kind: 'directory', children: [] });
+    expect(await container.fs.readdir('project')).toEqual([]);
   });
 
   test('fails, and tears the container down, if node does not run in it', async () => {

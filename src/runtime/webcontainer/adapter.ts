@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { isWithin, joinPath, nameOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
+import { isWithin, joinPath, nameOf, parentOf, TEMP_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
 import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { RUNTIME_FAULT } from '../notices';
 import {
   KILLED,
   type FileUpdate,
+  type Mount,
   type OutputListener,
   type OwnedEntry,
   type PortEvent,
@@ -18,7 +19,7 @@ import {
 } from '../port';
 import { onAbort, unlessAborted } from '../../base/waiting';
 import { ChangeTracker } from './changes';
-import { ifPresent, inProject, PROJECT_FOLDER, type Container } from './container';
+import { ifPresent, inWorkdir, ROOTS, type Container } from './container';
 import { Launcher } from './launch';
 
 const responseHeadSchema = z.object({
@@ -36,6 +37,17 @@ const OBSTACLE = `WebContainer cannot load a package's native code ("${NO_BINDIN
 const ADVICE =
   'No change to the project or its lock file mends that. The status bar offers the built-in runtime.';
 
+/** How long after its start a job is taken to be the one that opened a port. */
+const START_UP_MS = 10_000;
+
+interface Running {
+  readonly process: RunningProcess;
+  readonly host: ProcessHost;
+  readonly ports: Set<number>;
+  /** For a job: until when it counts as starting up. */
+  readonly startsUntil: number;
+}
+
 export interface Supervision {
   /** Ends the runtime, which then counts as lost, for the abort's reason. */
   readonly signal?: AbortSignal;
@@ -47,7 +59,7 @@ export async function adaptContainer(
   container: Container,
   supervision: Supervision = {},
 ): Promise<Runtime> {
-  await container.fs.mkdir(PROJECT_FOLDER, { recursive: true });
+  for (const root of ROOTS) await container.fs.mkdir(inWorkdir(root), { recursive: true });
   return new WebContainerRuntime(container, await Launcher.install(container), supervision);
 }
 
@@ -56,7 +68,7 @@ class WebContainerRuntime implements Runtime {
   private readonly tracker: ChangeTracker;
   private readonly losses = new Listeners<string>();
   private readonly life = new AbortController();
-  private readonly running = new Set<RunningProcess>();
+  private readonly running = new Set<Running>();
   /** Modes to set before the next program starts. */
   private readonly modes = new Map<string, number>();
 
@@ -66,13 +78,30 @@ class WebContainerRuntime implements Runtime {
     private readonly supervision: Supervision,
   ) {
     this.tracker = new ChangeTracker(container.fs, (path) => this.readLink(path));
+    this.tracker.changed.add(() => this.running.forEach(({ host }) => host.onChange?.()));
+    this.onPort((event) => this.attribute(event));
     container.on('error', ({ message }) => this.lose(`WebContainer failed: ${message}`));
     launcher.survivals.add(() => this.lose('A program lived on after it was killed.'));
     const { signal } = supervision;
     if (signal) onAbort(signal, () => this.lose(String(signal.reason)));
   }
 
-  async sync(updates: readonly FileUpdate[]): Promise<void> {
+  /** There is one file system, so its mount has no `fork`. */
+  async mount(): Promise<Mount> {
+    await this.empty();
+    return {
+      sync: (updates) => this.sync(updates).then(() => ({ passedOver: [], reads: [] })),
+      spawn: (request, host) => this.spawn(request, host),
+      takeChanges: async () => ({ changes: await this.tracker.take(), reads: [] }),
+      request: (request) => this.request(request),
+      readOwned: (path) => this.readOwned(path),
+      removeOwned: (path) => this.remove(path),
+      adopt: () => Promise.resolve(),
+      close: () => this.empty(),
+    };
+  }
+
+  private async sync(updates: readonly FileUpdate[]): Promise<void> {
     const { fs } = this.container;
     const isIdle = (): boolean => this.running.size === 0;
     const wasIdle = isIdle();
@@ -87,17 +116,17 @@ class WebContainerRuntime implements Runtime {
       }
       if (!entry) {
         folders.clear();
-        await ifPresent(fs.rm(inProject(path), { recursive: true, force: true }));
+        await ifPresent(this.remove(path));
         continue;
       }
-      const folder = inProject(entry.kind === 'directory' ? path : parentOf(path));
+      const folder = inWorkdir(entry.kind === 'directory' ? path : parentOf(path));
       if (!folders.has(folder)) await fs.mkdir(folder, { recursive: true });
       folders.add(folder);
       if (entry.kind === 'symlink') {
         const link = { [nameOf(path)]: { file: { symlink: this.translate(entry.target) } } };
         await this.container.mount(link, { mountPoint: folder });
       } else if (entry.kind === 'file') {
-        writes.set(path, fs.writeFile(inProject(path), entry.bytes));
+        writes.set(path, fs.writeFile(inWorkdir(path), entry.bytes));
         this.modes.set(this.absolute(path), entry.mode ?? DEFAULT_MODE);
       }
     }
@@ -105,8 +134,8 @@ class WebContainerRuntime implements Runtime {
     await this.tracker.noteWritten(updates, () => wasIdle && isIdle());
   }
 
-  spawn(
-    { argv, cwd, env, stdin, interactive = false }: SpawnRequest,
+  private spawn(
+    { argv, cwd, env, stdin, interactive = false, isLasting }: SpawnRequest,
     host: ProcessHost,
   ): RunningProcess {
     const variables = Object.entries(env)
@@ -117,7 +146,11 @@ class WebContainerRuntime implements Runtime {
       argv: argv.map((word) => this.translate(word)),
       cwd: this.absolute(cwd),
       // Without an answer, `npx` would wait at its question whether to install.
-      env: { npm_config_yes: 'true', ...Object.fromEntries(variables) },
+      env: {
+        npm_config_yes: 'true',
+        TMPDIR: this.absolute(TEMP_ROOT),
+        ...Object.fromEntries(variables),
+      },
       interactive,
       modes: [...this.modes],
     } as const;
@@ -125,8 +158,7 @@ class WebContainerRuntime implements Runtime {
 
     const search = searchFor(NO_BINDING, host.onOutput);
     const process = this.launcher.launch(task, stdin, search.onOutput);
-    this.running.add(process);
-    const exit = unlessAborted(process.exit, this.life.signal)
+    const exit: Promise<number> = unlessAborted(process.exit, this.life.signal)
       .then((code) => {
         if (code === 0 || code === KILLED || !search.isFound()) return code;
         const notice = `\n${RUNTIME_FAULT} ${OBSTACLE} ${ADVICE}\n`;
@@ -135,17 +167,19 @@ class WebContainerRuntime implements Runtime {
         return code;
       })
       .catch(() => KILLED)
-      .finally(() => this.running.delete(process));
-    return { ...process, exit };
-  }
-
-  takeChanges(): Promise<FileUpdate[]> {
-    return this.tracker.take();
+      .finally(() => this.running.delete(running));
+    const startsUntil = isLasting ? Date.now() + START_UP_MS : 0;
+    const running = { process: { ...process, exit }, host, ports: new Set<number>(), startsUntil };
+    this.running.add(running);
+    return running.process;
   }
 
   async request({ body, ...head }: ServerRequest): Promise<ServerResponse | null> {
     const answer = await this.launcher.ask({ type: 'request', ...head }, body);
-    if (answer.exitCode !== 0) return null;
+    if (answer.exitCode !== 0) {
+      if (this.holderOf(head.port)) throw new Error('It closed the connection.');
+      return null;
+    }
     const json: unknown = JSON.parse(new TextDecoder().decode(answer.stderr));
     return { ...responseHeadSchema.parse(json), body: answer.stdout };
   }
@@ -153,10 +187,6 @@ class WebContainerRuntime implements Runtime {
   setPreviewScript(code: string): Promise<void> {
     // It goes into a `<script>` element, which these would end or confuse.
     return this.container.setPreviewScript(code.replace(/<(?=\/script|!--)/gi, '\\x3C'));
-  }
-
-  onChange(listener: () => void): Unsubscribe {
-    return this.tracker.changed.add(listener);
   }
 
   onPort(listener: (event: PortEvent) => void): Unsubscribe {
@@ -169,11 +199,11 @@ class WebContainerRuntime implements Runtime {
     return this.losses.add(listener);
   }
 
-  async readOwned(path: string): Promise<OwnedEntry | null> {
+  private async readOwned(path: string): Promise<OwnedEntry | null> {
     const { fs } = this.container;
-    const listing = await ifPresent(fs.readdir(inProject(path), { withFileTypes: true }));
+    const listing = await ifPresent(fs.readdir(inWorkdir(path), { withFileTypes: true }));
     if (!listing) {
-      const bytes = await ifPresent(fs.readFile(inProject(path)));
+      const bytes = await ifPresent(fs.readFile(inWorkdir(path)));
       return bytes && { kind: 'file', bytes: new Uint8Array(bytes) };
     }
     const children = listing.map(async (child) => {
@@ -181,19 +211,38 @@ class WebContainerRuntime implements Runtime {
       // What is neither is a symlink, and leads to a folder if it can be listed.
       const isFolder =
         child.isDirectory() ||
-        (!child.isFile() && (await ifPresent(fs.readdir(inProject(joinPath(path, name))))));
+        (!child.isFile() && (await ifPresent(fs.readdir(inWorkdir(joinPath(path, name))))));
       return { name, kind: isFolder ? 'directory' : 'file' } as const;
     });
     return { kind: 'directory', children: await Promise.all(children) };
   }
 
-  async removeOwned(path: string): Promise<void> {
-    const { fs } = this.container;
-    const paths = path === '' ? await fs.readdir(PROJECT_FOLDER) : [path];
-    await Promise.all(
-      paths.map((each) => fs.rm(inProject(each), { recursive: true, force: true })),
-    );
-    if (path === '') this.tracker.forgetAll();
+  private remove(path: string): Promise<void> {
+    return this.container.fs.rm(inWorkdir(path), { recursive: true, force: true });
+  }
+
+  private async empty(): Promise<void> {
+    const processes = [...this.running].map(({ process }) => process);
+    for (const process of processes) process.kill();
+    await Promise.all(processes.map(({ exit }) => exit));
+    for (const root of ROOTS) {
+      const names = await this.container.fs.readdir(inWorkdir(root));
+      await Promise.all(names.map((name) => this.remove(joinPath(root, name))));
+    }
+    this.tracker.forgetAll();
+  }
+
+  private holderOf(port: number): Running | undefined {
+    return [...this.running].find(({ ports }) => ports.has(port));
+  }
+
+  /** WebContainer does not say who opened a port: a job that is starting up, or else the newest program. */
+  private attribute(event: PortEvent): void {
+    const running = [...this.running];
+    const starting = running.find((each) => each.ports.size === 0 && Date.now() < each.startsUntil);
+    const holder = this.holderOf(event.port) ?? starting ?? running.at(-1);
+    holder?.ports[event.state === 'open' ? 'add' : 'delete'](event.port);
+    holder?.host.onPort?.(event);
   }
 
   dispose(): void {
@@ -210,21 +259,20 @@ class WebContainerRuntime implements Runtime {
   }
 
   private absolute(path: string): string {
-    return `${this.container.workdir}/${inProject(path)}`;
+    return this.container.workdir + path;
   }
 
-  /** The project is not at `/project` here, so a word that names a path in it is rewritten. */
+  /** The project and `/tmp` are elsewhere here, so a word that names a path in them is rewritten. */
   private translate(word: string): string {
-    if (!isWithin(word, PROJECT_ROOT)) return word;
-    return this.absolute('') + word.slice(PROJECT_ROOT.length);
+    return ROOTS.some((root) => isWithin(word, root)) ? this.absolute(word) : word;
   }
 
   private async readLink(path: string): Promise<string> {
     const answer = await this.launcher.ask({ type: 'readlink', path: this.absolute(path) });
     if (answer.exitCode !== 0) throw new Error(`The symlink ${path} could not be read.`);
     const target = new TextDecoder().decode(answer.stdout);
-    const root = this.absolute('');
-    return isWithin(target, root) ? PROJECT_ROOT + target.slice(root.length) : target;
+    const isOurs = ROOTS.some((root) => isWithin(target, this.absolute(root)));
+    return isOurs ? target.slice(this.container.workdir.length) : target;
   }
 }
 

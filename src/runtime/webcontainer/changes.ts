@@ -1,9 +1,9 @@
 import type { DirEnt, IFSWatcher } from '@webcontainer/api';
-import { isWithin, joinPath, nameOf, ownerOf, parentOf } from '../../fs/paths';
+import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { Listeners } from '../../base/listeners';
-import type { FileUpdate } from '../port';
+import { isMirrored, type FileUpdate } from '../port';
 import { within } from '../../base/waiting';
-import { ifPresent, inProject, OWN_FOLDER, PROJECT_FOLDER, type Container } from './container';
+import { ifPresent, inWorkdir, OWN_FOLDER, ROOTS, type Container } from './container';
 
 /** A watcher that fails to start only logs that. Past this, all files are compared instead. */
 const CATCH_UP_MS = 2000;
@@ -24,8 +24,8 @@ export class ChangeTracker {
   ) {
     this.watcher = fs.watch('.', { recursive: true }, (_, filename) => {
       const path = typeof filename === 'string' ? filename : new TextDecoder().decode(filename);
-      if (!isWithin(path, PROJECT_FOLDER)) this.markers.emit(path);
-      else this.suspect(path.slice(PROJECT_FOLDER.length + 1));
+      if (path.startsWith(OWN_FOLDER)) this.markers.emit(path);
+      else this.suspect(`/${path}`);
     });
   }
 
@@ -61,6 +61,7 @@ export class ChangeTracker {
 
   forgetAll(): void {
     this.known.clear();
+    this.suspects.clear();
   }
 
   close(): void {
@@ -68,7 +69,7 @@ export class ChangeTracker {
   }
 
   private suspect(path: string): void {
-    if (ownerOf(path) !== 'tree') return;
+    if (!isMirrored(path) && !ROOTS.includes(path)) return;
     this.suspects.add(path);
     this.changed.emit();
   }
@@ -76,7 +77,7 @@ export class ChangeTracker {
   private remember(updates: readonly FileUpdate[]): void {
     for (const { path, entry } of updates) {
       if (!entry) this.known.delete(path);
-      for (let each = path; entry && each !== ''; each = parentOf(each)) this.known.add(each);
+      for (let each = path; entry && isMirrored(each); each = parentOf(each)) this.known.add(each);
     }
   }
 
@@ -90,27 +91,29 @@ export class ChangeTracker {
       });
     });
     await this.fs.writeFile(marker, '');
-    await within(CATCH_UP_MS, seen, 'No event came.').catch(() => this.suspects.add(''));
+    await within(CATCH_UP_MS, seen, 'No event came.').catch(() =>
+      ROOTS.forEach((root) => this.suspects.add(root)),
+    );
     unsubscribe?.();
     await this.fs.rm(marker);
   }
 
   /** What stands at and below a path. The API has no `stat`: only a folder's listing gives kinds. */
   private async look(path: string): Promise<FileUpdate[]> {
-    if (path === '') return this.readFolder('');
+    if (ROOTS.includes(path)) return this.readFolder(path);
     const child = (await this.list(parentOf(path))).find(({ name }) => name === nameOf(path));
     return child ? this.read(path, child) : [];
   }
 
   private async read(path: string, child: DirEnt<string>): Promise<FileUpdate[]> {
-    if (ownerOf(path) !== 'tree') return [];
+    if (!isMirrored(path)) return [];
     if (child.isDirectory()) {
       return [{ path, entry: { kind: 'directory' } }, ...(await this.readFolder(path))];
     }
     if (!child.isFile()) {
       return [{ path, entry: { kind: 'symlink', target: await this.readLink(path) } }];
     }
-    const bytes = await ifPresent(this.fs.readFile(inProject(path)));
+    const bytes = await ifPresent(this.fs.readFile(inWorkdir(path)));
     return bytes ? [{ path, entry: { kind: 'file', bytes: new Uint8Array(bytes) } }] : [];
   }
 
@@ -121,6 +124,6 @@ export class ChangeTracker {
   }
 
   private async list(path: string): Promise<DirEnt<string>[]> {
-    return (await ifPresent(this.fs.readdir(inProject(path), { withFileTypes: true }))) ?? [];
+    return (await ifPresent(this.fs.readdir(inWorkdir(path), { withFileTypes: true }))) ?? [];
   }
 }

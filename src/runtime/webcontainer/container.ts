@@ -1,6 +1,6 @@
 import type { WebContainer } from '@webcontainer/api';
 import { messageOf } from '../../base/errors';
-import { joinPath } from '../../fs/paths';
+import { PROJECT_ROOT, TEMP_ROOT } from '../../fs/paths';
 
 /** The part of the vendor's API that the adapter uses. */
 export type Container = Pick<
@@ -8,12 +8,13 @@ export type Container = Pick<
   'fs' | 'mount' | 'on' | 'setPreviewScript' | 'spawn' | 'teardown' | 'workdir'
 >;
 
-// The API reaches only the working folder, so the project and the adapter's files share it.
-export const PROJECT_FOLDER = 'project';
+// The API reaches only the working folder, so the project, `/tmp` and the adapter's files share it.
+export const ROOTS = [PROJECT_ROOT, TEMP_ROOT];
 export const OWN_FOLDER = '.sandlark';
 
-export function inProject(path: string): string {
-  return joinPath(PROJECT_FOLDER, path);
+/** What the API calls a path of the port's. */
+export function inWorkdir(path: string): string {
+  return path.slice(1);
 }
 
 /** `null` where a read found nothing of its kind. Errors may lose their `code` on the way here. */

@@ -79,6 +79,7 @@ export async function bootDouble({ watches = true, fault = '' } = {}) {
     // A marker is reported after all that was written before it, as real events are ordered.
     const markers = scan(workdir, '.sandlark');
     const after = scan(workdir, 'project', new Map([['project', before.get('project') ?? '']]));
+    scan(workdir, 'tmp', after.set('tmp', before.get('tmp') ?? ''));
     for (const [path, state] of markers) after.set(path, state);
     for (const path of new Set([...before.keys(), ...after.keys()])) {
       if (before.get(path) === after.get(path)) continue;

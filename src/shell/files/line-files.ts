@@ -1,13 +1,14 @@
 import type { Bytes } from '../../base/hash';
-import { isWithin, ownerOf, parentOf } from '../../fs/paths';
 import { Queue } from '../../base/queue';
+import type { ChangeSet } from '../../fs/change-set';
+import { coverMatcher } from '../../fs/glob';
+import { absolutePathOf, isWithin, ownerOf, parentOf, projectPathOf } from '../../fs/paths';
 import type { Snapshot } from '../../fs/snapshot';
-import type { Surroundings } from '../lines/line';
-import type { Owner } from '../lines/programs';
 import type { Files, Listed, Narrowed, Sought } from '../interpreter/protocol';
-import type { AccessCheck } from './access';
-import { absolutePathOf, projectPathOf, ProjectVolume } from './project';
-import { MountTable } from './table';
+import type { ProcessGroup } from '../mounts/mount';
+import type { LineGuard, Refusal } from '../sandbox';
+import { ProjectVolume } from './project';
+import { failure, FileTable, type AccessCheck } from './table';
 
 /** The files and links below a folder, less those that are known to hold none of some texts. */
 interface Candidates {
@@ -23,27 +24,39 @@ export type TextIndex = (
   query: Sought & { readonly path: string; readonly guarded: readonly string[] },
 ) => Promise<Candidates>;
 
-/** The mounts of one line. Its changes to the tree wait in a draft until `land`. */
+/** The files of one line. Its changes to the tree wait in a draft until `land`. */
 export interface LineFiles {
   readonly files: Files;
   readonly check: AccessCheck;
-  /** Commits the draft and looks at the tree afresh. */
+  /** Lands the draft and looks at the tree afresh. */
   land(): Promise<void>;
+  /** Commits past the draft, all of it or nothing. */
+  commit(changeSet: ChangeSet): Promise<void>;
+  /** Lands the draft for the last time. Nothing can be changed afterwards. */
+  close(): Promise<void>;
 }
 
 export function lineFiles(
-  line: Pick<Owner, 'branch' | 'cause' | 'onConflicts'>,
-  { programs, temp, index }: Surroundings,
+  group: ProcessGroup,
   check: AccessCheck,
   guarded: readonly string[],
+  index?: TextIndex,
 ): LineFiles {
-  const project = new ProjectVolume(line.branch, line.cause, programs);
-  const table = new MountTable(project, temp, check);
+  const project = new ProjectVolume(group);
+  const table = new FileTable(project, () => group.mount.temp, check);
   // A change made while its draft is being committed would be lost.
   const queue = new Queue();
+  let isClosed = false;
+  const change = (work: () => Promise<void>): Promise<void> =>
+    isClosed ? Promise.reject(new Error('It was stopped.')) : queue.run(work);
   return {
     check,
-    land: () => queue.run(async () => line.onConflicts(await project.land())),
+    land: () => change(() => project.land()),
+    commit: (changeSet) => change(() => group.commit(changeSet)),
+    close() {
+      isClosed = true;
+      return queue.run(() => project.land());
+    },
     files: {
       status: (...args) => table.status(...args),
       list: (...args) => table.list(...args),
@@ -59,17 +72,40 @@ export function lineFiles(
         );
         return found ? narrowedTo(found, folder, table) : null;
       },
-      write: (...args) => queue.run(() => table.write(...args)),
-      makeDirectory: (...args) => queue.run(() => table.makeDirectory(...args)),
-      makeLink: (...args) => queue.run(() => table.makeLink(...args)),
-      setMode: (...args) => queue.run(() => table.setMode(...args)),
-      remove: (...args) => queue.run(() => table.remove(...args)),
-      move: (...args) => queue.run(() => table.move(...args)),
+      write: (...args) => change(() => table.write(...args)),
+      makeDirectory: (...args) => change(() => table.makeDirectory(...args)),
+      makeLink: (...args) => change(() => table.makeLink(...args)),
+      setMode: (...args) => change(() => table.setMode(...args)),
+      remove: (...args) => change(() => table.remove(...args)),
+      move: (...args) => change(() => table.move(...args)),
     },
   };
 }
 
-async function narrowedTo(found: Candidates, folder: string, table: MountTable): Promise<Narrowed> {
+export function accessCheckOf(guard: LineGuard): AccessCheck {
+  const matchers = guard.guardedPaths.map(coverMatcher);
+  // An answer may have come from the user, who is not asked twice in a line.
+  const answers = new Map<string, Promise<Refusal>>();
+
+  return async (absolute, access) => {
+    const path = projectPathOf(absolute);
+    if (path === null) return;
+    if (access === 'write' && guard.readOnly) {
+      throw failure(
+        'EACCES',
+        `${path || '.'} was not changed: this line was allowed only to read. Make the change in a command of its own.`,
+      );
+    }
+    if (!matchers.some((covers) => covers(path))) return;
+    const key = `${access} ${path}`;
+    const answer = answers.get(key) ?? guard.allowPath(path, access);
+    answers.set(key, answer);
+    const refusal = await answer;
+    if (refusal !== null) throw failure('EACCES', refusal);
+  };
+}
+
+async function narrowedTo(found: Candidates, folder: string, table: FileTable): Promise<Narrowed> {
   const kept = new Set([...found.likely, ...found.unknown].map(absolutePathOf));
   const listings = new Map<string, Listed[]>();
   for (const path of kept) {

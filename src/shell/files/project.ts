@@ -1,16 +1,13 @@
 import { Draft } from '../../fs/draft';
 import { FileError } from '../../fs/errors';
 import type { Bytes } from '../../base/hash';
-import { isWithin, joinPath, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
-import { DEFAULT_MODE, lookup, type TreeNode } from '../../fs/tree';
-import type { Branch } from '../../fs/branch';
-import type { Cause } from '../../fs/journal';
-import type { Snapshot } from '../../fs/snapshot';
-import type { OwnedEntry, Runtime } from '../../runtime/port';
+import { joinPath, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
+import { snapshotOf, type Snapshot } from '../../fs/snapshot';
+import { DEFAULT_MODE, lookup, type Tree, type TreeNode } from '../../fs/tree';
+import type { OwnedEntry } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
-import { failure, type Content, type Standing, type Volume } from './volume';
-
-export type OwnedFiles = Pick<Runtime, 'readOwned' | 'removeOwned'>;
+import type { ProcessGroup } from '../mounts/mount';
+import { failure, type Content, type Standing, type Volume } from './table';
 
 const EXECUTABLE_MODE = 0o755;
 
@@ -20,15 +17,6 @@ const SHOWN_IN_GIT = ['HEAD', 'MERGE_HEAD', 'packed-refs', 'refs', 'shallow'];
 /** Enough for a file and the folders above it, without keeping all that `grep -r` reads. */
 const MAX_CACHED_ENTRIES = 64;
 
-/** The normal path for an absolute one, or `null` if it is outside the project. */
-export function projectPathOf(path: string): string | null {
-  return isWithin(path, PROJECT_ROOT) ? normalOf(path) : null;
-}
-
-export function absolutePathOf(path: string): string {
-  return joinPath(PROJECT_ROOT, path);
-}
-
 function normalOf(path: string): string {
   return path.slice(PROJECT_ROOT.length + 1);
 }
@@ -36,29 +24,27 @@ function normalOf(path: string): string {
 /** `/project` as one line sees it: a draft of the tree, with the runtime's `node_modules` in it. */
 export class ProjectVolume implements Volume {
   private draft: Draft;
+  /** The tree that the draft began with. */
+  private start: Tree;
   /** The port can only read a file whole, and a look at a file is mostly followed by a read. */
   private readonly owned = new Map<string, OwnedEntry | null>();
 
-  constructor(
-    private readonly branch: Branch,
-    private readonly cause: Cause,
-    private readonly runtime: OwnedFiles,
-  ) {
-    this.draft = new Draft(branch);
+  constructor(private readonly group: ProcessGroup) {
+    this.draft = new Draft(group.mount.branch);
+    this.start = this.draft.tree;
   }
 
   /** The tree with the line's changes so far. */
   get snapshot(): Snapshot {
-    const { draft } = this;
-    return { tree: draft.tree, read: (hash) => draft.read(hash) };
+    return snapshotOf(this.draft);
   }
 
-  /** Commits the draft and starts the next from the tree as it is now. Returns the conflicts. */
-  async land(): Promise<readonly string[]> {
-    const { conflicts } = await this.branch.merge(this.draft.changeSet(), this.cause);
-    this.draft = new Draft(this.branch);
+  /** Lands the draft and starts the next from the tree as it is now. */
+  async land(): Promise<void> {
+    await this.group.land(this.draft.changeSet());
+    this.draft = new Draft(this.group.mount.branch);
+    this.start = this.draft.tree;
     this.owned.clear();
-    return conflicts;
   }
 
   async at(absolute: string): Promise<Standing | null> {
@@ -91,6 +77,8 @@ export class ProjectVolume implements Volume {
     const node = this.lookup(path) ?? (await this.readOwned(path));
     if (node?.kind !== 'file') throw failure('ENOENT', `no such file or directory, '${absolute}'`);
     if (!('hash' in node)) return node.bytes;
+    if (ownerOf(path) === 'git') return this.group.mount.branch.read(node.hash);
+    if (node === lookup(this.start, path)) this.group.noteRead(path, node);
     return this.draft.read(node.hash);
   }
 
@@ -106,12 +94,12 @@ export class ProjectVolume implements Volume {
     const path = normalOf(absolute);
     if (ownerOf(path) !== 'runtime') return this.change(() => this.draft.remove(path));
     this.owned.clear();
-    await this.runtime.removeOwned(path);
+    await this.group.mount.removeOwned(path);
   }
 
   private lookup(path: string): TreeNode | undefined {
     if (ownerOf(path) !== 'git') return lookup(this.draft.tree, path);
-    const shown = [...this.branch.repository.children].filter(([name]) =>
+    const shown = [...this.group.mount.branch.repository.children].filter(([name]) =>
       SHOWN_IN_GIT.includes(name),
     );
     if (shown.length === 0) return undefined;
@@ -131,7 +119,7 @@ export class ProjectVolume implements Volume {
   private async readOwned(path: string): Promise<OwnedEntry | null> {
     const known = this.owned.get(path);
     if (known !== undefined) return known;
-    const entry = await this.runtime.readOwned(path);
+    const entry = await this.group.mount.readOwned(path);
     if (this.owned.size >= MAX_CACHED_ENTRIES) this.owned.clear();
     this.owned.set(path, entry);
     return entry;

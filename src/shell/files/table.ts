@@ -1,17 +1,41 @@
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
-import { isWithin, ownerOf, parentOf, PROJECT_ROOT, segmentsOf } from '../../fs/paths';
+import { isWithin, ownerOf, parentOf, PROJECT_ROOT, segmentsOf, TEMP_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
 import type { Files, FileStatus, Listed } from '../interpreter/protocol';
-import type { AccessCheck } from './access';
-import { TEMP_ROOT } from './temp';
-import { failure, type Content, type Standing, type Volume } from './volume';
 
 /** The same bound as Linux. */
 const MAX_SYMLINKS = 40;
 const FOLDER_MODE = 0o755;
 const PERMISSION_BITS = 0o777;
 const ROOT_FOLDERS = ['bin', 'dev', 'project', 'tmp', 'usr'];
+
+export type Standing =
+  | { readonly kind: 'file'; readonly size: number; readonly mode: number }
+  | { readonly kind: 'symlink'; readonly target: string }
+  | { readonly kind: 'directory' };
+
+export type Content =
+  | { readonly kind: 'file'; readonly bytes: Bytes; readonly mode: number }
+  | Exclude<Standing, { kind: 'file' }>;
+
+/** What holds one part of the file table. Paths are absolute, and pass through no symlink. */
+export interface Volume {
+  at(path: string): Promise<Standing | null>;
+  list(path: string): Promise<Listed[]>;
+  read(path: string): Promise<Bytes>;
+  put(path: string, content: Content): Promise<void>;
+  /** Removes a folder with all that it holds. */
+  remove(path: string): Promise<void>;
+}
+
+/** The shell tells failures apart by the code at the start of their message. */
+export function failure(code: string, message: string): Error {
+  return new Error(`${code}: ${message}`);
+}
+
+/** Rejects unless the shell may read or change what stands at an absolute path. */
+export type AccessCheck = (path: string, access: 'read' | 'write') => Promise<void>;
 
 /** A path with its symlinks resolved, and what stands there. The root is `''`. */
 interface Place {
@@ -24,13 +48,14 @@ interface Found extends Place {
 }
 
 /**
- * File operations across the mounts. Access is checked on resolved paths, and for all that a folder
+ * File operations across the volumes. Access is checked on resolved paths, and for all that a folder
  * holds before any of it changes.
  */
-export class MountTable implements Omit<Files, 'narrow'> {
+export class FileTable implements Omit<Files, 'narrow'> {
   constructor(
     private readonly project: Volume,
-    private readonly temp: Volume,
+    /** A line can move to another mount. */
+    private readonly temp: () => Volume,
     private readonly check: AccessCheck,
   ) {}
 
@@ -155,7 +180,8 @@ export class MountTable implements Omit<Files, 'narrow'> {
   private async allIn(found: Found): Promise<Found[]> {
     const all = [found];
     const volume = this.volumeOf(found.path);
-    const isOwned = (path: string): boolean => volume !== this.temp && ownerOf(path) === 'runtime';
+    const isOwned = (path: string): boolean =>
+      volume === this.project && ownerOf(path) === 'runtime';
     for (const folder of all) {
       if (folder.standing.kind !== 'directory' || isOwned(folder.path)) continue;
       for (const { name } of await volume.list(folder.path)) {
@@ -207,16 +233,16 @@ export class MountTable implements Omit<Files, 'narrow'> {
   }
 
   private async at(path: string): Promise<Standing | null> {
-    return path === '' ? { kind: 'directory' } : ((await this.mountOf(path)?.at(path)) ?? null);
+    return path === '' ? { kind: 'directory' } : ((await this.holderOf(path)?.at(path)) ?? null);
   }
 
-  private mountOf(path: string): Volume | null {
+  private holderOf(path: string): Volume | null {
     if (isWithin(path, PROJECT_ROOT)) return this.project;
-    return isWithin(path, TEMP_ROOT) ? this.temp : null;
+    return isWithin(path, TEMP_ROOT) ? this.temp() : null;
   }
 
   private volumeOf(path: string): Volume {
-    const volume = this.mountOf(path);
+    const volume = this.holderOf(path);
     if (volume) return volume;
     throw failure('EACCES', `${path || '/'} is outside the project. Use a path in it, or in /tmp.`);
   }

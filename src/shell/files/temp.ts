@@ -1,42 +1,63 @@
 import type { Bytes } from '../../base/hash';
-import { isWithin, nameOf, parentOf } from '../../fs/paths';
-import { DEFAULT_MODE } from '../../fs/tree';
+import { Listeners } from '../../base/listeners';
+import { diffTrees, type Change } from '../../fs/change-set';
+import { TEMP_ROOT } from '../../fs/paths';
+import { DEFAULT_MODE, DIRECTORY, EMPTY_TREE, lookup, withEntries } from '../../fs/tree';
+import type { Entry, FileEntry, Tree } from '../../fs/tree';
+import type { RuntimeEntry } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
-import { failure, type Content, type Standing, type Volume } from './volume';
-
-export const TEMP_ROOT = '/tmp';
+import { failure, type Content, type Standing, type Volume } from './table';
 
 /** All of it is in the tab's memory. */
 const MAX_TEMP_BYTES = 256 * 2 ** 20;
 
-/** `/tmp`: shared by a project's lines, and never saved. */
-export class TempVolume implements Volume {
-  private readonly contents = new Map<string, Content>([[TEMP_ROOT, { kind: 'directory' }]]);
-  private bytes = 0;
+export const EMPTY_TEMP = withEntries(EMPTY_TREE, [[TEMP_ROOT, DIRECTORY]]);
 
-  bytesAt(path: string): Bytes | null {
-    const content = this.contents.get(path);
-    return content?.kind === 'file' ? content.bytes : null;
+/** It holds its own bytes, which so go when no tree has it. Its `hash` only tells it from others. */
+interface TempFile extends FileEntry {
+  readonly bytes: Bytes;
+}
+
+/** A mount's `/tmp`, which is never saved. It is a tree with that one folder in it. */
+export class TempVolume implements Volume {
+  /** Told of the shell's changes. */
+  readonly changes = new Listeners<void>();
+
+  constructor(
+    public tree: Tree = EMPTY_TEMP,
+    private size = 0,
+  ) {}
+
+  fork(): TempVolume {
+    return new TempVolume(this.tree, this.size);
   }
 
-  /** Writes a file of the sandbox's own, with its folder, however full the volume is. */
-  keep(path: string, bytes: Bytes): void {
-    this.set(parentOf(path), { kind: 'directory' });
-    this.set(path, { kind: 'file', bytes, mode: DEFAULT_MODE });
+  bytesAt(path: string): Bytes | null {
+    const node = lookup(this.tree, path);
+    return node?.kind === 'file' ? bytesOf(node) : null;
+  }
+
+  /** Makes changes that were made to another tree, however full it is. The later write stands. */
+  apply(changes: readonly Pick<Change, 'path' | 'after'>[]): void {
+    if (changes.length === 0) return;
+    const tree = withEntries(
+      this.tree,
+      changes.map(({ path, after }) => [path, after]),
+    );
+    for (const { before, after } of diffTrees(this.tree, tree)) {
+      this.size += sizeOf(after) - sizeOf(before);
+    }
+    this.tree = tree;
   }
 
   at(path: string): Promise<Standing | null> {
-    const content = this.contents.get(path) ?? null;
-    return Promise.resolve(
-      content?.kind === 'file'
-        ? { kind: 'file', size: sizeOf(content), mode: content.mode }
-        : content,
-    );
+    return Promise.resolve(lookup(this.tree, path) ?? null);
   }
 
-  list(folder: string): Promise<Listed[]> {
-    const children = [...this.contents].filter(([path]) => parentOf(path) === folder);
-    return Promise.resolve(children.map(([path, { kind }]) => ({ name: nameOf(path), kind })));
+  list(path: string): Promise<Listed[]> {
+    const folder = lookup(this.tree, path);
+    const children = folder?.kind === 'directory' ? [...folder.children] : [];
+    return Promise.resolve(children.map(([name, { kind }]) => ({ name, kind })));
   }
 
   read(path: string): Promise<Bytes> {
@@ -44,28 +65,40 @@ export class TempVolume implements Volume {
   }
 
   put(path: string, content: Content): Promise<void> {
-    if (this.bytes - sizeOf(this.contents.get(path)) + sizeOf(content) > MAX_TEMP_BYTES) {
+    const after = tempEntryOf(content);
+    if (this.size - sizeOf(lookup(this.tree, path)) + sizeOf(after) > MAX_TEMP_BYTES) {
       return Promise.reject(failure('ENOSPC', '/tmp is full. Remove files from it.'));
     }
-    this.set(path, content);
+    this.apply([{ path, after }]);
+    this.changes.emit();
     return Promise.resolve();
   }
 
-  remove(folder: string): Promise<void> {
-    for (const [path, content] of this.contents) {
-      if (path === TEMP_ROOT || !isWithin(path, folder)) continue;
-      this.bytes -= sizeOf(content);
-      this.contents.delete(path);
-    }
+  remove(path: string): Promise<void> {
+    this.apply([
+      { path, after: null },
+      { path: TEMP_ROOT, after: DIRECTORY },
+    ]);
+    this.changes.emit();
     return Promise.resolve();
-  }
-
-  private set(path: string, content: Content): void {
-    this.bytes += sizeOf(content) - sizeOf(this.contents.get(path));
-    this.contents.set(path, content);
   }
 }
 
-function sizeOf(content: Content | undefined): number {
-  return content?.kind === 'file' ? content.bytes.length : 0;
+/** @param standing What it replaces. That is given again if nothing differs. */
+export function tempEntryOf(content: RuntimeEntry | null, standing?: Entry): Entry | null {
+  if (content?.kind !== 'file') return content;
+  const old = standing?.kind === 'file' ? standing : undefined;
+  const { bytes, mode = old?.mode ?? DEFAULT_MODE } = content;
+  const isSame = old?.size === bytes.length && bytesOf(old).every((byte, at) => byte === bytes[at]);
+  const hash = isSame ? old.hash : crypto.randomUUID();
+  const file: TempFile = { kind: 'file', hash, size: bytes.length, mode, bytes };
+  return file;
+}
+
+export function bytesOf(file: FileEntry | TempFile): Bytes {
+  return 'bytes' in file ? file.bytes : new Uint8Array();
+}
+
+function sizeOf(entry: Entry | null | undefined): number {
+  return entry?.kind === 'file' ? entry.size : 0;
 }

@@ -3,12 +3,10 @@ import { stalePaths, type ChangeSet } from '../../fs/change-set';
 import type { GitHost } from '../../git/host';
 import { ABSENT_USER, type GitUser } from '../../git/remote/user';
 import type { GitCache } from '../../git/store/cache';
-import { parentOf } from '../../fs/paths';
+import { absolutePathOf, parentOf } from '../../fs/paths';
 import type { Branch } from '../../fs/branch';
-import type { Cause } from '../../fs/journal';
 import { snapshotOf } from '../../fs/snapshot';
 import type { LineFiles } from '../files/line-files';
-import { absolutePathOf } from '../files/project';
 import type { OutputListener } from '../../runtime/port';
 import type { LineGuard } from '../sandbox';
 import type { ProgramCall } from '../interpreter/protocol';
@@ -17,8 +15,7 @@ import type { ProgramCall } from '../interpreter/protocol';
 export interface GitLine {
   readonly guard: LineGuard;
   readonly branch: Branch;
-  readonly cause: Cause;
-  readonly mounts: LineFiles;
+  readonly disk: LineFiles;
   /** Ends a rehearsal, and then throws. */
   readonly beforeEffect: (reason: string, irreversible?: true) => void;
   /** Puts a command to the rules. A refusal ends the line. */
@@ -37,7 +34,7 @@ export class GitCommand {
     print: OutputListener,
     signal: AbortSignal,
   ): Promise<number> {
-    const { guard, mounts, beforeEffect } = line;
+    const { guard, disk, beforeEffect } = line;
     const { runGit } = await import('../../git/run');
 
     function beforeChanging(): void {
@@ -59,12 +56,12 @@ export class GitCommand {
         offerPullRequest: (url) => this.user.offerPullRequest(url),
         ask: (...asked) => (guard.waitFor ?? ((answer) => answer))(this.user.ask(...asked)),
       },
-      readFile: (path) => mounts.files.read(path),
+      readFile: (path) => disk.files.read(path),
       async writeFile(path, bytes) {
-        await mounts.files.makeDirectory(parentOf(path) || '/', true);
-        await mounts.files.write(path, bytes, 'replace');
+        await disk.files.makeDirectory(parentOf(path) || '/', true);
+        await disk.files.write(path, bytes, 'replace');
       },
-      beforeReading: (path) => mounts.check(absolutePathOf(path), 'read'),
+      beforeReading: (path) => disk.check(absolutePathOf(path), 'read'),
       beforeChanging,
       async beforeConnecting(url) {
         beforeEffect('It uses the network.', true);
@@ -77,7 +74,7 @@ export class GitCommand {
       },
       save: async (files, repository) => {
         if (repository.changes.length > 0) beforeChanging();
-        for (const { path } of files.changes) await mounts.check(absolutePathOf(path), 'write');
+        for (const { path } of files.changes) await disk.check(absolutePathOf(path), 'write');
         signal.throwIfAborted();
         await save(line, files, repository);
       },
@@ -87,7 +84,7 @@ export class GitCommand {
 }
 
 async function save(
-  { branch, cause }: GitLine,
+  { branch, disk }: GitLine,
   files: ChangeSet,
   repository: ChangeSet,
 ): Promise<void> {
@@ -95,5 +92,5 @@ async function save(
     throw new Error('another git command changed the repository meanwhile. Run this one again.');
   }
   const contents = new Map([...files.contents, ...repository.contents]);
-  await branch.commit({ changes: files.changes, contents, repository: repository.changes }, cause);
+  await disk.commit({ changes: files.changes, contents, repository: repository.changes });
 }

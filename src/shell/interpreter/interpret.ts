@@ -17,7 +17,7 @@ const BREATH_MS = 50;
 export function shellWorker(platform: Platform): ShellWorker {
   const wasm = new Wasm(platform);
   return {
-    ready: () => Promise.resolve(),
+    ready: () => Promise.resolve(COMMAND_NAMES),
     run(script, port) {
       const host = wrap<Omit<ShellHost, 'files'> & { files: Files & ProxyMarked }>(port);
       return interpret(script, kernelFor(script, host, wasm));

@@ -36,6 +36,14 @@ export class ShellPool {
     this.keepSpare();
   }
 
+  /** What `/usr/bin` lists. Asking a worker keeps the commands' code out of this thread. */
+  async commands(): Promise<readonly string[]> {
+    const loaded = this.idle.shift() ?? this.load();
+    const names = await Promise.race([loaded.worker.ready(), loaded.thread.failure]);
+    this.release(loaded);
+    return names;
+  }
+
   /** On an abort the worker is cut off and ended, and this rejects. */
   async run(
     script: Script,

@@ -116,8 +116,8 @@ export interface ShellHost {
 }
 
 export interface ShellWorker {
-  /** Resolves once the worker has loaded. */
-  ready(): Promise<void>;
+  /** Resolves with the names of its commands, once the worker has loaded. */
+  ready(): Promise<readonly string[]>;
   /** `host` is the far end of an exposed `ShellHost`. */
   run(script: Script, host: MessagePort): Promise<ScriptResult>;
 }

@@ -43,14 +43,15 @@ test.each([
 ])('%s, with a port open for %i ms, becomes a job: %s', async (command, openMs, expected) => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const line = { events: new Listeners(), ports: new Set([3000]), done: new Promise(() => {}) };
+  const group = { events: new Listeners(), ports: new Set([3000]) };
+  const line = { events: new Listeners(), group, done: new Promise(() => {}) };
   let isJob = false;
   void becomesJob(line).then(() => (isJob = true));
 
   line.events.emit({ type: 'command', argv: command.split(' ') });
   await vi.advanceTimersByTimeAsync(openMs);
-  line.ports.clear();
-  line.events.emit({ type: 'ports' });
+  group.ports.clear();
+  group.events.emit({ type: 'ports' });
   await vi.advanceTimersByTimeAsync(60_000);
   expect(isJob).toBe(expected);
 });

@@ -1,5 +1,6 @@
 import { nameOf } from '../../fs/paths';
-import type { RunningLine } from '../lines/line';
+import type { LineEvent, RunningLine } from '../lines/line';
+import type { GroupEvent } from '../mounts/mount';
 
 /** Lets a server print its address, or fail on a bad flag, before the line goes on without it. */
 const GRACE_MS = 800;
@@ -48,7 +49,9 @@ export function becomesJob(line: RunningLine): Promise<void> {
     let endsByItself = false;
     let isTesting = false;
 
-    line.events.add((event) => {
+    const { ports, events } = line.group;
+
+    function update(event: LineEvent | GroupEvent): void {
       if (event.type === 'command') {
         endsByItself ||= event.argv[0] === 'timeout';
         isTesting ||= isTestRun(event.argv);
@@ -57,14 +60,16 @@ export function becomesJob(line: RunningLine): Promise<void> {
         }
       }
       for (const [port, timer] of timers) {
-        if (port === 'grace' || line.ports.has(port)) continue;
+        if (port === 'grace' || ports.has(port)) continue;
         clearTimeout(timer);
         timers.delete(port);
       }
-      for (const port of endsByItself || isTesting ? [] : line.ports) {
+      for (const port of endsByItself || isTesting ? [] : ports) {
         if (!timers.has(port)) timers.set(port, setTimeout(resolve, PORT_OPEN_MS));
       }
-    });
+    }
+    line.events.add(update);
+    events.add(update);
     void line.done.then(() => timers.forEach((timer) => clearTimeout(timer)));
   });
 }

@@ -1,9 +1,11 @@
 import stripAnsi from 'strip-ansi';
-import type { RunningLine } from '../lines/line';
+import type { Bytes } from '../../base/hash';
 import { Listeners, type Unsubscribe } from '../../base/listeners';
-import { TEMP_ROOT, type TempVolume } from '../files/temp';
+import { TEMP_ROOT } from '../../fs/paths';
+import type { OutputListener } from '../../runtime/port';
 import { BoundedText, decoding, TextBatcher } from '../lines/output';
-import type { Job, JobReport, Jobs } from '../sandbox';
+import type { ProcessGroup } from '../mounts/mount';
+import type { Job, JobReport, Jobs, LineResult } from '../sandbox';
 
 const FIRST_PID = 101;
 
@@ -14,9 +16,19 @@ const REPORTED_CHARACTERS = 8000;
 /** A log keeps this many characters at each end, since a server may print for days. */
 const LOG_HALF = 250_000;
 
+/** How many jobs that failed stay in the list. */
+const MAX_FAILED = 5;
+
+/** What a job needs of its line. */
+interface Line {
+  readonly group: ProcessGroup;
+  readonly done: Promise<{ readonly exitCode: number; readonly ending: LineResult['ending'] }>;
+  print: OutputListener;
+}
+
 interface Entry {
   readonly job: Omit<Job, 'ports'>;
-  readonly line: RunningLine;
+  readonly group: ProcessGroup;
   readonly log: BoundedText;
   readonly printed: Listeners<void>;
   /** Resolves with the exit code, once the log is whole. */
@@ -26,14 +38,14 @@ interface Entry {
 export class JobTable implements Jobs {
   private readonly entries = new Map<number, Entry>();
   private readonly running = new Set<Entry>();
+  private failed: readonly Job[] = [];
   private readonly changes = new Listeners<readonly Job[]>();
-  /** Jobs, and what runs in terminals. */
-  private readonly lasting = new Set<RunningLine>();
 
-  constructor(private readonly temp: TempVolume) {}
+  constructor(private readonly writeLog: (path: string, bytes: Bytes) => void) {}
 
   /** Makes a line a job. From now on it prints to a log, which starts with `printedSoFar`. */
-  adopt(line: RunningLine, text: string, printedSoFar = ''): Job {
+  adopt(line: Line, text: string, printedSoFar = ''): Job {
+    const { group } = line;
     const pid = FIRST_PID + this.entries.size;
     const job = { pid, line: text, logPath: `${TEMP_ROOT}/jobs/${pid}.log`, startedAt: Date.now() };
     const log = new BoundedText(LOG_HALF);
@@ -41,36 +53,35 @@ export class JobTable implements Jobs {
 
     const record = (more: string): void => {
       log.append(stripAnsi(more));
-      this.temp.keep(job.logPath, new TextEncoder().encode(log.toString()));
+      this.writeLog(job.logPath, new TextEncoder().encode(log.toString()));
       printed.emit();
     };
     const batcher = new TextBatcher((_, more) => record(more));
     record(printedSoFar);
     line.print = decoding((_, more) => batcher.append('stdout', more));
-    line.events.add(({ type }) => {
-      if (type === 'ports') this.changes.emit(this.list());
+    group.events.add(({ type }) => {
+      if (type === 'ports') this.announce();
     });
 
-    const exit = line.done.then(({ exitCode }) => {
+    const exit = line.done.then(({ exitCode, ending }) => {
       batcher.flush();
-      for (const path of line.conflicts) record(`[${path} changed meanwhile, and was kept]\n`);
+      for (const path of group.conflicts) record(`[${path} changed meanwhile, and was kept]\n`);
       this.running.delete(entry);
-      this.changes.emit(this.list());
+      if (exitCode !== 0 && ending !== 'stopped') {
+        this.failed = [...this.failed, { ...job, ports: [], exitCode }].slice(-MAX_FAILED);
+      }
+      this.announce();
       return exitCode;
     });
-    const entry: Entry = { job, line, log, printed, exit };
+    const entry: Entry = { job, group, log, printed, exit };
     this.entries.set(pid, entry);
     this.running.add(entry);
-    this.keepTrackOf(line);
-    this.changes.emit(this.list());
+    // To run it again is to have seen that it failed.
+    this.failed = this.failed.filter((failed) => failed.line !== text);
+    void group.track(exit);
+    group.becomeLasting();
+    this.announce();
     return jobOf(entry);
-  }
-
-  /** Has a line's changes land as it goes, and lets `stopAll` end it. */
-  keepTrackOf(line: RunningLine): void {
-    line.becomeLasting();
-    this.lasting.add(line);
-    void line.done.then(() => this.lasting.delete(line));
   }
 
   list(): readonly Job[] {
@@ -105,21 +116,17 @@ export class JobTable implements Jobs {
   }
 
   async kill(pid: number): Promise<void> {
-    const entry = this.entries.get(pid);
-    entry?.line.end('stopped');
-    await entry?.exit;
+    await this.entries.get(pid)?.group.stop();
+    if (!this.failed.some((job) => job.pid === pid)) return;
+    this.failed = this.failed.filter((job) => job.pid !== pid);
+    this.announce();
   }
 
-  async stopAll(): Promise<void> {
-    // A line may start a job as it is being stopped.
-    while (this.lasting.size > 0) {
-      const lines = [...this.lasting];
-      for (const line of lines) line.end('stopped');
-      await Promise.all(lines.map((line) => line.done));
-    }
+  private announce(): void {
+    this.changes.emit([...this.failed, ...this.list()]);
   }
 }
 
-function jobOf({ job, line }: Entry): Job {
-  return { ...job, ports: [...line.ports] };
+function jobOf({ job, group }: Entry): Job {
+  return { ...job, ports: [...group.ports] };
 }

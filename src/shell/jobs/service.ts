@@ -1,75 +1,40 @@
 import { Queue } from '../../base/queue';
 import type { Branch } from '../../fs/branch';
-import type { Cause } from '../../fs/journal';
-import { BASE_ENV, NO_GUARD, RunningLine, type Surroundings } from '../lines/line';
-import { absolutePathOf } from '../files/project';
+import { PROJECT_ROOT } from '../../fs/paths';
+import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
+import { BASE_ENV, NO_GUARD, type StartLine } from '../lines/line';
 import { decoding } from '../lines/output';
-import type { Owner } from '../lines/programs';
-import type { OutputListener, RunningProcess, ShellRequest, StreamName } from '../../runtime/port';
-
-export interface ServiceRequest {
-  readonly argv: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly branch: Branch;
-  /** Of what it changes by itself, when it starts and when it ends. */
-  readonly cause: Cause;
-  readonly onOutput: (stream: StreamName, text: string) => void;
-  /** Kills it. */
-  readonly signal: AbortSignal;
-}
-
-/** A program that waits on its standard input for work. It is no job, and a restore leaves it running. */
-export interface Service {
-  readonly exit: Promise<number>;
-  input(text: string): void;
-  /**
-   * Commits what it changes under `cause`, until `work` is done. Also
-   * gives the paths that changed in the tree meanwhile, at which the tree's version stayed.
-   */
-  workingOn<T>(cause: Cause, work: () => Promise<T>): Promise<[T, conflicts: string[]]>;
-}
+import { ProcessGroup, type BranchMount } from '../mounts/mount';
+import type { Service, ServiceRequest } from '../sandbox';
 
 /** Resolves once the program has been started. No shell reads `argv`. */
 export async function startService(
-  around: Surroundings,
-  { argv, env, branch, cause: idle, onOutput, signal }: ServiceRequest,
+  startLine: StartLine,
+  mountOf: (branch: Branch) => BranchMount,
+  { argv, env, branch, cause: idleCause, onOutput, signal: killed }: ServiceRequest,
 ): Promise<Service> {
-  let current = idle;
-  let conflicts: string[] = [];
-  const owner: Owner = {
-    branch,
-    get cause() {
-      return current;
-    },
-    isLasting: false,
-    isService: true,
-    ports: new Set(),
-    onPort: () => undefined,
-    onConflicts: (paths) => void conflicts.push(...paths),
-    onFailure: () => undefined,
-    end: () => undefined,
-  };
+  const home = mountOf(branch);
+  const group = new ProcessGroup(home, idleCause, true);
+  const signal = AbortSignal.any([killed, group.stopped]);
+  group.becomeLasting();
 
-  function runShell(request: ShellRequest, print: OutputListener): RunningProcess {
-    const line = new RunningLine(around, {
-      script: { ...request, cwd: absolutePathOf(request.cwd) },
-      guard: { ...NO_GUARD, git: 'change' },
-      branch,
-      cause: current,
-      print,
-      interactive: request.interactive,
-    });
-    return line.asProcess(signal);
+  function runShell(script: ShellRequest, print: OutputListener): RunningProcess {
+    const guard = { ...NO_GUARD, git: 'change' } as const;
+    const { interactive } = script;
+    return startLine({ script, guard, group, print, interactive }).asProcess(signal);
   }
 
   let onStart: (process: RunningProcess) => void = () => undefined;
   const started = new Promise<RunningProcess>((resolve) => (onStart = resolve));
-  const exit = around.programs.run(
-    { argv, cwd: '', env: { ...BASE_ENV, ...env }, stdin: new Uint8Array(), interactive: true },
-    { onOutput: decoding(onOutput), runShell, onStart },
-    owner,
-    signal,
-  );
+  const request = {
+    argv,
+    cwd: PROJECT_ROOT,
+    env: { ...BASE_ENV, ...env },
+    stdin: new Uint8Array(),
+    interactive: true,
+  };
+  const host = { onOutput: decoding(onOutput), runShell, onStart };
+  const exit = group.track(group.run(request, host, signal));
   // It can fail before it has started.
   const process = await Promise.race([started, exit.then(() => started)]);
 
@@ -77,17 +42,19 @@ export async function startService(
   return {
     exit,
     input: (text) => process.input?.(new TextEncoder().encode(text)),
-    workingOn: (cause, work) =>
+    workingOn: (cause, work, branch = home.branch) =>
       queue.run(async () => {
-        [current, conflicts] = [cause, []];
+        await group.sync();
+        await group.moveTo(mountOf(branch));
         try {
-          const result = await around.programs.tenancy.host(owner, async () => {
-            await around.programs.syncFor(owner);
-            return work().finally(() => around.programs.syncFor(owner));
-          });
-          return [result, conflicts];
+          const { leave } = await group.enter(signal);
+          group.conflicts.clear();
+          [group.cause, group.isLasting] = [cause, false];
+          return [await work().finally(leave), [...group.conflicts]];
         } finally {
-          current = idle;
+          group.cause = idleCause;
+          await group.moveTo(home);
+          group.becomeLasting();
         }
       }),
   };

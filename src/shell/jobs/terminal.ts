@@ -1,7 +1,7 @@
-import { PROJECT_ROOT } from '../../fs/paths';
-import type { Branch } from '../../fs/branch';
 import { newCause } from '../../fs/journal';
-import { BASE_ENV, NO_GUARD, RunningLine, type Surroundings } from '../lines/line';
+import { PROJECT_ROOT } from '../../fs/paths';
+import { BASE_ENV, NO_GUARD, type RunningLine, type StartLine } from '../lines/line';
+import { ProcessGroup, type BranchMount } from '../mounts/mount';
 import { decoding, TextBatcher } from '../lines/output';
 import type { Terminal, WebAccess } from '../sandbox';
 import type { Script } from '../interpreter/protocol';
@@ -27,8 +27,8 @@ const LIST_COMMANDS = 'ls -1 /usr/bin /project/node_modules/.bin 2>/dev/null; co
 const LIST_FILES = 'ls -1AF -- "${FOLDER:-.}/" 2>/dev/null';
 
 export function openTerminal(
-  around: Surroundings,
-  branch: Branch,
+  startLine: StartLine,
+  mount: BranchMount,
   onOutput: (text: string) => void,
   web?: WebAccess,
 ): Terminal {
@@ -38,11 +38,10 @@ export function openTerminal(
   const tty = new Tty();
 
   function start(line: string, onText: (text: string) => void, env = place.env): RunningLine {
-    return new RunningLine(around, {
+    return startLine({
       script: { line, cwd: place.cwd, env, stdin: new Uint8Array() },
       guard: { ...NO_GUARD, web },
-      branch,
-      cause: newCause(`$ ${line}`),
+      group: new ProcessGroup(mount, newCause(`$ ${line}`)),
       print: decoding((_, text) => onText(text)),
       interactive: true,
       terminal: { tty, streams: ALL_STREAMS },
@@ -59,11 +58,12 @@ export function openTerminal(
       interruptsInARow = 0;
       const batcher = new TextBatcher((_, more) => onOutput(more));
       const line = (running = start(text, (more) => batcher.append('stdout', more)));
-      around.jobs.keepTrackOf(line);
+      line.group.becomeLasting();
       const { exitCode, cwd, env } = await line.done;
       batcher.flush();
       for (const job of line.startedJobs) onOutput(`[${job.pid}] ${job.logPath}\n`);
-      for (const path of line.conflicts) onOutput(`${path} changed meanwhile, and was kept.\n`);
+      for (const path of line.group.conflicts)
+        onOutput(`${path} changed meanwhile, and was kept.\n`);
       running = null;
       place = { cwd, env };
       return { exitCode, cwd };

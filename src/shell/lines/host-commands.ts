@@ -1,16 +1,15 @@
 // Commands that need more than a shell worker has: the jobs, or files that change as it looks.
-import type { JobTable } from '../jobs/jobs';
 import type { LineFiles } from '../files/line-files';
 import type { OutputListener, StreamName } from '../../runtime/port';
-import type { Job } from '../sandbox';
+import type { Job, Jobs } from '../sandbox';
 
 interface Context {
   readonly args: readonly string[];
   readonly cwd: string;
-  readonly jobs: JobTable;
+  readonly jobs: Jobs;
   /** Those that this line started, and has not waited for. */
   readonly ownJobs: Job[];
-  readonly mounts: LineFiles;
+  readonly disk: LineFiles;
   readonly onOutput: OutputListener;
   readonly signal: AbortSignal;
 }
@@ -117,7 +116,7 @@ async function pkill(context: Context): Promise<number> {
 }
 
 /** What the line's own jobs have printed is shown once they have ended, as it would have been live. */
-async function wait({ args, jobs, ownJobs, mounts, onOutput }: Context): Promise<number> {
+async function wait({ args, jobs, ownJobs, disk, onOutput }: Context): Promise<number> {
   const option = args.find((arg) => !/^\d+$/.test(arg));
   if (option)
     throw new Error(`${option} is not supported in this shell. Name a job by its process id.`);
@@ -125,14 +124,14 @@ async function wait({ args, jobs, ownJobs, mounts, onOutput }: Context): Promise
   const exitCodes = await Promise.all(awaited.map((pid) => jobs.exitCodeOf(pid)));
   for (const job of ownJobs.filter(({ pid }) => awaited.includes(pid))) {
     ownJobs.splice(ownJobs.indexOf(job), 1);
-    onOutput('stdout', await mounts.files.read(job.logPath));
+    onOutput('stdout', await disk.files.read(job.logPath));
   }
   return args.length > 0 ? (exitCodes.at(-1) ?? 127) : 0;
 }
 
 /** `tail -f`. The shell runs every other `tail` itself. */
 async function follow(context: Context): Promise<number> {
-  const { args, cwd, mounts, signal } = context;
+  const { args, cwd, disk, signal } = context;
   assertOnly(context, /^(-[fF]|--follow|-n ?\d*|--lines=\d+|-\d+)$/);
   const names = operandsOf(args).filter((arg) => args[args.indexOf(arg) - 1] !== '-n');
   const [name] = names;
@@ -140,15 +139,15 @@ async function follow(context: Context): Promise<number> {
   const lines = Number(/(?:^| )-(?:n ?|-lines=)?(\d+)/.exec(args.join(' '))?.[1] ?? 10);
   const path = name.startsWith('/') ? name : `${cwd}/${name}`;
 
-  let shown = startOfLast(lines, await mounts.files.read(path));
+  let shown = startOfLast(lines, await disk.files.read(path));
   while (!signal.aborted) {
-    const bytes = await mounts.files.read(path);
+    const bytes = await disk.files.read(path);
     // A file that shrank was written anew.
     if (bytes.length !== shown)
       context.onOutput('stdout', bytes.slice(bytes.length < shown ? 0 : shown));
     shown = bytes.length;
     await new Promise((resolve) => setTimeout(resolve, FOLLOW_INTERVAL_MS));
-    await mounts.land();
+    await disk.land();
   }
   return 0;
 }

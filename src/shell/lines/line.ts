@@ -1,31 +1,29 @@
+// One shell line as it runs: all that its worker asks for passes through here.
 import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
-import { ownerOf, PROJECT_ROOT } from '../../fs/paths';
-import type { Branch } from '../../fs/branch';
-import type { Cause } from '../../fs/journal';
-import type { GitCommand } from '../git/git-command';
-import type { JobTable } from '../jobs/jobs';
 import { Listeners } from '../../base/listeners';
-import { accessCheckOf, type AccessCheck } from '../files/access';
-import { lineFiles, type LineFiles, type TextIndex } from '../files/line-files';
-import { absolutePathOf, projectPathOf } from '../files/project';
-import type { TempVolume } from '../files/temp';
-import { MAX_NOTICES } from '../../runtime/notices';
-import { ProgramCalls } from './program-calls';
-import { ProgramOutput } from './program-output';
-import type { Owner, Programs } from './programs';
-import type { OutputListener, PortEvent, RunningProcess, ShellRequest } from '../../runtime/port';
-import type { Job, LineGuard, LineResult } from '../sandbox';
+import { onAbort, unlessAborted } from '../../base/waiting';
+import { isWithin, ownerOf, PROJECT_ROOT, projectPathOf, TEMP_ROOT } from '../../fs/paths';
+import { MAX_NOTICES, noticeReader } from '../../runtime/notices';
+import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
+import { accessCheckOf, lineFiles, type LineFiles, type TextIndex } from '../files/line-files';
+import type { AccessCheck } from '../files/table';
+import type { GitCommand } from '../git/git-command';
 import type { ShellPool } from '../interpreter/pool';
 import type {
+  ProgramCall,
   Script,
   ScriptResult,
   ShellHost,
   WebRequest,
   WebResponse,
 } from '../interpreter/protocol';
-import { Foreground, type TtyAccess } from './tty';
-import { onAbort, unlessAborted } from '../../base/waiting';
+import type { JobTable } from '../jobs/jobs';
+import { ProcessGroup, type ProgramHost } from '../mounts/mount';
+import type { Job, LineGuard, LineResult } from '../sandbox';
+import { HOST_COMMANDS } from './host-commands';
+import { ProgramOutput } from './output';
+import { Foreground, type Run, type TtyAccess } from './tty';
 
 /** What a line starts with. Package bins come last, so that none can pose as `ls`. */
 export const BASE_ENV = {
@@ -46,21 +44,21 @@ const EXIT_CODES = { refused: 126, 'timed-out': 124, stopped: 130 };
 
 type EarlyEnding = keyof typeof EXIT_CODES;
 
-/** What the lines of one project share. */
-export interface Surroundings {
+/** What runs a project's lines. */
+export interface Shell {
   readonly pool: ShellPool;
-  readonly programs: Programs;
-  readonly temp: TempVolume;
   readonly jobs: JobTable;
   readonly git: GitCommand;
   readonly index?: TextIndex;
 }
 
+export type StartLine = (options: LineOptions) => RunningLine;
+
 export interface LineOptions {
   readonly script: Script;
   readonly guard: LineGuard;
-  readonly branch: Branch;
-  readonly cause: Cause;
+  /** Its own, or that of the program that asked for it. */
+  readonly group: ProcessGroup;
   readonly print: OutputListener;
   /** Its programs' standard input stays open for `input`. */
   readonly interactive?: boolean;
@@ -76,30 +74,37 @@ export interface Outcome extends ScriptResult {
 }
 
 export type LineEvent =
-  | { readonly type: 'started' }
-  | { readonly type: 'command'; readonly argv: readonly string[] }
-  | { readonly type: 'ports' };
+  { readonly type: 'started' } | { readonly type: 'command'; readonly argv: readonly string[] };
 
-/** One shell line as it runs: all that its worker asks for passes through here. */
-export class RunningLine implements Owner {
-  /** Resolves once the line has ended and its changes are committed. It never rejects. */
+/** A command that the shell does not hold, as it runs. */
+interface Call {
+  readonly cancelled: AbortController;
+  readonly output: ProgramOutput;
+  /** What it was fed before it had started. */
+  readonly early: (Bytes | null)[];
+  process?: RunningProcess;
+}
+
+export class RunningLine {
+  /** Resolves once the line has ended and its last change has landed. It never rejects. */
   readonly done: Promise<Outcome>;
   readonly events = new Listeners<LineEvent>();
-  readonly conflicts = new Set<string>();
   readonly notices = new Set<string>();
-  /** Each ends a wait for a command's code. */
-  private readonly loads: (() => void)[] = [];
-  readonly ports = new Set<number>();
-  readonly branch: Branch;
-  readonly cause: Cause;
+  readonly group: ProcessGroup;
   print: OutputListener;
-  isLasting = false;
 
   /** The outermost line, which answers for all that runs within it. */
   private readonly root: RunningLine;
-  private readonly mounts: LineFiles;
+  private readonly disk: LineFiles;
   private readonly life = new AbortController();
-  private readonly calls: ProgramCalls;
+  private readonly calls = new Map<number, Call>();
+  /** Its programs and the lines that they asked for. It is not done before they are. */
+  private readonly children = new Set<Promise<unknown>>();
+  private readonly terminal: Foreground | undefined;
+  /** The program that gets the line's input. */
+  private reader: RunningProcess | null = null;
+  /** Each ends a wait for a command's code. */
+  private readonly loads: (() => void)[] = [];
   /** The jobs that it has started and not waited for. The lines within it have a list each. */
   private readonly ownJobs: Job[] = [];
   private readonly jobLists = new Set<readonly Job[]>();
@@ -108,39 +113,30 @@ export class RunningLine implements Owner {
   private ending: EarlyEnding | null = null;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly shell: Shell,
     private readonly options: LineOptions,
   ) {
-    this.root = options.parent?.root ?? this;
-    this.branch = options.branch;
-    this.cause = options.cause;
+    const { group, guard, parent, terminal } = options;
+    const stop = (): void => this.end('stopped');
+    this.root = parent?.root ?? this;
+    this.group = group;
     this.print = options.print;
-    this.mounts = lineFiles(this, around, this.accessCheck(), options.guard.guardedPaths);
+    this.disk = lineFiles(group, this.accessCheck(), guard.guardedPaths, shell.index);
+    this.terminal = terminal && new Foreground(terminal, stop, this.life.signal);
     onAbort(this.piped.failed, () => {
       this.say('Stopped, as too much of its input had not been read.');
-      this.end('stopped');
+      stop();
     });
-    this.calls = new ProgramCalls(around, {
-      owner: this.root,
-      mounts: this.mounts,
-      guard: options.guard,
-      branch: this.branch,
-      cause: this.cause,
-      allow: (argv) => this.allow(argv, ''),
-      beforeEffect: (...effect) => this.beforeEffect(...effect),
-      interactive: options.interactive ?? false,
-      terminal:
-        options.terminal &&
-        new Foreground(options.terminal, () => this.end('stopped'), this.life.signal),
-      ownJobs: this.ownJobs,
-      signal: this.life.signal,
-      print: (stream, bytes) => this.print(stream, bytes),
-      onNotice: (notice) => {
-        if (this.root.notices.size < MAX_NOTICES) this.root.notices.add(notice);
-      },
-      runShell: (request, print, signal) => this.runShell(request, print, signal),
-    });
-    this.done = this.run();
+    const subscriptions = [
+      onAbort(group.stopped, stop),
+      group.events.add((event) => {
+        if (event.type === 'failure' && !parent) this.say(event.message);
+        if (event.type === 'lasting' && !this.life.signal.aborted) {
+          this.disk.land().catch((error: unknown) => group.fail(error));
+        }
+      }),
+    ];
+    this.done = group.track(this.run().finally(() => subscriptions.forEach((end) => end())));
   }
 
   /** Those that nothing has waited for, with those of the lines within it. */
@@ -153,14 +149,8 @@ export class RunningLine implements Owner {
     this.life.abort();
   }
 
-  /** From now on its changes land as it goes, as do those that it has made so far. */
-  becomeLasting(): void {
-    this.isLasting = true;
-    this.mounts.land().catch((error: unknown) => this.onFailure(error));
-  }
-
   input(bytes: Bytes | null): void {
-    if (!this.options.script.isPiped) this.calls.input(bytes);
+    if (!this.options.script.isPiped) this.reader?.input?.(bytes);
     else if (bytes) this.piped.write('stdout', bytes);
     else void this.piped.end(this.life.signal);
   }
@@ -176,43 +166,27 @@ export class RunningLine implements Owner {
     };
   }
 
-  onPort(port: number, state: PortEvent['state']): void {
-    if (state === 'open') this.ports.add(port);
-    else this.ports.delete(port);
-    this.events.emit({ type: 'ports' });
-  }
-
-  onConflicts(paths: readonly string[]): void {
-    for (const path of paths) this.root.conflicts.add(path);
-  }
-
-  onFailure(error: unknown): void {
-    this.say(messageOf(error));
-  }
-
   private async run(): Promise<Outcome> {
-    const { script, parent } = this.options;
+    const { script } = this.options;
     const { signal } = this.life;
     let result: ScriptResult = { ...script, exitCode: 1 };
     try {
-      // The program that asked for this line may have changed files, and will look at them again.
-      if (parent) {
-        await this.around.programs.syncFor(this.root);
-        await this.mounts.land();
-      }
-      result = await this.around.pool.run(script, this.host(), signal, () =>
+      // A program that asked for this line may have changed files, and will look at them again.
+      await this.group.sync();
+      await this.disk.land();
+      result = await this.shell.pool.run(script, this.host(), signal, () =>
         this.events.emit({ type: 'started' }),
       );
     } catch (error) {
-      if (!signal.aborted) this.onFailure(error);
+      if (!signal.aborted) this.say(messageOf(error));
     }
 
     const ending = this.ending;
     this.life.abort();
-    await this.calls.windDown();
+    while (this.children.size > 0) await Promise.allSettled(this.children);
     try {
-      await this.mounts.land();
-      if (parent) await this.around.programs.syncFor(this.root);
+      await this.disk.close();
+      await this.group.sync();
     } catch (error) {
       this.say(`Its changes could not be saved: ${messageOf(error)}`);
       result = { ...result, exitCode: result.exitCode || 1 };
@@ -223,14 +197,14 @@ export class RunningLine implements Owner {
   }
 
   private host(): ShellHost {
-    const { files } = this.mounts;
+    const { files } = this.disk;
     return {
       files: {
         ...files,
         write: async (path, bytes, how) => {
           await files.write(path, bytes, how);
           // A job's log is of use only if others see it grow.
-          if (this.root.isLasting && how === 'append' && bytes.length > 0) await this.mounts.land();
+          if (this.group.isLasting && how === 'append' && bytes.length > 0) await this.disk.land();
         },
       },
       print: (stream, bytes) => {
@@ -245,23 +219,20 @@ export class RunningLine implements Owner {
         else this.loads.pop()?.();
         return Promise.resolve();
       },
-      runProgram: (call) => {
-        const [name = 'a program'] = call.argv;
-        // Git itself says when it is about to do more than change the tree.
-        if (name !== 'git') this.beforeEffect(`It runs ${name}.`);
-        return this.calls.run(call);
-      },
+      runProgram: (call) => this.runProgram(call),
       feed: (id, bytes) => {
-        this.calls.feed(id, bytes);
+        const call = this.calls.get(id);
+        if (call?.process) call.process.input?.(bytes);
+        else call?.early.push(bytes);
         return Promise.resolve();
       },
-      takeOutput: (id) => this.calls.takeOutput(id),
+      takeOutput: async (id) => (await this.calls.get(id)?.output.take()) ?? [],
       cancel: (id) => {
-        this.calls.cancel(id);
+        this.calls.get(id)?.cancelled.abort();
         return Promise.resolve();
       },
       startJob: (script) => this.startJob(script),
-      request: (request) => this.around.programs.request(request),
+      request: (request) => this.group.mount.request(request),
       fetch: (request) => this.fetch(request),
     };
   }
@@ -286,7 +257,7 @@ export class RunningLine implements Owner {
     if (argv[0] === 'curl') this.beforeEffect('It uses the network.');
     this.root.events.emit({ type: 'command', argv });
     // A line that waits is a chance to share what it did, and to see what others did.
-    if (argv[0] === 'sleep') await this.mounts.land();
+    if (argv[0] === 'sleep') await this.disk.land();
   }
 
   private accessCheck(): AccessCheck {
@@ -314,19 +285,101 @@ export class RunningLine implements Owner {
 
   private async startJob(script: Script): Promise<number> {
     this.beforeEffect('It starts a job.');
-    await this.mounts.land();
-    const { guard, branch, cause } = this.options;
-    const line = new RunningLine(this.around, {
-      script,
-      guard,
-      branch,
-      cause,
-      print: () => undefined,
-    });
-    const job = this.around.jobs.adopt(line, script.line);
+    await this.disk.land();
+    this.life.signal.throwIfAborted();
+    const group = new ProcessGroup(this.group.mount, this.group.cause);
+    const { guard } = this.options;
+    const line = new RunningLine(this.shell, { script, guard, group, print: () => undefined });
+    const job = this.shell.jobs.adopt(line, script.line);
     this.ownJobs.push(job);
     this.root.jobLists.add(this.ownJobs);
     return job.pid;
+  }
+
+  private async runProgram(request: ProgramCall): Promise<number> {
+    const [name = 'a program'] = request.argv;
+    // Git itself says when it is about to do more than change the tree.
+    if (name !== 'git') this.beforeEffect(`It runs ${name}.`);
+    const output = new ProgramOutput(request.route, (stream, bytes) => this.print(stream, bytes));
+    const call: Call = { cancelled: new AbortController(), output, early: [] };
+    const signal = AbortSignal.any([this.life.signal, call.cancelled.signal, output.failed]);
+    this.calls.set(request.id, call);
+    try {
+      const running = this.disk.land().then(() => this.execute(request, call, signal));
+      const exitCode = await this.asChild(running.finally(() => this.disk.land()));
+      output.failed.throwIfAborted();
+      return exitCode;
+    } finally {
+      await output.end(this.life.signal);
+      this.calls.delete(request.id);
+    }
+  }
+
+  private execute(request: ProgramCall, call: Call, signal: AbortSignal): Promise<number> {
+    const { disk, ownJobs, shell } = this;
+    const [name = '', ...args] = request.argv;
+    const onOutput = call.output.write;
+    if (name === 'git') {
+      const line = {
+        disk,
+        guard: this.options.guard,
+        branch: this.group.mount.branch,
+        allow: (argv: readonly string[]) => this.allow(argv, ''),
+        beforeEffect: this.beforeEffect.bind(this),
+      };
+      return unlessAborted(shell.git.run(request, line, onOutput, signal), signal);
+    }
+    const hostCommand = HOST_COMMANDS.get(name);
+    if (!hostCommand) return this.spawn(request, call, signal);
+    const context = { args, cwd: request.cwd, jobs: shell.jobs, ownJobs, disk, onOutput, signal };
+    return unlessAborted(hostCommand(context), signal);
+  }
+
+  private async spawn(
+    { argv, cwd, env, stdin, moreInput, route }: ProgramCall,
+    call: Call,
+    signal: AbortSignal,
+  ): Promise<number> {
+    if (!isWithin(cwd, PROJECT_ROOT) && !isWithin(cwd, TEMP_ROOT)) {
+      throw new Error(`Programs run only in the project and in ${TEMP_ROOT}, not in ${cwd}.`);
+    }
+    const isReader = moreInput === 'line' && !!this.options.interactive && stdin.length === 0;
+    const exited = new AbortController();
+    const alive = AbortSignal.any([signal, exited.signal]);
+    const { notices } = this.root;
+    const readNotices = noticeReader((notice) => {
+      if (notices.size < MAX_NOTICES) notices.add(notice);
+    });
+    const host: ProgramHost = {
+      waitFor: this.options.guard.waitFor,
+      onOutput(stream, bytes) {
+        if (stream === 'stderr') readNotices(bytes);
+        call.output.write(stream, bytes);
+      },
+      runShell: (request, print) => {
+        const isPiped = moreInput === 'fed' && request.interactive;
+        return this.runShell({ ...request, isPiped }, print, alive);
+      },
+      onStart: (process) => {
+        call.process = process;
+        for (const bytes of call.early.splice(0)) process.input?.(bytes);
+        if (isReader) this.reader = process;
+      },
+    };
+    try {
+      const request = { argv, cwd, env, stdin, interactive: isReader || moreInput === 'fed' };
+      const wiring = { ...route, stdin: isReader ? 'stdin' : null } as const;
+      const run: Run = (...given) => this.group.run(...given, signal);
+      return await (this.terminal?.run(request, host, wiring, run) ?? run(request, host));
+    } finally {
+      if (isReader) this.reader = null;
+      exited.abort();
+    }
+  }
+
+  private asChild<T>(work: Promise<T>): Promise<T> {
+    this.children.add(work);
+    return work.finally(() => this.children.delete(work));
   }
 
   /** The program was approved with all that it runs, so of the guard only the paths still hold. */
@@ -339,16 +392,16 @@ export class RunningLine implements Owner {
     const { stdin, isPiped, terminalStreams: streams } = request;
     const { guard, terminal } = this.options;
     const git = guard.git ?? (guard.readOnly ? 'read' : 'change');
-    const line = new RunningLine(this.around, {
-      script: { line: request.line, cwd: absolutePathOf(request.cwd), env, stdin, isPiped },
+    const line = new RunningLine(this.shell, {
+      script: { line: request.line, cwd: request.cwd, env, stdin, isPiped },
       guard: { ...guard, allow: NO_GUARD.allow, readOnly: false, git, web: undefined },
-      branch: this.branch,
-      cause: this.cause,
+      group: this.group,
       print,
       interactive: request.interactive,
       terminal: terminal && streams && { tty: terminal.tty, streams },
       parent: this,
     });
+    void this.asChild(line.done);
     return line.asProcess(signal);
   }
 

@@ -3,10 +3,11 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { newCause } from '../../fs/journal';
 import { commit } from '../../fs/branch.fixture';
 import { Draft } from '../../fs/draft';
+import { newCause } from '../../fs/journal';
 import { DIRECTORY, lookup } from '../../fs/tree';
 import { keepRuntime } from '../../runtime/host/choose';
 import { NO_GUARD } from './line';
-import { MAX_MIRRORED_BYTES } from '../../runtime/mirror';
+import { MAX_MIRRORED_BYTES } from '../mounts/mirror';
 import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import { writeFiles, type FileMap } from '../project.fixture';
 import { localSandboxes, openProject } from '../sandbox.fixture';
@@ -114,7 +115,7 @@ describe('a program', () => {
 
   test('that changes nothing commits nothing', async () => {
     const project = await open({ 'a/b': '' });
-    const commit = vi.spyOn(project.workspace, 'commit');
+    const commit = vi.spyOn(project.workspace, 'merge');
     await project.run('node -e 0');
     expect(commit).not.toHaveBeenCalled();
   });
@@ -140,9 +141,14 @@ describe('a program', () => {
     expect(project.paths()).toEqual([]);
   });
 
-  test('that fails on a file in /tmp is told why', async () => {
-    const result = await (await open()).run('echo > /tmp/sandlark-a.js; node /tmp/sandlark-a.js');
-    expect(result.stderr).toContain("Programs do not see the shell's /tmp");
+  test("shares the shell's /tmp, and runs in it", async () => {
+    const script = "fs.writeFileSync('b', fs.readdirSync(os.tmpdir()).join())";
+    const result = await (
+      await open()
+    ).run(
+      `echo 'console.log(1)' > /tmp/t.js && node /tmp/t.js; cd /tmp; node -e "${script}"; cat b`,
+    );
+    expect(result).toMatchObject({ stdout: '1\nt.js', stderr: '' });
   });
 
   const flood = (megabytes: number) =>
@@ -214,7 +220,7 @@ describe('a job', () => {
   test('is made of a server whose port stays open, and answers curl until it is killed', async () => {
     const project = await open({ 'server.js': SERVER });
     const lists = [];
-    project.sandbox.jobs.onChange((jobs) => lists.push(jobs.length));
+    project.sandbox.jobs.onChange((jobs) => lists.push(jobs.map(({ ports }) => ports.length)));
     const result = await project.run('node server.js');
     const [{ pid, logPath, ports }] = result.jobs;
     expect(result).toMatchObject({ ending: 'exited', exitCode: 0 });
@@ -240,7 +246,7 @@ describe('a job', () => {
     expect((await project.run(`kill ${pid}; kill ${pid}`)).stderr).toBe(
       `kill: (${pid}) - No such process\n`,
     );
-    expect(lists).toEqual([1, 0]);
+    expect(lists).toEqual([[1], [0], []]);
     await eventually(async () =>
       expect((await project.run(`curl http://${url}`)).stderr).toContain('Connection refused'),
     );
@@ -256,6 +262,19 @@ describe('a job', () => {
       exitCode: 3,
       log: '1 /project/sub\n',
     });
+  });
+
+  test('that fails stays listed with its exit code, until it is dismissed or run again', async () => {
+    const { run, sandbox } = await open();
+    let listed = [];
+    sandbox.jobs.onChange((jobs) => (listed = jobs.map(({ pid, exitCode }) => [pid, exitCode])));
+    await run('{ echo why; exit 3; } & true & sleep 100 & kill $!; wait');
+    expect(listed).toEqual([[101, 3]]);
+    expect((await run('jobs -p; cat /tmp/jobs/101.log')).stdout).toBe('why\n');
+    await run('{ echo why; exit 3; } & wait');
+    expect(listed).toEqual([[104, 3]]);
+    await sandbox.jobs.kill(104);
+    expect(listed).toEqual([]);
   });
 
   test('keeps the functions and here-documents of its line', async () => {
@@ -283,10 +302,9 @@ describe('a job', () => {
       expect([await project.text('out'), await project.text('log')]).toEqual(['1', 'up\n']),
     );
     await writeFiles(project.workspace, { in: '2' });
-    await project.sandbox.sync();
     await eventually(async () => expect(await project.text('out')).toBe('2'));
 
-    await project.sandbox.jobs.stopAll();
+    await project.sandbox.mount(project.workspace).stopAll();
     expect(project.sandbox.jobs.list()).toEqual([]);
   });
 
@@ -335,7 +353,7 @@ describe('a terminal', () => {
     ['cat ', 4, ['src/', 'start.sh']],
     ['cat .e', 4, ['.env']],
     ['ls | gre', 5, ['grep']],
-    ['../st', 0, ['../start.sh']],
+    ['./st', 0, ['./start.sh']],
     ['cat nope/', 4, []],
   ])('completes "%s"', async (text, from, candidates) => {
     const { terminal } = await openTerminal({
@@ -374,6 +392,49 @@ describe('on WebContainer', () => {
     );
     return project;
   }
+
+  test('lines take turns, so the changes of each carry its own cause', async () => {
+    const { run, workspace } = await open();
+    const write = (path: string) =>
+      run(`node -e "fs.writeFileSync('${path}', ''); setTimeout(() => {}, 200)"`, {
+        cause: newCause(path),
+      });
+    await Promise.all([write('a'), write('b')]);
+    const changed = workspace.journal.map(({ cause, changes }) => [
+      cause.label,
+      ...changes.map(({ path }) => path),
+    ]);
+    expect(changed.sort()).toEqual([
+      ['a', 'a'],
+      ['b', 'b'],
+    ]);
+  });
+
+  test("a fork's line runs on its own files beside a server, which then has the project's again", async () => {
+    const server = `require('http').createServer((_, response) => response.end(require('fs').readFileSync('f'))).listen(0, 'localhost')`;
+    const { run, workspace, sandbox, paths } = await open({ 'server.js': server, f: 'main' });
+    await run('node server.js &');
+    await eventually(() => expect(sandbox.jobs.list()[0].ports).toHaveLength(1));
+    const branch = workspace.fork();
+    const line = `printf fork > f; node -p "fs.writeFileSync('made', ''), fs.readFileSync('f', 'utf8')"; ls`;
+    expect((await run(line, { branch })).stdout).toBe('fork\nf\nmade\nserver.js\n');
+    await sandbox.mount(branch).close();
+    expect((await run(`curl -s localhost:${sandbox.jobs.list()[0].ports[0]}`)).stdout).toBe('main');
+    await sandbox.sync();
+    expect(paths()).toEqual(['f', 'server.js']);
+  });
+
+  test("nothing of a fork's job reaches the project", async () => {
+    const { run, workspace, sandbox, paths } = await open();
+    const branch = workspace.fork();
+    await run(`node -e "setInterval(() => fs.writeFileSync('made', '' + Date.now()), 5)" &`, {
+      branch,
+    });
+    await eventually(() => expect(lookup(branch.tree, 'made')).toBeDefined());
+    expect((await run(`node -p "fs.readdirSync('.').length"`)).stdout).toBe('0\n');
+    expect((await sandbox.jobs.settled(101)).log).toContain('one set of files at a time');
+    expect(paths()).toEqual([]);
+  });
 
   test('a kill that works leaves the container as it is', async () => {
     expect((await stopped()).doubles).toHaveLength(1);

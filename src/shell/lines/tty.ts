@@ -2,13 +2,13 @@
 import { Listeners } from '../../base/listeners';
 import {
   INTERRUPTED,
-  type ProcessHost,
   type RunningProcess,
   type SpawnRequest,
   type StreamName,
   type TerminalSize,
   type TerminalStreams,
 } from '../../runtime/port';
+import type { ProgramHost } from '../mounts/mount';
 
 /** What all the lines in one terminal share, those that programs asked for too. */
 export class Tty {
@@ -47,8 +47,8 @@ export interface Wiring extends Readonly<Record<StreamName, StreamName | null>> 
   readonly stdin: 'stdin' | null;
 }
 
-type Host = ProcessHost & { onStart(process: RunningProcess): void };
-export type Run = (request: SpawnRequest, host: Host) => Promise<number>;
+type Request = Omit<SpawnRequest, 'group'>;
+export type Run = (request: Request, host: ProgramHost) => Promise<number>;
 
 /**
  * The programs that a line has running in a terminal. As in bash, Ctrl-C is theirs to handle,
@@ -71,7 +71,7 @@ export class Foreground {
   }
 
   /** Has `run` run a program, with the terminal added to its request and its host. */
-  async run(request: SpawnRequest, host: Host, wiring: Wiring, run: Run): Promise<number> {
+  async run(request: Request, host: ProgramHost, wiring: Wiring, run: Run): Promise<number> {
     const { tty, streams } = this.access;
     const isTerminal = (stream: keyof Wiring): boolean => {
       const linesStream = wiring[stream];

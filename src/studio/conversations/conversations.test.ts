@@ -65,7 +65,7 @@ test('a fork is listed although its log starts with what an undone job did', asy
   await page.turn('Start', [run('(touch a; sleep 600) &'), say('Started')]);
   await page.until(async () => 'a' in (await page.files()));
   await page.commands.restore(last(page, 'message'), 'conversation');
-  await page.studio.open.sandbox.jobs.stopAll();
+  await page.studio.open.sandbox.mount(page.studio.open.project.main).stopAll();
   await page.until(() => page.events.at(-1).type === 'job-changes');
   await page.turn('Again', [say('Done')]);
 

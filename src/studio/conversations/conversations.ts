@@ -80,7 +80,7 @@ export class Conversations {
     await shown.stop();
     if (scope !== 'conversation') {
       await Promise.all([...this.open.values()].map(({ conversation }) => conversation.stop()));
-      await open?.sandbox.jobs.stopAll();
+      await open?.sandbox.mount(open.project.main).stopAll();
     }
     await restore(shown.log, open?.project ?? null, eventId, scope);
   }

@@ -47,8 +47,6 @@ export class OpenProject implements ProjectServices {
     });
     project.main.onChange((changes) => {
       notices.send({ type: 'changes', changes });
-      // A running server must see the edit. If its runtime is gone, its next command says so.
-      this.sandbox.sync().catch(() => undefined);
     });
   }
 

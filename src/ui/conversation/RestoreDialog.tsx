@@ -130,7 +130,7 @@ function OwnChanges({ eventId }: Pick<Props, 'eventId'>): ReactNode {
 /** Nothing may write while the files move. */
 function WhatStops(): ReactNode {
   const turns = useOtherTurns();
-  const jobs = useAgent((agent) => agent.jobs.length);
+  const jobs = useAgent((agent) => agent.jobs.filter((job) => !job.exitCode).length);
   const stopped = [
     ...turns.map(({ title }) => `the turn that is running in “${title}”`),
     ...(jobs > 0 ? [counted(jobs, 'running job')] : []),

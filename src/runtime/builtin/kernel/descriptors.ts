@@ -1,14 +1,23 @@
 import { concatBytes } from '../../../base/bytes';
 import type { Bytes } from '../../../base/hash';
+import type { TerminalSize } from '../../port';
 import { OPEN_FLAGS } from '../abi';
 import { SystemError } from '../errno';
 import { Queue } from './queue';
-import type { Terminal } from './terminal';
 import { contentOf, type Inode, type Volume } from './volume';
 
 /** How far a writer may get ahead of its reader before it is made to wait, as on Linux. */
 export const MAX_UNREAD_BYTES = 2 ** 18;
 export const [READABLE, WRITABLE] = [0o400, 0o200];
+
+/** A user's terminal, as one job has it. The page edits lines and echoes them; raw mode stops that. */
+export interface Terminal {
+  size: TerminalSize;
+  /** Whether Ctrl-C has been pressed. */
+  wasInterrupted?: boolean;
+  /** As in libuv, raw mode ends with the process that asked for it. */
+  setRawMode(isRaw: boolean, processEnded: AbortSignal): void;
+}
 
 /** What a file descriptor refers to. A child that inherits one shares it with its parent. */
 export interface Handle {
@@ -34,6 +43,8 @@ export interface Handle {
   shutdown?(): void;
   /** Makes the other end's next read fail. */
   reset?(): void;
+  /** Its process has moved to another mount, where it is to go on with what has the same path. */
+  moveTo?(volume: Volume): void;
   close?(): void;
   users?: number;
 }
@@ -66,6 +77,10 @@ export class Descriptors {
     this.handles.delete(fd);
     handle.users = (handle.users ?? 1) - 1;
     if (handle.users === 0) handle.close?.();
+  }
+
+  all(): Handle[] {
+    return [...this.handles.values()];
   }
 
   closeAll(): void {
@@ -176,23 +191,29 @@ export function openFile(volume: Volume, path: string, flags: number, mode: numb
   if (has(OPEN_FLAGS.O_DIRECTORY)) throw new SystemError('ENOTDIR');
   if (has(OPEN_FLAGS.O_TRUNC) && node.size > 0) volume.truncate(node, 0);
 
-  let offset = 0;
+  let [file, offset] = [node, 0];
   const read: Handle['read'] = (length, position) => {
     const start = position ?? offset;
-    const bytes = contentOf(node).slice(start, start + length);
+    const bytes = contentOf(file).slice(start, start + length);
     if (position === null) offset += bytes.length;
     return bytes;
   };
   const write: Handle['write'] = (bytes, position) => {
-    const start = has(OPEN_FLAGS.O_APPEND) ? node.size : (position ?? offset);
-    volume.write(node, bytes, start);
+    const start = has(OPEN_FLAGS.O_APPEND) ? file.size : (position ?? offset);
+    volume.write(file, bytes, start);
     if (position === null) offset = start + bytes.length;
     return false;
   };
   return {
-    node,
+    get node() {
+      return file;
+    },
     read: has(OPEN_FLAGS.O_WRONLY) ? undefined : read,
     write: writes ? write : undefined,
+    moveTo(next) {
+      const namesake = next.find(volume.pathOf(file) ?? '');
+      if (namesake?.kind === 'file') [volume, file] = [next, namesake];
+    },
   };
 }
 

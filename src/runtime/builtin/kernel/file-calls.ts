@@ -11,7 +11,7 @@ import {
   type Handle,
 } from './descriptors';
 import type { Process } from './process';
-import { statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
+import { childrenOf, statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
 
 /** A path, or an open file by its descriptor. */
 export type Target = string | number;
@@ -52,19 +52,27 @@ export interface FileCalls {
 }
 
 /** The system calls on files, for one process. Paths are absolute. */
-export function fileCalls(volume: Volume, { descriptors, ended }: Process): FileCalls {
+export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
+  // A process can move to another mount.
+  const volume = (): Volume => job.mount.volume;
+
   function handleOf(target: Target, flags: number, mode: number): Handle {
     if (typeof target === 'number') return descriptors.get(target);
     if (target === '/dev/null') return nullDevice();
     if (STANDARD_STREAMS.includes(target)) return descriptors.get(STANDARD_STREAMS.indexOf(target));
-    return openFile(volume, target, flags, mode);
+    return openFile(volume(), target, flags, mode);
   }
 
   function nodeOf(target: Target, follow = true): Inode {
     const node =
-      typeof target === 'string' ? volume.get(target, follow) : descriptors.get(target).node;
+      typeof target === 'string' ? volume().get(target, follow) : descriptors.get(target).node;
     if (!node) throw new SystemError('EINVAL');
     return node;
+  }
+
+  function toRead(handle: Handle): Handle {
+    if (handle.node) job.mount.noteRead(job.group, handle.node);
+    return handle;
   }
 
   function write(handle: Handle, bytes: Bytes, position: number | null): boolean {
@@ -79,7 +87,7 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
 
   /** A place where a name is about to come or go. */
   function changing(path: string): Place {
-    const place = volume.locate(path, false);
+    const place = volume().locate(path, false);
     requirePermission(place.parent, WRITABLE);
     return place;
   }
@@ -88,7 +96,7 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
     open: (path, flags, mode) => descriptors.add(handleOf(path, flags, mode)),
     close: (fd) => descriptors.close(fd),
     read(fd, length, position) {
-      const handle = descriptors.get(fd);
+      const handle = toRead(descriptors.get(fd));
       return handle.read?.(length, position) ?? readWaiting(handle, length, ended);
     },
     poll(fd) {
@@ -104,60 +112,56 @@ export function fileCalls(volume: Volume, { descriptors, ended }: Process): File
     flush: (fd) => descriptors.get(fd).flush?.(),
     shutdown: (fd) => descriptors.get(fd).shutdown?.(),
     reset: (fd) => descriptors.get(fd).reset?.(),
-    readFile: (target, flags) => readAll(handleOf(target, flags, 0o644), Infinity, ended),
+    readFile: (target, flags) => readAll(toRead(handleOf(target, flags, 0o644)), Infinity, ended),
     writeFile: (target, bytes, flags, mode) =>
       void write(handleOf(target, flags, mode), bytes, null),
     stat(target, follow) {
       if (!isSpecial(target)) return statusOf(nodeOf(target, follow));
       return { ...NAMELESS, kind: handleOf(target, 0, 0).isDevice ? 'device' : 'pipe' };
     },
-    probe: (path) => (isSpecial(path) ? 'device' : (volume.find(path)?.kind ?? null)),
+    probe: (path) => (isSpecial(path) ? 'device' : (volume().find(path)?.kind ?? null)),
     access(path, bits) {
-      if (!isSpecial(path)) requirePermission(volume.get(path), bits << 6);
+      if (!isSpecial(path)) requirePermission(volume().get(path), bits << 6);
     },
-    realpath: (path) => volume.pathOf(volume.get(path)) ?? path,
+    realpath: (path) => volume().pathOf(volume().get(path)) ?? path,
     readdir(path) {
-      const node = volume.get(path);
+      const node = volume().get(path);
       if (node.kind !== 'directory') throw new SystemError('ENOTDIR');
-      const children = [...node.children].sort(([a], [b]) => (a < b ? -1 : 1));
+      const children = [...childrenOf(node)].sort(([a], [b]) => (a < b ? -1 : 1));
       return children.map(([name, child]) => [name, child.kind]);
     },
     readlink(path) {
-      const node = volume.get(path, false);
+      const node = volume().get(path, false);
       if (node.kind !== 'symlink') throw new SystemError('EINVAL');
       return node.target;
     },
     mkdir(path, mode, recursive) {
-      if (recursive) return volume.createDirectories(path, mode);
-      volume.createDirectory(changing(path), mode);
+      if (recursive) return volume().createDirectories(path, mode);
+      volume().createDirectory(changing(path), mode);
       return undefined;
     },
-    symlink: (target, path) => volume.createSymlink(changing(path), target),
-    rename: (from, to) => volume.move(volume.get(from, false), changing(to)),
+    symlink: (target, path) => volume().createSymlink(changing(path), target),
+    rename: (from, to) => volume().move(volume().get(from, false), changing(to)),
     remove(path, what) {
       const { node } = changing(path);
       if (!node) throw new SystemError('ENOENT');
       if (what === 'file' && node.kind === 'directory') throw new SystemError('EISDIR');
       if (what === 'empty-directory') {
         if (node.kind !== 'directory') throw new SystemError('ENOTDIR');
-        if (node.children.size > 0) throw new SystemError('ENOTEMPTY');
+        if (childrenOf(node).size > 0) throw new SystemError('ENOTEMPTY');
       }
-      volume.remove(node);
+      volume().remove(node);
     },
     truncate(target, size) {
       const node = nodeOf(target);
       if (node.kind !== 'file') throw new SystemError('EISDIR');
-      volume.truncate(node, size);
+      volume().truncate(node, size);
     },
     chmod(target, mode) {
       const node = nodeOf(target);
-      node.mode = mode & 0o777;
-      volume.touch(node, node.mtimeMs);
+      volume().touch(node, { mode: mode & 0o777, mtimeMs: node.mtimeMs });
     },
-    touch(target, atimeMs, mtimeMs, follow) {
-      const node = nodeOf(target, follow);
-      node.atimeMs = atimeMs;
-      volume.touch(node, mtimeMs);
-    },
+    touch: (target, atimeMs, mtimeMs, follow) =>
+      volume().touch(nodeOf(target, follow), { atimeMs, mtimeMs }),
   };
 }

@@ -1,38 +1,41 @@
 // The kernel is the one worker that holds the files and the processes. It runs no project code.
 import { LRUCache } from 'lru-cache';
 import type { Bytes } from '../../../base/hash';
-import { PROJECT_ROOT } from '../../../fs/paths';
+import { isWithin, parentOf, PROJECT_ROOT } from '../../../fs/paths';
 import {
   INTERRUPTED,
   KILLED,
   type FileUpdate,
+  type ForkOptions,
   type OwnedEntry,
   type ServerRequest,
   type ServerResponse,
   type SpawnRequest,
   type StreamName,
+  type Synced,
+  type Taken,
   type TerminalSize,
 } from '../../port';
 import { exitCodeOf, HOME, SIGINT, SIGWINCH } from '../abi';
-import { PACKAGE_TOOLS } from '../npm/names';
+import { PACKAGE_TOOLS, RESTORE_TOOL } from '../npm/names';
 import type { RegistryChannel } from '../npm/registry/protocol';
-import { MAX_UNREAD_BYTES, readerOf, type Handle } from './descriptors';
+import { MAX_UNREAD_BYTES, readerOf, type Handle, type Terminal } from './descriptors';
 import { fileCalls, type FileCalls } from './file-calls';
 import { FileLocks, type LockCalls } from './file-locks';
 import { exchange, stream } from './http-request';
 import { MessagePorts, type MessageCalls } from './message-ports';
-import { Mirror } from './mirror';
-import { Network, type NetworkCalls } from './network';
+import { Mount } from './mount';
+import { Network, networkCalls, type NetworkCalls } from './network';
 import type { PageLink } from './page-link';
 import { Pool } from './pool';
+import type { Job } from './process';
 import { processCalls, type ProcessCalls } from './process-calls';
-import { ProcessTable } from './process-table';
+import { ProcessTable, type Start } from './process-table';
 import { findProgram, installPrograms } from './programs';
 import { Queue } from './queue';
-import { Restorer } from './restorer';
-import { Terminal, terminalCalls, type TerminalCalls } from './terminal';
-import { Volume } from './volume';
 import { watchCalls, type WatchCalls } from './watch-calls';
+
+const LOCK_FILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml'];
 
 /** Room for the sources of a large test runner and a compiler, in characters. */
 const MAX_REMEMBERED = 2 ** 26;
@@ -50,14 +53,7 @@ export interface Scripts {
 
 /** All that a process can ask for. */
 export interface SystemCalls
-  extends
-    FileCalls,
-    WatchCalls,
-    ProcessCalls,
-    MessageCalls,
-    NetworkCalls,
-    LockCalls,
-    TerminalCalls {
+  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls, LockCalls {
   /** The code of a part that the page fetches on first use. */
   part(name: string): Promise<Bytes>;
   /** What an earlier process made of a source, as JSON. Parsing is most of the time of a start. */
@@ -67,19 +63,25 @@ export interface SystemCalls
   registry: RegistryChannel;
 }
 
-/** All that the page can ask for. */
+/** All that the page can ask for. It numbers the mounts and the jobs. See `Mount` in the port. */
 export interface Kernel {
   ping(): void;
-  sync(updates: readonly FileUpdate[]): void;
-  takeChanges(): FileUpdate[];
-  readOwned(path: string): OwnedEntry | null;
-  removeOwned(path: string): void;
-  spawn(job: number, request: SpawnRequest): Promise<void>;
+  mount(mount: number, commands: readonly string[]): void;
+  fork(parent: number, mount: number, options: ForkOptions): Promise<void>;
+  land(mount: number): void;
+  adopt(mount: number, group: number): void;
+  close(mount: number): void;
+  sync(mount: number, updates: readonly FileUpdate[]): Synced;
+  takeChanges(mount: number, group: number): Taken;
+  readOwned(mount: number, path: string): OwnedEntry | null;
+  removeOwned(mount: number, path: string): void;
+  spawn(mount: number, job: number, request: SpawnRequest): Promise<void>;
   input(job: number, bytes: Bytes | null): void;
   kill(job: number): void;
   interrupt(job: number): void;
   resize(job: number, size: TerminalSize): void;
-  request(request: ServerRequest): Promise<ServerResponse> | null;
+  /** To the main mount, unless another is named. */
+  request(request: ServerRequest, mount?: number): Promise<ServerResponse> | null;
   stream(request: ServerRequest, port: MessagePort): void;
   answer(question: number, answer: unknown): void;
   shellOutput(pid: number, stream: StreamName, bytes: Bytes): void;
@@ -87,12 +89,11 @@ export interface Kernel {
 }
 
 export function createKernel(scripts: Scripts, page: PageLink): Kernel {
-  const volume = createVolume();
-  const mirror = new Mirror(volume, () => page.tell({ type: 'change' }));
+  const mounts = new Map<number, Mount>();
+  const jobs = new Map<number, Job>();
+  /** The main mount's, and that of the forks which share its ports. */
   const network = new Network((port, state) => page.tell({ type: 'port', port, state }));
   const ports = new MessagePorts();
-  const inputs = new Map<number, Queue<Bytes>>();
-  const terminals = new Map<number, Terminal>();
   const locks = new FileLocks();
   const parts = new Map<string, Bytes>();
   const analyses = new LRUCache<string, Bytes>({
@@ -114,25 +115,56 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     new Pool(scripts.start, scripts.library),
     page,
     (process, program) => {
+      const { job, descriptors } = process;
       const calls: Omit<SystemCalls, 'registry'> = {
-        ...fileCalls(volume, process),
-        ...watchCalls(volume, process),
-        ...processCalls({ volume, table, ports }, process),
+        ...fileCalls(process),
+        ...watchCalls(process),
+        ...processCalls(process, table, ports),
         ...ports.callsFor(process),
-        ...network.callsFor(process),
+        ...networkCalls(descriptors, job, (port, state) =>
+          page.tell({ type: 'port', job: job.id, port, state }),
+        ),
         ...locks.callsFor(process),
-        ...terminalCalls(process),
         part,
         recall: (source) => analyses.get(source) ?? null,
         remember: (source, analysis) => void analyses.set(source, analysis),
       };
       const registry = (request: unknown): Promise<unknown> =>
-        page.ask((question) => ({ type: 'registry', job: process.job, question, request }));
+        page.ask((question) => ({ type: 'registry', job: job.id, question, request }));
       return program === 'package-tool' ? { ...calls, registry } : calls;
     },
   );
 
-  const restorer = new Restorer(volume, table);
+  function mountOf(id: number): Mount {
+    const mount = mounts.get(id);
+    if (!mount) throw new Error('Its files were discarded.');
+    return mount;
+  }
+
+  function close(mount: Mount): void {
+    for (const [id, other] of mounts) {
+      if (other.parent === mount) close(other);
+      if (other === mount) mounts.delete(id);
+    }
+    for (const job of jobs.values()) if (job.mount === mount) table.killJob(job);
+    mount.volume.close();
+  }
+
+  const handlesOf = (job: Job): Handle[] =>
+    table.processesOf(job).flatMap(({ descriptors }) => descriptors.all());
+  const jobsOf = (group: number): Job[] => [...jobs.values()].filter((job) => job.group === group);
+
+  function move(job: Job, to: Mount): void {
+    if (job.mount === to) return;
+    const taken = job.mount.network.move(job.id, to.network);
+    job.mount.handOver(job, to);
+    job.mount = to;
+    for (const handle of handlesOf(job)) handle.moveTo?.(to.volume);
+    if (taken.length === 0) return;
+    const message = `Ended, as another program listens on ${taken.join(' and ')} (EADDRINUSE).\n`;
+    outputOf(job.id, 'stderr').write?.(new TextEncoder().encode(message), null);
+    table.killJob(job);
+  }
 
   function outputOf(job: number, stream: StreamName): Handle {
     let unread = { writes: 0, bytes: 0 };
@@ -149,22 +181,51 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     };
   }
 
-  function input(job: number, bytes: Bytes | null): void {
-    if (!bytes) inputs.get(job)?.end();
-    else if (bytes.length > 0) inputs.get(job)?.push(bytes);
+  function terminalOf(job: number, size: TerminalSize): Terminal {
+    let rawUntil: AbortSignal | undefined;
+    function setRawMode(isRaw: boolean, ended: AbortSignal): void {
+      rawUntil = isRaw ? ended : undefined;
+      page.tell({ type: 'raw-mode', job, isRaw });
+      if (isRaw)
+        ended.addEventListener('abort', () => rawUntil === ended && setRawMode(false, ended));
+    }
+    return { size, setRawMode };
   }
 
-  async function run(job: number, request: SpawnRequest, stdin: Queue<Bytes>): Promise<number> {
-    const { argv, interactive } = request;
-    const cwd = request.cwd ? `${PROJECT_ROOT}/${request.cwd}` : PROJECT_ROOT;
+  function input(job: number, bytes: Bytes | null): void {
+    if (!bytes) jobs.get(job)?.stdin.end();
+    else if (bytes.length > 0) jobs.get(job)?.stdin.push(bytes);
+  }
+
+  /**
+   * A reload empties `node_modules`. This has npm refill it from the cache before the first program
+   * that could need it, and only then, so that packages which are removed later stay removed.
+   */
+  async function restorePackages(start: Start): Promise<void> {
+    const { volume, restores } = start.job.mount;
+    let root = start.cwd;
+    while (root && !LOCK_FILES.some((name) => volume.find(`${root}/${name}`)))
+      root = parentOf(root);
+    if (!isWithin(root, PROJECT_ROOT)) return;
+    async function restore(): Promise<void> {
+      const { signal } = await table.startProgram('package-tool', [RESTORE_TOOL], start).ending;
+      if (signal) throw new Error('The restore was stopped.');
+    }
+    if (!restores.has(root) && !volume.find(`${root}/node_modules`)) restores.set(root, restore());
+    // One that was stopped, or could not start, is made again for the next program.
+    await restores.get(root)?.catch(() => restores.delete(root));
+  }
+
+  async function run(job: Job, request: SpawnRequest): Promise<number> {
+    const { argv, cwd, interactive } = request;
+    const { stdin, terminal } = job;
     const env = { HOME, PATH: '/usr/bin:/bin', ...request.env };
-    const terminal = terminals.get(job);
     const asDevice = (name: 'stdin' | StreamName): Handle =>
       request.terminal?.streams[name] ? { terminal, isDevice: true } : {};
     const streams = [
       { ...readerOf(stdin), interactive, ...asDevice('stdin') },
-      { ...outputOf(job, 'stdout'), ...asDevice('stdout') },
-      { ...outputOf(job, 'stderr'), ...asDevice('stderr') },
+      { ...outputOf(job.id, 'stdout'), ...asDevice('stdout') },
+      { ...outputOf(job.id, 'stderr'), ...asDevice('stderr') },
     ];
     const refuse = (code: number, reason: string): number => {
       streams[2]?.write?.(new TextEncoder().encode(`${argv[0] ?? ''}: ${reason}\n`), null);
@@ -172,11 +233,11 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     };
 
     const start = { job, cwd, env, streams };
-    if (!PACKAGE_TOOLS.includes(argv[0] ?? '')) await restorer.before(start);
-    if (!inputs.has(job)) return KILLED;
+    if (!PACKAGE_TOOLS.includes(argv[0] ?? '')) await restorePackages(start);
+    if (job.isKilled) return KILLED;
     if (terminal?.wasInterrupted) return INTERRUPTED;
 
-    const program = findProgram(volume, argv, cwd, env);
+    const program = findProgram(job.mount.volume, argv, cwd, env);
     if (program.kind === 'other') {
       return program.exists
         ? refuse(126, 'cannot run: the built-in runtime runs only files whose #! line names node')
@@ -195,43 +256,66 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
 
   return {
     ping: () => undefined,
-    sync: (updates) => mirror.sync(updates),
-    takeChanges: () => mirror.takeChanges(),
-    readOwned: (path) => mirror.read(path),
-    removeOwned(path) {
-      mirror.remove(path);
-      restorer.noteRemoval(path);
+    mount(id, commands) {
+      mounts.forEach(close);
+      const mount = new Mount(network, (job) => page.tell({ type: 'change', job }));
+      installPrograms(mount.volume, commands);
+      mounts.set(id, mount);
     },
-    async spawn(job, request) {
-      const stdin = new Queue<Bytes>();
-      inputs.set(job, stdin);
-      input(job, request.stdin);
-      if (!request.interactive) stdin.end();
-      const onRawMode = (isRaw: boolean): void => page.tell({ type: 'raw-mode', job, isRaw });
-      if (request.terminal) terminals.set(job, new Terminal(request.terminal.size, onRawMode));
-      const code = await run(job, request, stdin);
-      terminals.delete(job);
-      inputs.delete(job);
+    async fork(parent, id, { sharesPorts }) {
+      // Half a restore would pass for a whole one.
+      await Promise.allSettled(mountOf(parent).restores.values());
+      mounts.set(id, mountOf(parent).fork(sharesPorts ? mountOf(parent).network : new Network()));
+    },
+    land: (mount) => mountOf(mount).land(),
+    adopt(mount, group) {
+      for (const job of jobsOf(group)) move(job, mountOf(mount));
+    },
+    close(id) {
+      if (mounts.has(id)) close(mountOf(id));
+    },
+    sync: (mount, updates) => mountOf(mount).sync(updates),
+    takeChanges: (mount, group) =>
+      mountOf(mount).takeChanges(group, (file) =>
+        jobsOf(group)
+          .flatMap(handlesOf)
+          .some((handle) => handle.write !== undefined && handle.node === file),
+      ),
+    readOwned: (mount, path) => mountOf(mount).read(path),
+    removeOwned: (mount, path) => mountOf(mount).remove(path),
+    async spawn(mountId, id, request) {
+      const mount = mounts.get(mountId);
+      if (!mount) {
+        page.tell({ type: 'exit', job: id, code: KILLED });
+        return;
+      }
+      const terminal = request.terminal && terminalOf(id, request.terminal.size);
+      const job: Job = { id, group: request.group, mount, stdin: new Queue(), terminal };
+      jobs.set(id, job);
+      input(id, request.stdin);
+      if (!request.interactive) job.stdin.end();
+      const code = await run(job, request);
+      jobs.delete(id);
       table.killJob(job);
-      page.tell({ type: 'exit', job, code: table.faulted.delete(job) ? FAULTED : code });
+      page.tell({ type: 'exit', job: id, code: job.hasFaulted ? FAULTED : code });
     },
     input,
-    kill(job) {
-      inputs.delete(job);
-      table.killJob(job);
+    kill(id) {
+      const job = jobs.get(id);
+      if (job) table.killJob(job);
     },
-    interrupt(job) {
-      const terminal = terminals.get(job);
-      if (terminal) terminal.wasInterrupted = true;
-      table.signalPrograms(job, SIGINT);
+    interrupt(id) {
+      const job = jobs.get(id);
+      if (job?.terminal) job.terminal.wasInterrupted = true;
+      if (job) table.signalPrograms(job, SIGINT);
     },
-    resize(job, size) {
-      const terminal = terminals.get(job);
-      if (terminal) terminal.size = size;
-      table.signalPrograms(job, SIGWINCH);
+    resize(id, size) {
+      const job = jobs.get(id);
+      if (job?.terminal) job.terminal.size = size;
+      if (job) table.signalPrograms(job, SIGWINCH);
     },
-    request(request) {
-      const connection = network.connect(request.port);
+    request(request, mount) {
+      const connection = (mount ? mountOf(mount).network : network).connect(request.port);
       return connection && exchange(connection, request);
     },
     stream: (request, port) => void stream(network.connect(request.port), request, port),
@@ -239,12 +323,4 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     shellOutput: (pid, stream, bytes) => table.get(pid)?.print(stream === 'stdout' ? 1 : 2, bytes),
     shellExit: (pid, code) => table.get(pid)?.end({ code, signal: null }),
   };
-}
-
-function createVolume(): Volume {
-  const volume = new Volume();
-  for (const folder of ['/tmp', '/usr/bin', HOME]) volume.createDirectories(folder);
-  volume.createSymlink(volume.locate('/bin', false), 'usr/bin');
-  installPrograms(volume);
-  return volume;
 }

@@ -1,6 +1,5 @@
 import { SystemError } from '../errno';
-import { connectedPair, type Endpoint, type Handle } from './descriptors';
-import type { Process } from './process';
+import { connectedPair, type Descriptors, type Endpoint, type Handle } from './descriptors';
 import { Queue } from './queue';
 
 /** Where Linux looks for a free port. */
@@ -24,16 +23,25 @@ export interface NetworkCalls {
   connect(address: Address, host: string, from: Endpoint): Connection;
 }
 
+type PortListener = (port: number, state: 'open' | 'closed') => void;
+
+/** A socket that listens. */
+interface Server {
+  readonly backlog: Queue<Handle>;
+  readonly job: number;
+  network: Network;
+}
+
 /** A loopback network between processes, on which all addresses are one. It leads nowhere else. */
 export class Network {
-  private readonly listeners = new Map<Address, Queue<Handle>>();
+  private readonly servers = new Map<Address, Server>();
   private lastPort = EPHEMERAL.last;
 
-  constructor(private readonly onPort: (port: number, state: 'open' | 'closed') => void) {}
+  constructor(private readonly onPort?: PortListener) {}
 
   /** The client's end of a new connection, or `null` if nothing listens. */
   connect(address: Address, host = PAGE.host, from = PAGE): Handle | null {
-    const backlog = this.listeners.get(address);
+    const backlog = this.servers.get(address)?.backlog;
     if (!backlog) return null;
     const [client, server] = connectedPair(typeof address === 'number');
     if (typeof address === 'number') {
@@ -46,50 +54,72 @@ export class Network {
     return client;
   }
 
-  callsFor({ descriptors }: Process): NetworkCalls {
-    const connectionOf = (handle: Handle): Connection => ({
-      fd: descriptors.add(handle),
-      addresses: handle.addresses,
-    });
-    return {
-      listen: (wanted) => {
-        const address = wanted === 0 ? this.freePort() : wanted;
-        return { fd: descriptors.add(this.listen(address)), address };
-      },
-      accept(fd) {
-        const connection = descriptors.get(fd).backlog?.poll();
-        return connection ? connectionOf(connection) : null;
-      },
-      connect: (address, host, from) => {
-        const connection = this.connect(address, host, from);
-        if (connection) return connectionOf(connection);
-        throw new SystemError(typeof address === 'number' ? 'ECONNREFUSED' : 'ENOENT');
-      },
-    };
+  /** Port 0 takes any free port. `onPort` is told when it opens and closes. */
+  listen(wanted: Address, job: number, onPort: PortListener): [Handle, Address] {
+    const address = wanted === 0 ? this.freePort() : wanted;
+    if (this.servers.has(address)) throw new SystemError('EADDRINUSE');
+    const backlog = new Queue<Handle>();
+    const server: Server = { backlog, job, network: this };
+    this.set(address, server);
+    if (typeof address === 'number') onPort(address, 'open');
+    function close(): void {
+      server.network.set(address, null);
+      for (const connection of backlog.takeAll()) {
+        connection.reset?.();
+        connection.close?.();
+      }
+      backlog.end();
+      if (typeof address === 'number') onPort(address, 'closed');
+    }
+    return [{ backlog, close }, address];
+  }
+
+  /** Moves a job's servers to another network, and gives the addresses that are taken there. */
+  move(job: number, to: Network): Address[] {
+    const own = to === this ? [] : [...this.servers].filter(([, server]) => server.job === job);
+    const taken = own.map(([address]) => address).filter((address) => to.servers.has(address));
+    for (const [address, server] of taken.length > 0 ? [] : own) {
+      this.set(address, null);
+      to.set(address, server);
+    }
+    return taken;
+  }
+
+  private set(address: Address, server: Server | null): void {
+    if (server) this.servers.set(address, Object.assign(server, { network: this }));
+    else this.servers.delete(address);
+    if (typeof address === 'number') this.onPort?.(address, server ? 'open' : 'closed');
   }
 
   private freePort(): number {
     do this.lastPort = this.lastPort === EPHEMERAL.last ? EPHEMERAL.first : this.lastPort + 1;
-    while (this.listeners.has(this.lastPort));
+    while (this.servers.has(this.lastPort));
     return this.lastPort;
   }
+}
 
-  private listen(address: Address): Handle {
-    if (this.listeners.has(address)) throw new SystemError('EADDRINUSE');
-    const backlog = new Queue<Handle>();
-    this.listeners.set(address, backlog);
-    if (typeof address === 'number') this.onPort(address, 'open');
-    return {
-      backlog,
-      close: () => {
-        this.listeners.delete(address);
-        for (const connection of backlog.takeAll()) {
-          connection.reset?.();
-          connection.close?.();
-        }
-        backlog.end();
-        if (typeof address === 'number') this.onPort(address, 'closed');
-      },
-    };
-  }
+export function networkCalls(
+  descriptors: Descriptors,
+  job: { readonly id: number; readonly mount: { readonly network: Network } },
+  onPort: PortListener,
+): NetworkCalls {
+  const connectionOf = (handle: Handle): Connection => ({
+    fd: descriptors.add(handle),
+    addresses: handle.addresses,
+  });
+  return {
+    listen(wanted) {
+      const [handle, address] = job.mount.network.listen(wanted, job.id, onPort);
+      return { fd: descriptors.add(handle), address };
+    },
+    accept(fd) {
+      const connection = descriptors.get(fd).backlog?.poll();
+      return connection ? connectionOf(connection) : null;
+    },
+    connect(address, host, from) {
+      const connection = job.mount.network.connect(address, host, from);
+      if (connection) return connectionOf(connection);
+      throw new SystemError(typeof address === 'number' ? 'ECONNREFUSED' : 'ENOENT');
+    },
+  };
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from '../../../base/hash';
+import type { TerminalSize } from '../../port';
 import type { Ending, Environment, Signal, Thread } from '../abi';
 import { SystemError } from '../errno';
 import { connectedPair, nullDevice, readAll } from './descriptors';
@@ -6,7 +7,6 @@ import type { MessagePorts } from './message-ports';
 import type { Process } from './process';
 import type { ProcessTable, Start } from './process-table';
 import { findProgram } from './programs';
-import type { Volume } from './volume';
 
 export interface ChildRequest {
   /** A string is a line for the shell. */
@@ -52,14 +52,17 @@ export interface ProcessCalls {
   kill(pid: number, signal: Signal): void;
   trap(signal: Signal, isTrapped: boolean): void;
   nextSignal(): Promise<Signal | null>;
+  /** `null` if the descriptor is not a terminal's. */
+  terminalSize(fd: number): TerminalSize | null;
+  setRawMode(fd: number, isRaw: boolean): void;
 }
 
 export function processCalls(
-  system: { volume: Volume; table: ProcessTable; ports: MessagePorts },
   process: Process,
+  table: ProcessTable,
+  ports: MessagePorts,
 ): ProcessCalls {
-  const { volume, table, ports } = system;
-  const { descriptors } = process;
+  const { descriptors, job } = process;
   const children = new Map<number, { child: Process; release: () => void }>();
 
   function childOf(pid: number): { child: Process; release: () => void } {
@@ -69,6 +72,7 @@ export function processCalls(
   }
 
   function spawn({ command, cwd, env, stdio, thread }: ChildRequest): Child {
+    const { volume } = job.mount;
     if (volume.get(cwd).kind !== 'directory') throw new SystemError('ENOTDIR');
     const ends = stdio.map((stream) => {
       if (stream === 'pipe') return connectedPair();
@@ -76,7 +80,7 @@ export function processCalls(
     });
     const streams = ends.map(([theirs]) => theirs);
     const folder = volume.pathOf(volume.get(cwd)) ?? cwd;
-    const start: Start = { job: process.job, parent: process, cwd: folder, env, streams, thread };
+    const start: Start = { job, parent: process, cwd: folder, env, streams, thread };
     const released = Promise.withResolvers<undefined>();
 
     const program = typeof command === 'string' ? null : findProgram(volume, command, cwd, env);
@@ -130,11 +134,18 @@ export function processCalls(
     collect,
     kill(pid, signal) {
       const target = table.get(Math.abs(pid));
-      if (!target) throw new SystemError('ESRCH');
+      // A fork's tests must not end the project's server by the id in a file.
+      if (target?.job.mount.network !== job.mount.network) throw new SystemError('ESRCH');
       if (signal) target.signal(signal);
     },
     trap: (signal, isTrapped) => void process.trapped[isTrapped ? 'add' : 'delete'](signal),
     nextSignal: () => process.signals.take(),
+    terminalSize: (fd) => descriptors.get(fd).terminal?.size ?? null,
+    setRawMode(fd, isRaw) {
+      const { terminal } = descriptors.get(fd);
+      if (!terminal) throw new SystemError('EINVAL');
+      terminal.setRawMode(isRaw, process.ended);
+    },
   };
 }
 

@@ -1,4 +1,4 @@
-import { PROJECT_ROOT } from '../../../fs/paths';
+import { isWithin, PROJECT_ROOT, TEMP_ROOT } from '../../../fs/paths';
 import { RUNTIME_FAULT } from '../../notices';
 import {
   SIGKILL,
@@ -14,13 +14,13 @@ import { writeReply } from '../reply-buffer';
 import type { Handle } from './descriptors';
 import type { PageLink } from './page-link';
 import type { Pool } from './pool';
-import { Process } from './process';
+import { Process, type Job } from './process';
 
 /** Each worker costs some 10 MB. A fork bomb gets `EAGAIN` instead of ending the frame. */
 const MAX_PROCESSES = 64;
 
 export interface Start {
-  readonly job: number;
+  readonly job: Job;
   readonly parent?: Process;
   readonly cwd: string;
   readonly env: Environment;
@@ -36,8 +36,6 @@ export class ProcessTable {
   /** Those that are neither threads nor shell lines. */
   private readonly programs = new WeakSet<Process>();
   private lastPid = 100;
-  /** The jobs in which the runtime itself has failed. */
-  readonly faulted = new Set<number>();
 
   constructor(
     private readonly pool: Pool,
@@ -49,39 +47,42 @@ export class ProcessTable {
     return this.processes.get(pid);
   }
 
-  killJob(job: number): void {
-    for (const process of this.processes.values()) {
-      if (process.job === job) process.signal(SIGKILL);
-    }
+  processesOf(job: Job): Process[] {
+    return [...this.processes.values()].filter((process) => process.job === job);
+  }
+
+  killJob(job: Job): void {
+    job.isKilled = true;
+    for (const process of this.processesOf(job)) process.signal(SIGKILL);
   }
 
   /** As a terminal signals its foreground. The page itself tells the job's shell lines. */
-  signalPrograms(job: number, signal: Signal): void {
-    for (const process of this.processes.values()) {
-      if (process.job === job && this.programs.has(process)) process.signal(signal);
-    }
+  signalPrograms(job: Job, signal: Signal): void {
+    for (const process of this.processesOf(job))
+      if (this.programs.has(process)) process.signal(signal);
   }
 
   /** A parent could take a child's failure for the program's, or hide it. So the whole job ends. */
   fault({ job }: Process, message: string): void {
     const bytes = new TextEncoder().encode(`${RUNTIME_FAULT} ${message}\n`);
-    this.page.tell({ type: 'output', job, stream: 'stderr', bytes });
-    this.faulted.add(job);
+    this.page.tell({ type: 'output', job: job.id, stream: 'stderr', bytes });
+    job.hasFaulted = true;
     this.killJob(job);
   }
 
   startProgram(program: Launch['program'], argv: readonly string[], start: Start): Process {
-    const { cwd, env, thread, parent } = start;
+    const { job, cwd, env, thread, parent } = start;
     const process = this.register(start);
     const { worker, replies } = this.pool.take();
     const calls = this.callsFor(process, program);
 
     worker.port.onmessage = ({ data: [id, name, args] }: MessageEvent<Call>) => {
-      perform(calls, name, args, (reply) => {
+      function send(reply: Reply): void {
         if (process.ended.aborted || id === 'notice') return;
         if (id === 'sync') writeReply(replies, reply);
         else worker.port.postMessage([id, reply]);
-      });
+      }
+      job.mount.actFor(job, () => perform(calls, name, args, send));
     };
     worker.onError = (message) => this.fault(process, message);
     process.onEnd(() => worker.terminate());
@@ -96,10 +97,10 @@ export class ProcessTable {
   /** Has the page's shell run a line, once `inputReady` says that its standard input is written. */
   startShell(line: string, start: Start, inputReady: Promise<unknown>): Process {
     const process = this.register(start);
-    if (`${start.cwd}/`.startsWith(`${PROJECT_ROOT}/`)) {
+    if (start.cwd === '/' || [PROJECT_ROOT, TEMP_ROOT].some((root) => isWithin(start.cwd, root))) {
       void inputReady.then(() => this.runShell(process, line, start));
     } else {
-      const message = `sh: the built-in runtime runs shell lines only within ${PROJECT_ROOT}, not in ${start.cwd}.\n`;
+      const message = `sh: the built-in runtime runs shell lines only within ${PROJECT_ROOT} and ${TEMP_ROOT}, not in ${start.cwd}.\n`;
       process.print(2, new TextEncoder().encode(message));
       process.end({ code: 126, signal: null });
     }
@@ -112,11 +113,10 @@ export class ProcessTable {
     const input = process.descriptors.get(0);
     const stdin = input.read?.(Infinity, null) ?? new Uint8Array();
     const interactive = input.interactive ?? false;
-    const cwd = start.cwd.slice(PROJECT_ROOT.length + 1);
     const isTerminal = (fd: number): boolean => start.streams[fd]?.terminal !== undefined;
     const terminalStreams = { stdin: isTerminal(0), stdout: isTerminal(1), stderr: isTerminal(2) };
-    const request = { line, cwd, env: start.env, stdin, interactive, terminalStreams };
-    this.page.tell({ type: 'shell', job, pid, request });
+    const request = { line, cwd: start.cwd, env: start.env, stdin, interactive, terminalStreams };
+    this.page.tell({ type: 'shell', job: job.id, pid, request });
     process.onEnd(() => this.page.tell({ type: 'shell-kill', pid }));
 
     // The shell takes a pipe's input all at once. A later write fails, rather than get lost.

@@ -1,13 +1,27 @@
 import type { Bytes } from '../../../base/hash';
 import { SIGKILL, type Ending, type Signal } from '../abi';
 import { SIGNALS } from '../linux';
-import { Descriptors, type Handle } from './descriptors';
+import { Descriptors, type Handle, type Terminal } from './descriptors';
+import type { Mount } from './mount';
 import { Queue } from './queue';
 
 /** Unless they are trapped these do nothing. No process can be stopped, so those signals are here. */
 const IGNORED = ['CHLD', 'CONT', 'URG', 'WINCH', 'PIPE', 'USR1', 'TSTP'].map(
   (name) => SIGNALS[`SIG${name}`],
 );
+
+/** A program that the page spawned, with all that descends from it. */
+export interface Job {
+  readonly id: number;
+  /** Whose its changes are. See `SpawnRequest.group`. */
+  readonly group: number;
+  mount: Mount;
+  readonly stdin: Queue<Bytes>;
+  readonly terminal?: Terminal;
+  isKilled?: boolean;
+  /** Whether the runtime itself has failed in it. */
+  hasFaulted?: boolean;
+}
 
 /** The kernel's record of a running program, a worker thread or a shell line. */
 export class Process {
@@ -22,8 +36,7 @@ export class Process {
 
   constructor(
     readonly pid: number,
-    /** The page's spawn that this process descends from. */
-    readonly job: number,
+    readonly job: Job,
     streams: readonly Handle[],
     /** The pid of the process whose thread this is, or its own. */
     readonly family: number,
@@ -48,7 +61,7 @@ export class Process {
 
   print(fd: 1 | 2, bytes: Bytes): void {
     try {
-      this.descriptors.get(fd).write?.(bytes, null);
+      this.job.mount.actFor(this.job, () => this.descriptors.get(fd).write?.(bytes, null));
     } catch {
       // Nobody is left to read it.
     }

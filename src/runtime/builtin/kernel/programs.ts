@@ -6,24 +6,24 @@ import { contentOf, type File, type Volume } from './volume';
 /** Linux reads no more of a `#!` line. */
 const MAX_SHEBANG_BYTES = 256;
 
-/** What programs look for on the PATH before they start it. The shell runs all but the first. */
-const BINARIES = 'node sh bash env git which ls cat echo cp mv rm mkdir grep sed'.split(' ');
-
 /** npm is a script elsewhere, so tools such as nyc hand its file to `node`. */
+const SCRIPTS = ['npm', 'npx'];
 const npmScript = (name: string): string => `#!/usr/bin/env node
 const options = { stdio: 'inherit' };
 const { status } = require('child_process').spawnSync('env', ['${name}', ...process.argv.slice(2)], options);
 process.exit(status ?? 1);
 `;
 
-export function installPrograms(volume: Volume): void {
+/** Programs look for a command on the `PATH` before they start it, even one that the shell runs. */
+export function installPrograms(volume: Volume, commands: readonly string[]): void {
   function install(name: string, content: string): void {
     const file = volume.createFile(volume.locate(`/usr/bin/${name}`, false), 0o755);
     volume.write(file, new TextEncoder().encode(content), 0);
   }
   // An empty file would run, as a script that does nothing and succeeds.
-  for (const name of BINARIES) install(name, '\x7fELF');
-  for (const name of ['npm', 'npx']) install(name, npmScript(name));
+  for (const name of new Set([...commands, 'node', ...SCRIPTS])) {
+    install(name, SCRIPTS.includes(name) ? npmScript(name) : '\x7fELF');
+  }
 }
 
 export type Program =

@@ -9,10 +9,24 @@ const MAX_NAME_LENGTH = 255;
 const MAX_FILE_BYTES = 2 ** 30;
 
 type Content =
-  /** `data` may be longer than `size`, so that appending is cheap. */
-  | { readonly kind: 'file'; data: Bytes; size: number }
+  | {
+      readonly kind: 'file';
+      /** It may be longer than `size`, so that appending is cheap. */
+      data: Bytes;
+      size: number;
+      /** Another volume's file may have the same `data`, so a write copies it first. */
+      isShared?: boolean;
+    }
   | { readonly kind: 'symlink'; readonly target: string }
-  | { readonly kind: 'directory'; readonly children: Map<string, Inode> };
+  | {
+      readonly kind: 'directory';
+      /** Read them with `childrenOf`. */
+      readonly entries: Map<string, Inode>;
+      /** In a fork: the folder whose children it has yet to copy. */
+      original?: Directory;
+      /** The folders of which this is the `original`. */
+      copies?: Set<Directory>;
+    };
 
 interface Identity {
   readonly ino: number;
@@ -38,20 +52,39 @@ export interface Place {
 }
 
 /** `rename` is a name that came or went, as `fs.watch` calls it. */
-export type VolumeListener = (event: 'rename' | 'change', path: string) => void;
+export type VolumeListener = (event: 'rename' | 'change', path: string, node: Inode) => void;
 
-/** The one file system that all processes share. Paths are absolute. */
+let lastIno = 0;
+
+/**
+ * A mount's file system. Paths are absolute.
+ *
+ * A fork costs nothing until it is used. It copies a folder's children when it first looks at
+ * them, or just before its parent changes something in that folder, and bytes only to write them.
+ */
 export class Volume {
   readonly listeners = new Set<VolumeListener>();
-  private lastIno = 1;
-  private readonly root: Directory = {
-    kind: 'directory',
-    children: new Map(),
-    ino: 1,
-    name: '',
-    mode: 0o755,
-    ...timesOfBirth(),
-  };
+
+  constructor(
+    private readonly root: Directory = {
+      kind: 'directory',
+      entries: new Map(),
+      ino: ++lastIno,
+      name: '',
+      mode: 0o755,
+      ...timesOfBirth(),
+    },
+  ) {}
+
+  fork(): Volume {
+    return new Volume(copyOfFolder(this.root, undefined));
+  }
+
+  /** Lets go of the volume that it was forked from. It is of no use afterwards. */
+  close(folder = this.root): void {
+    folder.original?.copies?.delete(folder);
+    for (const child of folder.entries.values()) if (child.kind === 'directory') this.close(child);
+  }
 
   /** Walks a path. A missing last name is no failure. `follow` is about a symlink at the end. */
   locate(path: string, follow: boolean): Place {
@@ -91,7 +124,7 @@ export class Volume {
   }
 
   createDirectory(place: Place, mode = 0o755): void {
-    this.create(place, mode, { kind: 'directory', children: new Map() });
+    this.create(place, mode, { kind: 'directory', entries: new Map() });
   }
 
   /** Creates a folder with its missing parents, and gives the first one that it created. */
@@ -106,12 +139,18 @@ export class Volume {
 
   write(file: File, bytes: Bytes, position: number): void {
     if (file.size === 0 && position === 0) {
-      file.data = bytes;
-      file.size = bytes.length;
-    } else {
-      this.setSize(file, Math.max(file.size, position + bytes.length));
-      file.data.set(bytes, position);
+      this.replace(file, bytes);
+      return;
     }
+    this.setSize(file, Math.max(file.size, position + bytes.length));
+    file.data.set(bytes, position);
+    this.touch(file);
+  }
+
+  /** Makes `bytes` the file's whole content, without a copy. */
+  replace(file: File, bytes: Bytes, isShared = false): void {
+    beforeChanging(file);
+    Object.assign(file, { data: bytes, size: bytes.length, isShared });
     this.touch(file);
   }
 
@@ -120,17 +159,18 @@ export class Volume {
     this.touch(file);
   }
 
-  touch(node: Inode, mtimeMs = now()): void {
-    node.mtimeMs = mtimeMs;
-    node.ctimeMs = now();
+  touch(node: Inode, status: Partial<Pick<Status, 'mode' | 'atimeMs' | 'mtimeMs'>> = {}): void {
+    beforeChanging(node);
+    Object.assign(node, { mtimeMs: now(), ctimeMs: now() }, status);
     this.announce('change', node);
   }
 
   /** Removes a node with all below it. */
   remove(node: Inode): void {
     if (!node.parent) throw new SystemError('EBUSY');
+    beforeChanging(node);
     this.announceAll(node);
-    node.parent.children.delete(node.name);
+    node.parent.entries.delete(node.name);
     node.parent.mtimeMs = now();
     node.parent = undefined;
   }
@@ -142,7 +182,7 @@ export class Volume {
     }
     if (to.node?.kind === 'directory') {
       if (node.kind !== 'directory') throw new SystemError('EISDIR');
-      if (to.node.children.size > 0) throw new SystemError('ENOTEMPTY');
+      if (childrenOf(to.node).size > 0) throw new SystemError('ENOTEMPTY');
     } else if (to.node && node.kind === 'directory') {
       throw new SystemError('ENOTDIR');
     }
@@ -163,7 +203,7 @@ export class Volume {
       if (name === '' || name === '.') continue;
       if (name.length > MAX_NAME_LENGTH) return 'ENAMETOOLONG';
 
-      const node = name === '..' ? (parent.parent ?? parent) : parent.children.get(name);
+      const node = name === '..' ? (parent.parent ?? parent) : childrenOf(parent).get(name);
       if (node?.kind === 'symlink' && (follow || names.length > 0)) {
         if (++symlinks > MAX_SYMLINKS) return 'ELOOP';
         names.push(...node.target.split('/').reverse());
@@ -180,7 +220,7 @@ export class Volume {
     const node: C & Identity = {
       ...content,
       ...timesOfBirth(),
-      ino: ++this.lastIno,
+      ino: ++lastIno,
       name: place.name,
       mode,
     };
@@ -189,18 +229,20 @@ export class Volume {
   }
 
   private attach(node: Inode, { parent, name }: Place): void {
+    beforeChanging(parent);
     Object.assign(node, { parent, name });
-    parent.children.set(name, node);
+    childrenOf(parent).set(name, node);
     parent.mtimeMs = now();
     this.announceAll(node);
   }
 
   private setSize(file: File, size: number): void {
     if (size > MAX_FILE_BYTES) throw new SystemError('EFBIG');
-    if (size > file.data.length) {
-      const grown = new Uint8Array(Math.max(size, file.data.length * 2));
-      grown.set(contentOf(file));
-      file.data = grown;
+    beforeChanging(file);
+    if (size > file.data.length || file.isShared) {
+      const data = new Uint8Array(file.isShared ? size : Math.max(size, file.data.length * 2));
+      data.set(contentOf(file).subarray(0, size));
+      Object.assign(file, { data, isShared: false });
     }
     file.data.fill(0, file.size, size);
     file.size = size;
@@ -208,13 +250,39 @@ export class Volume {
 
   private announce(event: 'rename' | 'change', node: Inode): void {
     const path = this.pathOf(node);
-    if (path !== undefined) for (const listener of this.listeners) listener(event, path);
+    if (path !== undefined) for (const listener of this.listeners) listener(event, path, node);
   }
 
   private announceAll(node: Inode): void {
     this.announce('rename', node);
-    if (node.kind === 'directory') node.children.forEach((child) => this.announceAll(child));
+    if (node.kind === 'directory') childrenOf(node).forEach((child) => this.announceAll(child));
   }
+}
+
+export function childrenOf(folder: Directory): Map<string, Inode> {
+  const { original, entries } = folder;
+  if (!original) return entries;
+  folder.original = undefined;
+  original.copies?.delete(folder);
+  for (const [name, child] of childrenOf(original)) {
+    if (child.kind === 'file') child.isShared = true;
+    const copy =
+      child.kind === 'directory' ? copyOfFolder(child, folder) : { ...child, parent: folder };
+    entries.set(name, copy);
+  }
+  return entries;
+}
+
+function copyOfFolder(original: Directory, parent: Directory | undefined): Directory {
+  const copy: Directory = { ...original, parent, original, entries: new Map(), copies: undefined };
+  (original.copies ??= new Set()).add(copy);
+  return copy;
+}
+
+/** Has every fork copy the way down to a node, so that none sees what is about to happen to it. */
+function beforeChanging(node: Inode): void {
+  if (node.parent) beforeChanging(node.parent);
+  if (node.kind === 'directory') node.copies?.forEach(childrenOf);
 }
 
 /** A view, which a later write changes. */

@@ -1,6 +1,6 @@
 import type { Process } from './process';
 import { Queue } from './queue';
-import type { Volume, VolumeListener } from './volume';
+import type { VolumeListener } from './volume';
 
 export type WatchEvent = readonly [event: 'rename' | 'change', name: string];
 
@@ -10,10 +10,11 @@ export interface WatchCalls {
   nextWatchEvent(fd: number): Promise<WatchEvent | null> | null;
 }
 
-export function watchCalls(volume: Volume, { descriptors }: Process): WatchCalls {
+export function watchCalls({ descriptors, job }: Process): WatchCalls {
   const watches = new Map<number, Queue<WatchEvent>>();
   return {
     watch(path, recursive) {
+      let { volume } = job.mount;
       const node = volume.get(path);
       const watched = volume.pathOf(node) ?? path;
       const events = new Queue<WatchEvent>();
@@ -26,6 +27,11 @@ export function watchCalls(volume: Volume, { descriptors }: Process): WatchCalls
       };
       volume.listeners.add(listener);
       const fd = descriptors.add({
+        moveTo(next) {
+          volume.listeners.delete(listener);
+          volume = next;
+          volume.listeners.add(listener);
+        },
         close() {
           volume.listeners.delete(listener);
           watches.delete(fd);

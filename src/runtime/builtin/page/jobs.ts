@@ -24,13 +24,13 @@ export class Jobs {
     private readonly registry: Registry,
   ) {}
 
-  spawn(request: SpawnRequest, host: ProcessHost): RunningProcess {
+  spawn(mount: number, request: SpawnRequest, host: ProcessHost): RunningProcess {
     const id = ++this.lastId;
     const exit = new Promise<number>((resolve) => {
       this.jobs.set(id, { host, ended: new AbortController(), resolve });
     });
     if (this.closedBecause) this.close(this.closedBecause);
-    else void this.kernel.spawn(id, request);
+    else void this.kernel.spawn(mount, id, request);
     return {
       exit,
       input: (bytes) => void this.kernel.input(id, bytes),
@@ -52,13 +52,17 @@ export class Jobs {
     }
   }
 
-  handle(event: Exclude<KernelEvent, { type: 'change' | 'port' }>): void {
-    const job = 'job' in event ? this.jobs.get(event.job) : undefined;
+  handle(event: KernelEvent): void {
+    const job = 'job' in event && event.job ? this.jobs.get(event.job) : undefined;
     switch (event.type) {
       case 'output':
         return job?.host.onOutput(event.stream, event.bytes);
       case 'raw-mode':
         return job?.host.onRawMode?.(event.isRaw);
+      case 'change':
+        return job?.host.onChange?.();
+      case 'port':
+        return job?.host.onPort?.({ port: event.port, state: event.state });
       case 'exit': {
         this.end(event.job, event.code);
         return;

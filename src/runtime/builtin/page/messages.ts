@@ -5,9 +5,9 @@ import type { Bytes } from '../../../base/hash';
 const bytes = z.custom<Bytes>(
   (value) => value instanceof Uint8Array && value.buffer instanceof ArrayBuffer,
 );
-const normalPath = z
+const path = z
   .string()
-  .refine((path) => path === '' || path.split('/').every((name) => !/^\.{0,2}$/.test(name)));
+  .refine((path) => path === '/' || /^(\/(?!\.\.?(\/|$))[^/\0]+)+$/.test(path));
 const strings = z.record(z.string(), z.string());
 const id = z.number();
 
@@ -15,8 +15,14 @@ export const kernelEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('output'), job: id, stream: z.enum(['stdout', 'stderr']), bytes }),
   z.object({ type: z.literal('exit'), job: id, code: z.number() }),
   z.object({ type: z.literal('raw-mode'), job: id, isRaw: z.boolean() }),
-  z.object({ type: z.literal('change') }),
-  z.object({ type: z.literal('port'), port: z.number(), state: z.enum(['open', 'closed']) }),
+  z.object({ type: z.literal('change'), job: id }),
+  // Without a job it is about the main mount, and for the preview.
+  z.object({
+    type: z.literal('port'),
+    job: id.optional(),
+    port: z.number(),
+    state: z.enum(['open', 'closed']),
+  }),
   // Answered once the output before it has been handled, which holds back a flood.
   z.object({ type: z.literal('flush'), question: id }),
   z.object({ type: z.literal('part'), question: id, name: z.string() }),
@@ -27,7 +33,7 @@ export const kernelEvent = z.discriminatedUnion('type', [
     pid: id,
     request: z.object({
       line: z.string(),
-      cwd: normalPath,
+      cwd: path,
       env: strings,
       stdin: bytes,
       interactive: z.boolean(),
@@ -39,18 +45,26 @@ export const kernelEvent = z.discriminatedUnion('type', [
 ]);
 export type KernelEvent = z.infer<typeof kernelEvent>;
 
-export const fileUpdates = z.array(
-  z.object({
-    path: normalPath.refine((path) => path !== ''),
-    entry: z
-      .discriminatedUnion('kind', [
-        z.object({ kind: z.literal('file'), bytes, mode: z.number() }),
-        z.object({ kind: z.literal('symlink'), target: z.string() }),
-        z.object({ kind: z.literal('directory') }),
-      ])
-      .nullable(),
-  }),
-);
+const reads = z.array(z.object({ group: id, path }));
+
+export const synced = z.object({ passedOver: z.array(path), reads });
+
+export const taken = z.object({
+  reads,
+  changes: z.array(
+    z.object({
+      path,
+      isRewrite: z.boolean(),
+      entry: z
+        .discriminatedUnion('kind', [
+          z.object({ kind: z.literal('file'), bytes, mode: z.number() }),
+          z.object({ kind: z.literal('symlink'), target: z.string() }),
+          z.object({ kind: z.literal('directory') }),
+        ])
+        .nullable(),
+    }),
+  ),
+});
 
 export const ownedEntry = z
   .discriminatedUnion('kind', [

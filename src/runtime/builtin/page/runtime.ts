@@ -1,13 +1,13 @@
 import { transfer, wrap } from 'comlink';
-import type { BuiltinOptions } from '..';
 import { exchangeOver } from '../../exchange';
 import { Listeners } from '../../../base/listeners';
-import type { PortEvent, Runtime } from '../../port';
+import type { Fork, PortEvent, Runtime } from '../../port';
+import { unlessLost } from '../../remote';
 import type { Kernel } from '../kernel/kernel';
 import { openRegistry } from '../npm/registry/client';
 import { openFrame } from './frame';
 import { Jobs } from './jobs';
-import { fileUpdates, kernelEvent, ownedEntry, responsePart, serverResponse } from './messages';
+import { kernelEvent, ownedEntry, responsePart, serverResponse, synced, taken } from './messages';
 
 /**
  * A frame that crashes sends no event, so the page pings it. Beats are counted, not timed: a
@@ -23,21 +23,23 @@ const NO_SCHEDULER =
 const NOT_ISOLATED =
   'The built-in runtime needs a cross-origin isolated page. Serve Sandlark over HTTPS or from localhost, with the headers "Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp".';
 
+export interface BuiltinOptions {
+  readonly npmRegistry?: string;
+}
+
 export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
   if (!crossOriginIsolated) throw new Error(NOT_ISOLATED);
   if (!('scheduler' in globalThis)) throw new Error(NO_SCHEDULER);
   const frame = await openFrame();
   const kernel = wrap<Kernel>(frame.calls);
   const jobs = new Jobs(kernel, openRegistry(options.npmRegistry));
-  const changeListeners = new Listeners<undefined>();
   const portListeners = new Listeners<PortEvent>();
   const lossListeners = new Listeners<string>();
   const closed = new AbortController();
 
   frame.events.onmessage = ({ data }) => {
     const event = kernelEvent.parse(data);
-    if (event.type === 'change') changeListeners.emit(undefined);
-    else if (event.type !== 'port') jobs.handle(event);
+    if (event.type !== 'port' || event.job) jobs.handle(event);
     else portListeners.emit({ port: event.port, state: event.state });
   };
 
@@ -58,32 +60,36 @@ export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
     closed.abort(reason);
   }
 
-  /** A kernel that is gone never replies, so its calls are failed here. */
-  function replyTo(call: Promise<unknown>): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const fail = (): void => reject(new Error(String(closed.signal.reason)));
-      if (closed.signal.aborted) {
-        fail();
-        return;
-      }
-      closed.signal.addEventListener('abort', fail);
-      void call
-        .then(resolve, reject)
-        .finally(() => closed.signal.removeEventListener('abort', fail));
-    });
+  const replyTo = <T>(call: Promise<T>): Promise<T> => unlessLost(call, closed.signal);
+  let lastMount = 0;
+
+  function mountOf(id: number): Fork {
+    return {
+      sync: async (updates) => synced.parse(await replyTo(kernel.sync(id, updates))),
+      spawn: (request, host) => jobs.spawn(id, request, host),
+      takeChanges: async (group) => taken.parse(await replyTo(kernel.takeChanges(id, group))),
+      readOwned: async (path) =>
+        ownedEntry.parse(await replyTo<unknown>(kernel.readOwned(id, path))),
+      removeOwned: (path) => replyTo(kernel.removeOwned(id, path)),
+      request: async (request) => serverResponse.parse(await replyTo(kernel.request(request, id))),
+      async fork(options) {
+        const fork = ++lastMount;
+        await replyTo(kernel.fork(id, fork, options));
+        return mountOf(fork);
+      },
+      land: () => replyTo(kernel.land(id)),
+      adopt: (group) => replyTo(kernel.adopt(id, group)),
+      close: () => replyTo(kernel.close(id)),
+    };
   }
 
   await replyTo(kernel.ping());
   return {
     name: 'builtin',
-    sync: async (updates) => {
-      await replyTo(kernel.sync(updates));
-    },
-    spawn: (request, host) => jobs.spawn(request, host),
-    takeChanges: async () => fileUpdates.parse(await replyTo(kernel.takeChanges())),
-    readOwned: async (path) => ownedEntry.parse(await replyTo(kernel.readOwned(path))),
-    removeOwned: async (path) => {
-      await replyTo(kernel.removeOwned(path));
+    async mount(commands) {
+      const id = ++lastMount;
+      await replyTo(kernel.mount(id, commands));
+      return mountOf(id);
     },
     request: async (request) => serverResponse.parse(await replyTo(kernel.request(request))),
     stream(request, onPart) {
@@ -92,7 +98,6 @@ export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
       void kernel.stream(request, transfer(port2, [port2]));
       return exchangeOver(port1);
     },
-    onChange: (listener) => changeListeners.add(listener),
     onPort: (listener) => portListeners.add(listener),
     onLost: (listener) => lossListeners.add(listener),
     dispose: () => close('The built-in runtime was shut down.'),

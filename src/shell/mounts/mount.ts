@@ -1,0 +1,440 @@
+// A branch as lines meet it: its files, its `/tmp`, its `node_modules` and all that runs on it.
+import { messageOf } from '../../base/errors';
+import type { Bytes } from '../../base/hash';
+import { Listeners, type Unsubscribe } from '../../base/listeners';
+import { Queue } from '../../base/queue';
+import { onAbort, unlessAborted } from '../../base/waiting';
+import type { Branch } from '../../fs/branch';
+import { diffTrees, type ChangeSet } from '../../fs/change-set';
+import type { Cause } from '../../fs/journal';
+import { absolutePathOf } from '../../fs/paths';
+import { entryOf, isSameEntry, lookup, type Entry, type FileEntry, type Tree } from '../../fs/tree';
+import {
+  KILLED,
+  type Fork,
+  type ForkOptions,
+  type OwnedEntry,
+  type ProcessHost,
+  type RunningProcess,
+  type ServerRequest,
+  type ServerResponse,
+  type SpawnRequest,
+} from '../../runtime/port';
+import type { MountSource } from '../../runtime/remote';
+import { TempVolume } from '../files/temp';
+import type { Mount } from '../sandbox';
+import { Mirror, type Writer } from './mirror';
+
+/** Lets a burst of writes by a job land as one change. */
+const WATCH_DELAY_MS = 200;
+
+const CLOSED = 'Its files were discarded.';
+
+/** Gives the main mount of the runtime that is up. */
+export type Connect = () => ReturnType<MountSource>;
+
+export class BranchMount implements Mount {
+  ownedStamp: string;
+  readonly ownedChanges = new Listeners<string>();
+  readonly temp: TempVolume;
+  readonly groups = new Set<ProcessGroup>();
+  readonly forks = new Map<Branch, BranchMount>();
+  private readonly tempAtStart: Tree;
+  private readonly subscriptions: Unsubscribe[];
+  /** The runtime has a mount for it from its first program on. */
+  private connecting: Promise<Mirror> | undefined;
+  private mirror: Mirror | undefined;
+  /** The same, unless it is the main mount or shares that one's mirror. */
+  private forked: Mirror<Fork> | null = null;
+  private isFollowDue = false;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    readonly branch: Branch,
+    private readonly connectMain: Connect,
+    readonly parent: BranchMount | null = null,
+    private readonly options: ForkOptions = {},
+  ) {
+    this.ownedStamp = parent?.ownedStamp ?? '';
+    this.temp = parent?.temp.fork() ?? new TempVolume();
+    this.tempAtStart = this.temp.tree;
+    const follow = (): void => this.followSoon();
+    this.subscriptions = [branch.onChange(follow), this.temp.changes.add(follow)];
+  }
+
+  /** The mount of a fork of its branch. `options` count only the first time. */
+  forkFor(branch: Branch, options?: ForkOptions): BranchMount {
+    const fork = this.forks.get(branch) ?? new BranchMount(branch, this.connectMain, this, options);
+    this.forks.set(branch, fork);
+    return fork;
+  }
+
+  /** Itself, and every fork that stems from it. */
+  family(): BranchMount[] {
+    return [this, ...[...this.forks.values()].flatMap((fork) => fork.family())];
+  }
+
+  readTemp(path: string): Bytes | null {
+    return this.temp.bytesAt(path);
+  }
+
+  async readOwned(path: string): Promise<OwnedEntry | null> {
+    return (await this.nearestMirror()?.mount.readOwned(absolutePathOf(path))) ?? null;
+  }
+
+  async removeOwned(path: string): Promise<void> {
+    if (!this.nearestMirror()) return;
+    await (await this.connect()).mount.removeOwned(absolutePathOf(path));
+    this.restamp();
+  }
+
+  /** Gives `null` if nothing listens on the port, and rejects if what does gives no answer. */
+  async request(request: ServerRequest): Promise<ServerResponse | null> {
+    if (!this.nearestMirror()) return null;
+    return (await this.connect()).mount.request(request);
+  }
+
+  /** Lands what its jobs have written so far. */
+  async sync(): Promise<void> {
+    await Promise.all(this.lasting().map((group) => group.syncAside()));
+  }
+
+  async stopAll(): Promise<void> {
+    // A job on a fork that shares its ports would go on serving the files of before.
+    const sharing = [...this.forks.values()].filter(({ options }) => options.sharesPorts);
+    await Promise.all(sharing.map((fork) => fork.stopAll()));
+    await this.stop((group) => !group.outlastsRestore);
+    // A service goes on, but what it wrote before must not land after.
+    await this.sync();
+  }
+
+  async land(): Promise<void> {
+    const { parent, forked } = this;
+    if (!parent) throw new Error('The main branch has nowhere to land.');
+    if (this.closing) throw new Error(CLOSED);
+    parent.temp.apply(diffTrees(this.tempAtStart, this.temp.tree));
+    if (forked) {
+      // Packages need the folders that have just landed.
+      await parent.mirror?.follow(parent);
+      await forked.mount.land();
+      parent.restamp();
+      // A job's watchers must hear of what happened on the parent meanwhile.
+      if (this.groups.size > 0) await forked.follow(parent);
+    }
+    // A line may start a job as it is being moved.
+    for (const group of this.groups) await group.moveTo(parent);
+    await this.close();
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.discard());
+  }
+
+  connect(): Promise<Mirror> {
+    if (this.closing) return Promise.reject(new Error(CLOSED));
+    return (this.connecting ??= this.openMirror().catch((error: unknown) => {
+      this.connecting = undefined;
+      throw error;
+    }));
+  }
+
+  noteRead(id: number, path: string, version: FileEntry): void {
+    for (const group of this.groups) if (group.id === id) group.noteRead(path, version);
+  }
+
+  /** Says that `node_modules` may have changed. */
+  restamp(): void {
+    this.ownedStamp = this.mirror ? crypto.randomUUID() : '';
+    this.ownedChanges.emit(this.ownedStamp);
+    if (this.mirror && !this.forked) this.parent?.restamp();
+  }
+
+  private async openMirror(): Promise<Mirror> {
+    let mirror: Mirror;
+    if (this.parent) {
+      const parents = await this.parent.connect();
+      this.forked = await parents.fork(this, this.options);
+      mirror = this.forked ?? parents;
+    } else {
+      const { mount, lost } = await this.connectMain().catch((cause: unknown) => {
+        throw new Error(`The runtime did not start. ${messageOf(cause)}`, { cause });
+      });
+      mirror = new Mirror(mount, lost, this);
+    }
+    if (this.closing) {
+      if (mirror !== this.parent?.mirror) await mirror.mount.close();
+      throw new Error(CLOSED);
+    }
+    this.mirror = mirror;
+    const forget = onAbort(mirror.lost, () => {
+      this.connecting = this.mirror = undefined;
+      this.forked = null;
+      this.restamp();
+    });
+    this.subscriptions.push(forget);
+    return mirror;
+  }
+
+  private nearestMirror(): Mirror | undefined {
+    return this.mirror ?? this.parent?.nearestMirror();
+  }
+
+  private lasting(): ProcessGroup[] {
+    return [...this.groups].filter((group) => group.isLasting && group.hasPrograms);
+  }
+
+  /** A running server must see an edit. A program that will end is left with the files that it began with. */
+  private followSoon(): void {
+    if (this.isFollowDue || this.lasting().length === 0) return;
+    this.isFollowDue = true;
+    setTimeout(() => {
+      this.isFollowDue = false;
+      this.mirror?.follow(this).catch((error: unknown) => this.lasting().at(-1)?.fail(error));
+    });
+  }
+
+  private async stop(isToStop: (group: ProcessGroup) => boolean): Promise<void> {
+    // A line may start a job as it is being stopped.
+    for (let groups; (groups = [...this.groups].filter(isToStop)).length > 0;) {
+      await Promise.all(groups.map((group) => group.stop()));
+    }
+  }
+
+  private async discard(): Promise<void> {
+    await Promise.all([
+      ...[...this.forks.values()].map((fork) => fork.close()),
+      this.stop(() => true),
+    ]);
+    this.parent?.forks.delete(this.branch);
+    for (const unsubscribe of this.subscriptions) unsubscribe();
+    const own = this.parent ? this.forked : this.mirror;
+    this.mirror = undefined;
+    // A runtime that died meanwhile is as empty as it can be.
+    await own?.mount.close().catch(() => undefined);
+  }
+}
+
+export type GroupEvent =
+  { readonly type: 'ports' | 'lasting' } | { readonly type: 'failure'; readonly message: string };
+
+export interface ProgramHost extends Omit<ProcessHost, 'onChange' | 'onPort'> {
+  onStart(process: RunningProcess): void;
+  /** Told of a wait for the runtime that is not the line's own time. */
+  readonly waitFor?: (wait: Promise<void>) => unknown;
+}
+
+let lastGroup = 0;
+
+/** The bytes of versions that a merge kept from their branch, for as long as one may be built on. */
+const unlanded = new WeakMap<Entry, Bytes>();
+
+/** All that one line runs, or one service. Whatever it changes lands under its cause. */
+export class ProcessGroup implements Writer {
+  readonly id = ++lastGroup;
+  readonly events = new Listeners<GroupEvent>();
+  /** The paths at which its change could not be merged. */
+  readonly conflicts = new Set<string>();
+  readonly ports = new Set<number>();
+  /** Whether it may run for long, so that its changes cannot wait for its end. */
+  isLasting = false;
+  private readonly life = new AbortController();
+  readonly stopped = this.life.signal;
+  private readonly work = new Set<Promise<unknown>>();
+  private programs = 0;
+  /** That of the mount on which its programs run. */
+  private mirror: Mirror | undefined;
+  /** The version of each file that it last read or wrote: what a rewrite of that file is made from. */
+  private readonly seen = new Map<string, Entry>();
+  /** A program must not start on a mount that its group is leaving. */
+  private readonly starts = new Queue();
+  private watchTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    public mount: BranchMount,
+    public cause: Cause,
+    readonly outlastsRestore = false,
+  ) {}
+
+  get hasPrograms(): boolean {
+    return this.programs > 0;
+  }
+
+  /** Keeps it on its mount until `work` is done, for which `stop` waits. */
+  track<T>(work: Promise<T>): Promise<T> {
+    const settled = work
+      .catch(() => undefined)
+      .then(() => {
+        this.work.delete(settled);
+        if (this.work.size === 0) this.mount.groups.delete(this);
+      });
+    this.work.add(settled);
+    this.mount.groups.add(this);
+    return work;
+  }
+
+  /** Resolves once all of it has ended, and its last change has landed. */
+  async stop(reason?: string): Promise<void> {
+    if (reason && !this.stopped.aborted) this.fail(reason);
+    this.life.abort();
+    while (this.work.size > 0) await Promise.all(this.work);
+  }
+
+  fail(error: unknown): void {
+    this.events.emit({ type: 'failure', message: messageOf(error) });
+  }
+
+  /** From now on its changes land as it goes, as do those that it has made so far. */
+  becomeLasting(): void {
+    this.isLasting = true;
+    this.events.emit({ type: 'lasting' });
+    void this.syncAside();
+  }
+
+  /** Shows a program the branch, runs it, and lands what it changed. An abort kills it. */
+  async run(
+    request: Omit<SpawnRequest, 'group'>,
+    host: ProgramHost,
+    signal: AbortSignal,
+  ): Promise<number> {
+    const ports = new Set<number>();
+    const setPort = (port: number, isOpen: boolean): void => {
+      for (const list of [ports, this.ports]) list[isOpen ? 'add' : 'delete'](port);
+      this.events.emit({ type: 'ports' });
+    };
+    const { process, lost, leave } = await this.starts.run(async () => {
+      const { mirror, leave } = await this.enter(signal, host.waitFor);
+      const process = mirror.mount.spawn(
+        { ...request, group: this.id, isLasting: this.isLasting && !this.outlastsRestore },
+        {
+          ...host,
+          onChange: () => this.syncSoon(),
+          onPort: ({ port, state }) => setPort(port, state === 'open'),
+        },
+      );
+      return { process, leave, lost: mirror.lost };
+    });
+    const forget = onAbort(signal, () => process.kill());
+    host.onStart(process);
+    try {
+      return await unlessAborted(process.exit, lost).finally(leave);
+    } catch (error) {
+      if (!lost.aborted) throw error;
+      const notice = `The sandbox died while this ran: ${String(lost.reason)} It restarts by itself, and the project's files are safe. Dependencies need installing again.\n`;
+      host.onOutput('stderr', new TextEncoder().encode(notice));
+      return KILLED;
+    } finally {
+      forget();
+      for (const port of ports) setPort(port, false);
+      this.mount.restamp();
+    }
+  }
+
+  /** Waits for its turn, and shows the runtime its branch. `leave` lands what it has changed by then. */
+  async enter(
+    signal: AbortSignal,
+    waitFor?: ProgramHost['waitFor'],
+  ): Promise<{ mirror: Mirror; leave: () => Promise<void> }> {
+    const mirror = await unlessAborted(this.mount.connect(), signal);
+    const turn = mirror.enter(this, signal);
+    waitFor?.(
+      turn.then(
+        () => undefined,
+        () => undefined,
+      ),
+    );
+    const endTurn = await turn;
+    this.mirror = mirror;
+    this.programs++;
+    const leave = async (): Promise<void> => {
+      endTurn();
+      this.programs--;
+      await this.mirror?.sync(this);
+    };
+    await unlessAborted(mirror.sync(this), signal).catch((error: unknown) => {
+      leave().catch(() => undefined);
+      throw error;
+    });
+    return { mirror, leave };
+  }
+
+  /** While it has programs: lands what they changed, and shows them the branch. */
+  async sync(): Promise<void> {
+    if (this.hasPrograms) await this.mirror?.sync(this);
+  }
+
+  /** The same, for a caller that a failure does not concern. */
+  syncAside(): Promise<void> {
+    return this.track(this.sync().catch((error: unknown) => this.fail(error)));
+  }
+
+  /** From now on its programs see another mount, and its changes land there. */
+  moveTo(mount: BranchMount): Promise<void> {
+    return this.starts.run(async () => {
+      if (this.hasPrograms) {
+        const mirror = await mount.connect();
+        await mirror.follow(mount);
+        await mirror.mount.adopt(this.id);
+        this.mirror = mirror;
+      }
+      if (this.mount.groups.delete(this)) mount.groups.add(this);
+      this.mount = mount;
+      await this.sync();
+    });
+  }
+
+  noteRead(path: string, version: FileEntry): void {
+    this.seen.set(path, version);
+  }
+
+  /** Merges what it changed into the branch. `isRewrite` says which files were written anew. */
+  async land(
+    changeSet: ChangeSet,
+    isRewrite: (path: string) => boolean = () => true,
+  ): Promise<void> {
+    const contents = new Map(changeSet.contents);
+    const changes = changeSet.changes.flatMap(({ path, before: current, after }) => {
+      const isEdit = current?.kind === 'file' && after?.kind === 'file' && isRewrite(path);
+      const before = (isEdit ? this.seen.get(path) : null) ?? current;
+      const bytes = before && unlanded.get(before);
+      if (bytes && before.kind === 'file') contents.set(before.hash, bytes);
+      this.noteWritten(path, after);
+      return isSameEntry(before, after) ? [] : [{ path, before, after }];
+    });
+    if (changes.length === 0) return;
+    const { branch } = this.mount;
+    const { conflicts } = await branch.merge({ changes, contents }, this.cause);
+    for (const path of conflicts) this.conflicts.add(path);
+    for (const { path, after } of changeSet.changes) {
+      const bytes = after?.kind === 'file' && contents.get(after.hash);
+      if (bytes && !isSameEntry(entryOf(lookup(branch.tree, path)), after))
+        unlanded.set(after, bytes);
+    }
+  }
+
+  landTaken(changeSet: ChangeSet, rewritten: ReadonlySet<string>): Promise<void> {
+    // Programs on one mount write over each other, as on any disk.
+    for (const other of this.mount.groups) {
+      if (other !== this) for (const { path } of changeSet.changes) other.seen.delete(path);
+    }
+    return this.land(changeSet, (path) => rewritten.has(path));
+  }
+
+  /** Commits all of it or nothing, as git needs. */
+  async commit(changeSet: ChangeSet): Promise<void> {
+    await this.mount.branch.commit(changeSet, this.cause);
+    for (const { path, after } of changeSet.changes) this.noteWritten(path, after);
+  }
+
+  /** A file that it has never read, such as a build's output, is simply overwritten. */
+  private noteWritten(path: string, entry: Entry | null): void {
+    if (entry?.kind !== 'file') this.seen.delete(path);
+    else if (this.seen.has(path)) this.seen.set(path, entry);
+  }
+
+  private syncSoon(): void {
+    this.watchTimer ??= setTimeout(() => {
+      this.watchTimer = undefined;
+      if (this.isLasting) void this.syncAside();
+    }, WATCH_DELAY_MS);
+  }
+}
