@@ -1,11 +1,10 @@
-import { COMMAND_NAMES } from '../../src/shell/commands';
 import type { Mount, ProcessHost, Runtime } from '../../src/runtime/port';
 
 const encoder = new TextEncoder();
 
 /** Gives a new main mount with these text files. */
 export async function load(runtime: Runtime, files: Record<string, string>) {
-  const mount = await runtime.mount(COMMAND_NAMES);
+  const mount = await runtime.mount(['sh', 'env']);
   await mount.sync(
     Object.entries(files).map(([path, text]) => ({
       path: `/project/${path}`,
