@@ -29,7 +29,7 @@ const LAYERS = [
 
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
-  'agent/gate/rules',
+  'agent/gate/(rules|rule-faults)',
   'base/(bytes|errors|hash|local-network|stored|wording)',
   'fs/(change-set|errors|line-endings|paths|text|tree)',
   'git/remote/(address|user)',

@@ -11,6 +11,7 @@ import { reloadForIsolation, tendOfflineCopy } from './service-worker/client';
 import { addressIn } from './share/link';
 import { startReader } from './studio/replay/reader';
 import { keepDraft } from './ui/composer/kept-draft';
+import { keepSwitches } from './ui/composer/kept-switches';
 import { finishLogin } from './ui/models/login';
 import { firstGesture, isFirstVisit } from './ui/page/first-visit';
 import { openPage, type Page } from './ui/page/page';
@@ -60,6 +61,7 @@ function startPage(
   connectPreview(page, preview);
   noteCredentials(page.settings, localStorage);
   keepDraft(page.view, sessionStorage);
+  keepSwitches(page.view, sessionStorage);
   if (problem) page.view.report(problem);
   finishLogin(page).catch(page.view.report);
   tendOfflineCopy(config.offline ?? true);

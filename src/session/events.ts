@@ -112,6 +112,11 @@ const toolResultSchema = z.object({
   text: z.string(),
   /** What landed: in the project or, in a dry run, in its scratch tree. */
   changes: changesSchema,
+  /** The files that the call named, as they stood when it was taken up. */
+  seen: z
+    .array(z.object({ path: z.string(), hash }))
+    .readonly()
+    .optional(),
   command: commandRecordSchema.optional(),
   images: z.array(imageSchema).readonly().optional(),
 });

@@ -12,6 +12,7 @@ export const customToolSchema = z.object({
   /** JSON Schema. */
   parameters: z.record(z.string(), z.unknown()),
   level: levelSchema,
+  disabled: z.boolean().optional(),
   body: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('shell'), template: z.string() }),
     z.object({

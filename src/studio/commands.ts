@@ -61,6 +61,7 @@ export function commandsFor(
     },
     async configure(changed) {
       settings = changed;
+      started?.conversations.configure();
       await started?.toolbox.configure();
     },
     configureGit: (changed) => git.configure(changed),

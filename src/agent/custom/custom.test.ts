@@ -157,7 +157,7 @@ describe('an HTTP template', () => {
     const chat = await conversationOver({}, { customTools, mode: 'edits' });
     await chat.send(
       'Go',
-      call('mine', { v: 'a b', why: 'To try', extra: 1 }),
+      call('mine', { v: 'a b', why: 'To try', extra: null }),
       call('mine', { v: 'moved' }),
       call('mine', { v: 1 }),
       say('Done.'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/errors';
 import type { CustomTool } from '../../settings/custom-tools';
+import type { Settings } from '../../settings/settings';
 import { ENTER_AGAIN, lacksToken } from '../../settings/tool-credentials';
 import {
   argumentsFor,
@@ -9,6 +10,7 @@ import {
   type JsonObject,
 } from '../tools/foreign-schema';
 import { validate, type CommandAction, type Tool } from '../tools/tool';
+import { refuseUnknown } from '../tools/unknown-arguments';
 import { placeholdersIn, type Arguments } from './placeholders';
 import { requestFor } from './request';
 import { requestAction } from './send';
@@ -29,6 +31,8 @@ export function customTool(tool: CustomTool): Tool {
     parameters: offeredSchema(parameters),
     class: level,
     keepsOrder: true,
+    isCurrent: ({ customTools = [] }: Settings) =>
+      customTools.some((now) => !now.disabled && workingsOf(now) === workingsOf(tool)),
   };
   if (lacksToken(tool)) {
     const refusal = `The user must set ${name} up again. ${ENTER_AGAIN}`;
@@ -60,6 +64,11 @@ export function customTool(tool: CustomTool): Tool {
   };
 }
 
+/** The same for two tools that would do the same. */
+function workingsOf({ name, parameters, level, body }: CustomTool): string {
+  return JSON.stringify([name, parameters, level, body]);
+}
+
 /** Throws what the user must correct before the tool can work. */
 export async function checkTool({
   name,
@@ -87,11 +96,11 @@ export async function checkTool({
   else (await import('./shell')).shellLine(body.template, new Map(), () => false);
 }
 
-/** Only what the schema names, with its defaults. */
+/** With the schema's defaults. */
 function valuesOf({ name, parameters }: CustomTool, json: string): Arguments {
-  const properties = propertiesOf(parameters);
-  const valid = validate(name, validatorOf(parameters), argumentsFor(parameters, json));
-  return new Map(Object.entries(valid).filter(([each]) => Object.hasOwn(properties, each)));
+  const input = argumentsFor(parameters, json);
+  refuseUnknown(name, offeredSchema(parameters), input);
+  return new Map(Object.entries(validate(name, validatorOf(parameters), input)));
 }
 
 function validatorOf(parameters: JsonObject): z.ZodType<JsonObject> {

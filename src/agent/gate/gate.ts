@@ -49,6 +49,8 @@ export interface Question extends Omit<Effects, 'paths'>, Subject {
   readonly callId: string;
   readonly why: string;
   readonly asker?: string;
+  /** Whether its tool is still as the settings have it. A grant lasts no longer. */
+  readonly isCurrent?: () => boolean;
   /** The turn's Stop. */
   readonly stop: AbortSignal;
   /** Aborted once the call is over, when only its job can still ask. */
@@ -181,9 +183,11 @@ export class Gate {
     const granted = rulings.flatMap(({ grant }) => grant ?? []);
     for (const grant of granted.length > 0 ? granted : [grantOf(question)]) {
       if (scope === 'turn') this.turnGrants.add(grant.id);
-      if (scope === 'session') this.grants.add(grant);
+      if (scope === 'session') this.grants.add(grant, question.isCurrent);
     }
-    if (scope === 'command') this.grants.add(grantForCommand(question.identity, evidence.target));
+    if (scope === 'command') {
+      this.grants.add(grantForCommand(question.identity, evidence.target), question.isCurrent);
+    }
 
     return { allowed: true, by: 'user', scope, amendments: answer.amendments };
   }

@@ -21,21 +21,31 @@ export function grantForCommand(identity: string, label: string): GrantSummary {
 
 /** The "For session" answers that hold. They live in memory alone, so a reload ends them. */
 export class Grants {
-  private readonly grants = new Map<string, GrantSummary>();
+  private readonly grants = new Map<string, { grant: GrantSummary; holds: () => boolean }>();
 
   constructor(private readonly onChange: (grants: readonly GrantSummary[]) => void) {}
 
   has(grant: GrantSummary): boolean {
-    return this.grants.has(grant.id);
+    return this.grants.get(grant.id)?.holds() ?? false;
   }
 
-  add(grant: GrantSummary): void {
-    this.grants.set(grant.id, grant);
-    this.onChange([...this.grants.values()]);
+  /** @param holds Whether the tool that it was given to is still what it was. */
+  add(grant: GrantSummary, holds = (): boolean => true): void {
+    this.grants.set(grant.id, { grant, holds });
+    this.announce();
   }
 
   revoke(id: string): void {
     this.grants.delete(id);
-    this.onChange([...this.grants.values()]);
+    this.announce();
+  }
+
+  /** Ends those whose tool has been edited. Call it when the settings have changed. */
+  review(): void {
+    for (const [id, { holds }] of this.grants) if (!holds()) this.revoke(id);
+  }
+
+  private announce(): void {
+    this.onChange([...this.grants.values()].map(({ grant }) => grant));
   }
 }

@@ -80,7 +80,7 @@ function runs([program = '', ...words]: readonly string[], pattern: string): boo
 }
 
 /** Equality in which `*` stands for any text. */
-function isLike(text: string, pattern: string): boolean {
+export function isLike(text: string, pattern: string): boolean {
   const [first = '', ...pieces] = pattern.split('*');
   const last = pieces.pop();
   if (last === undefined) return text === first;

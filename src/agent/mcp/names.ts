@@ -16,6 +16,11 @@ export function prefixOf(server: string): string {
   return `mcp__${plain(server)}__`;
 }
 
+/** Either of the two that its tools' names can have. */
+export function prefixesOf(server: string): string[] {
+  return [prefixOf(server), prefixOf(server.slice(0, MAX_SERVER_LENGTH))];
+}
+
 /**
  * Gives each tool its name for the model. Where two would share one, neither keeps it unless it is
  * spelled just so: a rule or a grant must not pass to another tool because a list changed its order.

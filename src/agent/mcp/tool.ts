@@ -1,7 +1,9 @@
 import { messageOf } from '../../base/errors';
 import type { Level } from '../../settings/custom-tools';
-import { argumentsFor, offeredSchema } from '../tools/foreign-schema';
+import { addressOf } from '../../settings/mcp';
+import { argumentsFor, isOpenEnded, offeredSchema } from '../tools/foreign-schema';
 import type { SessionTool } from '../tools/tool';
+import { refuseUnknown } from '../tools/unknown-arguments';
 import type { ServerTool } from './connection';
 import type { Link } from './link';
 import { replyOf } from './reply';
@@ -19,15 +21,22 @@ export interface Offer {
 
 export function mcpTool(name: string, { server, link, listed, level }: Offer): SessionTool {
   const description = listed.description ?? listed.title ?? listed.name;
+  const parameters = offeredSchema(listed.inputSchema);
   return {
     name,
     description: description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
-    parameters: offeredSchema(listed.inputSchema),
+    parameters,
     class: level ?? 'custom',
     keepsOrder: true,
     scope: 'session',
+    isCurrent({ mcpServers = {} }) {
+      const now = new Map(Object.entries(mcpServers)).get(server);
+      if (!now || now.disabled || addressOf(now) !== addressOf(link.server)) return false;
+      return new Map(Object.entries(now.levels ?? {})).get(listed.name) === level;
+    },
     prepare(_, { json }) {
       const input = argumentsFor(listed.inputSchema, json);
+      if (!isOpenEnded(listed.inputSchema)) refuseUnknown(name, parameters, input);
       return Promise.resolve({
         kind: 'outside',
         target: `${listed.name} on ${server}`,

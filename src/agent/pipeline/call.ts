@@ -35,6 +35,8 @@ export class Call {
   why = '';
   /** The paths that its arguments name, before and after symlinks. */
   readonly paths = new Set<string>();
+  /** The files that it names, as they stood when it was prepared. */
+  seen: Result['seen'];
   readonly branch: Branch;
   readonly cause: Cause;
   readonly secrets: CallSecrets;
@@ -44,7 +46,7 @@ export class Call {
     readonly id: string,
     readonly tool: string,
     readonly turn: Turn,
-    readonly caller: Pick<Caller, 'label' | 'branch'> = {},
+    readonly caller: Partial<Pick<Caller, 'label' | 'branch' | 'tools'>> = {},
   ) {
     this.branch = caller.branch ?? turn.branch;
     this.secrets = new CallSecrets(turn.scope.knowledge.secrets, this.branch);
@@ -56,11 +58,26 @@ export class Call {
     throw new Error('No project is open, so there is no such tool.');
   }
 
+  /** Why its tool may not be used, by the settings as they are now. */
+  get whyOff(): string | null {
+    const { tool, turn, caller } = this;
+    if (caller.tools && turn.settings().disabledTools?.includes(tool)) {
+      return `Refused: the user has switched ${tool} off in Settings.`;
+    }
+    if (this.isCurrent()) return null;
+    return `Refused: during this turn the user has switched off, removed or changed ${tool}.`;
+  }
+
+  private readonly isCurrent = (): boolean => {
+    const tool = this.caller.tools?.find(({ name }) => name === this.tool);
+    return tool?.isCurrent?.(this.turn.settings()) ?? true;
+  };
+
   questionOf(effects: Effects): Question {
-    const { id: callId, tool, why, caller, ended, turn } = this;
+    const { id: callId, tool, why, caller, ended, turn, isCurrent } = this;
     const paths = [...this.paths, ...(effects.paths ?? [])];
     const signals = { stop: turn.signal, ended: ended.signal };
-    return { ...effects, ...signals, callId, tool, why, paths, asker: caller.label };
+    return { ...effects, ...signals, callId, tool, why, paths, isCurrent, asker: caller.label };
   }
 
   /** Shows it as running. The signal is the turn's Stop and its own. */

@@ -6,6 +6,7 @@ import { snapshotOf } from '../../fs/snapshot';
 import type { ToolCall } from '../../session/events';
 import { guardedPaths } from '../gate/rules';
 import { browserInDryRun } from '../tools/browser';
+import { lastSeen, pathsIn, versionsOf } from '../tools/seen';
 import type { Action, ReadAction, SessionContext, Tool } from '../tools/tool';
 import type { Turn } from '../turn/turn';
 import { parseArguments } from './arguments';
@@ -21,17 +22,13 @@ export function performCall(request: ToolCall, caller: Caller, turn: Turn): Prom
   async function perform(): Promise<Result> {
     const call = new Call(request.id, request.name, turn, caller);
     const result = await performAction(call, async () => {
-      if (turn.settings().disabledTools?.includes(request.name)) {
-        return resultOf(
-          'denied',
-          `Refused: the user has switched ${request.name} off in Settings.`,
-        );
-      }
+      if (call.whyOff) return resultOf('denied', call.whyOff);
       if (!tool) throw unknownTool(request.name, caller.tools, turn);
       return stepFor(await prepare(request, tool, call, caller), tool, call);
     });
+    const seen = result.outcome !== 'denied' && call.seen?.length ? { seen: call.seen } : {};
     const guarded = guardedPaths(request.name, turn.settings(), true);
-    return call.secrets.screen(result, () => turn.log.branch(), guarded);
+    return { ...(await call.secrets.screen(result, () => turn.log.branch(), guarded)), ...seen };
   }
 
   // A read tool of the project that keeps its order may run a program.
@@ -52,11 +49,13 @@ export async function performAction(
     signal.throwIfAborted();
     let step = await first();
     while ('effects' in step) {
-      const { refusal, amendments } = await gate.decide(call.questionOf(step.effects));
+      const decision = await gate.decide(call.questionOf(step.effects));
+      // The tool may have been switched off while its card was open.
+      const refusal = decision.refusal ?? call.whyOff;
       if (!refusal) signal.throwIfAborted();
       const next: Step | Result = refusal
         ? resultOf('denied', refusal)
-        : await step.carryOut(amendments);
+        : await step.carryOut(decision.amendments);
       const hasNotRun = 'outcome' in next && ['denied', 'withheld'].includes(next.outcome);
       step = (hasNotRun && step.otherwise) || next;
     }
@@ -93,11 +92,12 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
   };
   if (tool.scope === 'session') return tool.prepare(input, context);
 
-  const { sandbox, search, browser } = call.open;
+  const { project, sandbox, search, browser } = call.open;
   await sandbox.sync();
   const snapshot = snapshotOf(call.branch);
   await call.secrets.project.learn(snapshot);
   if (tool.class !== 'read') call.secrets.refuseMasks({ ...input, why: '' });
+  const files = { ...snapshot, treeAt: (hash: string) => project.treeAt(hash) };
   const preparing = tool.prepare(input, {
     ...context,
     snapshot,
@@ -106,18 +106,25 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
       call.paths.add(resolvePath(snapshot.tree, written, 'keep')).add(path);
       return path;
     },
+    lastSeen: (path) => lastSeen(log.branch(), call.id, path, files),
     guarded: guardedPaths(tool.name, settings()),
     secrets: call.secrets.project,
     mounts: sandbox,
     search,
     browser: options.dryRun ? browserInDryRun : browser,
   });
-  return preparing.catch((error: unknown): ReadAction => {
+  const action = await preparing.catch((error: unknown): ReadAction => {
     // An error can quote a file, so under a rule it is given only as a read of that file would be.
     const [paths, secrets] = [[...call.paths], call.secrets.among(call.paths)];
-    if (!gate.isRuled({ tool: tool.name, class: 'read', paths, secrets })) throw error;
-    return { kind: 'read', read: () => Promise.reject(new Error(messageOf(error))) };
+    if (gate.isRuled({ tool: tool.name, class: 'read', paths, secrets })) {
+      return { kind: 'read', read: () => Promise.reject(new Error(messageOf(error))) };
+    }
+    call.seen = versionsOf(snapshot.tree, call.paths);
+    throw error;
   });
+  const words = action.kind === 'command' ? pathsIn(action.line, action.cwd) : [];
+  if (action.kind !== 'change') call.seen = versionsOf(snapshot.tree, [...call.paths, ...words]);
+  return action;
 }
 
 async function stepFor(action: Action, tool: Tool, call: Call): Promise<Step | Result> {

@@ -19,6 +19,14 @@ export function propertiesOf(schema: JsonObject): JsonObject {
   );
 }
 
+/** Whether it says that it takes more than the properties that it lists, or lists none at all. */
+export function isOpenEnded(schema: JsonObject): boolean {
+  const { additionalProperties: more, patternProperties, properties } = schema;
+  const refers = JSON.stringify([schema.anyOf, schema.oneOf, schema.allOf]).includes('"$ref"');
+  if (more || patternProperties || schema.$ref || refers) return true;
+  return more !== false && !properties && Object.keys(propertiesOf(schema)).length === 0;
+}
+
 /** The schema as models get it, with `why`. */
 export function offeredSchema(schema: JsonObject): JsonObject {
   return {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { TurnOptions } from '../../session/content/message';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Cause } from '../../fs/journal';
+import type { Hash } from '../../base/hash';
 import type { Snapshot } from '../../fs/snapshot';
 import type { Browser } from '../../preview/browser';
 import type { Sandbox } from '../../shell/sandbox';
@@ -19,6 +20,7 @@ import type { Section } from '../pipeline/bounds';
 import type { ProjectSecrets } from '../secrets/project-secrets';
 import { parametersOf } from './parameters';
 import { signatureOf } from './signature';
+import { refuseUnknown } from './unknown-arguments';
 
 export interface ReadAction {
   readonly kind: 'read';
@@ -121,6 +123,8 @@ export interface ToolContext extends SessionContext {
   readonly snapshot: Snapshot;
   /** `resolvePath`, which also tells the gate that the call touches the path. */
   readonly resolve: (path: string, last?: 'follow' | 'keep') => string;
+  /** The version of a file that the caller has in mind, if it has ever looked. */
+  readonly lastSeen: (path: string) => Promise<Hash | undefined>;
   /** Globs for the files that a rule keeps out of searches. */
   readonly guarded: readonly string[];
   readonly secrets: ProjectSecrets;
@@ -147,6 +151,8 @@ interface About {
   readonly keepsOrder?: boolean;
   /** Asked at the start of each turn. By default a tool is offered. */
   readonly isOffered?: (situation: Situation) => boolean;
+  /** For a tool that settings define: whether they still have it, switched on and just as it is. */
+  readonly isCurrent?: (settings: Settings) => boolean;
 }
 
 interface Described extends About {
@@ -186,11 +192,15 @@ export function defineTool<Schema extends z.ZodObject>({
   readonly schema: Schema;
   readonly prepare: (input: z.output<Schema>, context: ToolContext) => Action | Promise<Action>;
 }): ProjectTool {
+  const parameters = parametersOf(schema);
   return {
     ...about,
     scope: 'project',
-    parameters: parametersOf(schema),
-    prepare: async (input, context) => prepare(validate(about.name, schema, input), context),
+    parameters,
+    async prepare(input, context) {
+      refuseUnknown(about.name, parameters, input, 'nested');
+      return prepare(validate(about.name, schema, input), context);
+    },
   };
 }
 
@@ -202,12 +212,14 @@ export function defineSessionTool<Schema extends z.ZodObject>({
   readonly schema: Schema;
   readonly act: (input: z.output<Schema>, context: SessionContext) => string | Promise<string>;
 }): SessionTool {
+  const parameters = parametersOf(schema);
   return {
     ...about,
     class: 'read',
     scope: 'session',
-    parameters: parametersOf(schema),
+    parameters,
     prepare(input, context) {
+      refuseUnknown(about.name, parameters, input, 'nested');
       const valid = validate(about.name, schema, input);
       return Promise.resolve({ kind: 'session', input: valid, act: () => act(valid, context) });
     },

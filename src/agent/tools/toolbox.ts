@@ -22,8 +22,9 @@ export class Toolbox {
   /** All the tools that there are for a turn. */
   async forTurn(signal: AbortSignal): Promise<ServerTools> {
     const { customTools = [], disabledTools = [] } = this.setting.settings();
+    const written = customTools.filter(({ disabled }) => !disabled);
     const builtIn = TOOLS.filter(({ name }) => !disabledTools.includes(name));
-    const own = [...builtIn, ...(await toolsFrom(customTools))];
+    const own = [...builtIn, ...(await toolsFrom(written))];
     if (!this.needsServers()) return { tools: own, missing: [] };
     const { tools, missing } = await (
       await this.loadServers()

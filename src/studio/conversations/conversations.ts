@@ -62,6 +62,11 @@ export class Conversations {
     await this.announce();
   }
 
+  /** Call it when the settings have changed. */
+  configure(): void {
+    for (const { conversation } of this.open.values()) conversation.grants.review();
+  }
+
   async announce(): Promise<void> {
     const conversations = await listConversations(this.database, this.projectId);
     this.notices.state({ conversations });

@@ -1,8 +1,12 @@
 import { ListChecks, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useCallback, useTransition, type ReactNode } from 'react';
+import type { Hash } from '../../base/hash';
+import { decodeText } from '../../fs/text';
+import { lookup, type Tree } from '../../fs/tree';
 import type { EventOf } from '../../session/events';
 import { Prose } from '../conversation/Prose';
-import { useBusy, usePage } from '../page/context';
+import { useAgent, useBusy, usePage } from '../page/context';
+import { useLoaded } from '../page/use-loaded';
 import { FileLink } from './FileLink';
 
 interface Props {
@@ -12,12 +16,29 @@ interface Props {
 }
 
 export function PlanCard({ plan, recent }: Props): ReactNode {
-  const { actions, view } = usePage();
-  const busy = useBusy();
+  const { actions, agent, commands, documents, view } = usePage();
+  const [starting, start] = useTransition();
+  const busy = useBusy() || starting;
+  const version = useAgent(({ tree }) => versionOf(plan, tree));
 
-  function carryOut(): void {
+  /** The plan's file, if the user has edited it. */
+  const editsIn = useCallback(
+    async (hash: Hash | undefined): Promise<string | undefined> => {
+      const text = hash && decodeText(await commands.readContent(hash))?.text.trim();
+      return text === plan.text.trim() ? undefined : text;
+    },
+    [commands, plan.text],
+  );
+  const { value: edited } = useLoaded(useCallback(() => editsIn(version), [editsIn, version]));
+
+  async function carryOut(): Promise<void> {
+    await documents.flush();
+    const edits = await editsIn(versionOf(plan, agent.state.tree));
+    if (edits === '')
+      throw new Error('The plan’s file is empty, so there is nothing to carry out.');
     view.update({ plan: false });
-    actions.ask(recent ? 'Carry out the plan.' : `Carry out this plan:\n\n${plan.text}`);
+    if (edits) actions.ask(`Carry out the plan as I have edited it:\n\n${edits}`);
+    else actions.ask(recent ? 'Carry out the plan.' : `Carry out this plan:\n\n${plan.text}`);
   }
 
   return (
@@ -25,6 +46,7 @@ export function PlanCard({ plan, recent }: Props): ReactNode {
       <header>
         <ListChecks />
         <h3>Plan</h3>
+        {edited !== undefined && <span className="tag">Edited</span>}
         <span className="spacer" />
         {plan.path ? (
           <FileLink path={plan.path} />
@@ -32,12 +54,21 @@ export function PlanCard({ plan, recent }: Props): ReactNode {
           <span className="hint">Kept in this browser</span>
         )}
       </header>
-      <Prose text={plan.text} />
+      <Prose text={edited ?? plan.text} />
       <footer>
-        <button className={recent ? 'button primary' : 'button'} disabled={busy} onClick={carryOut}>
+        <button
+          className={recent ? 'button primary' : 'button'}
+          disabled={busy}
+          onClick={() => start(() => view.attempt(carryOut))}
+        >
           <Play /> Carry out
         </button>
       </footer>
     </section>
   );
+}
+
+function versionOf({ path }: Props['plan'], tree: Tree): Hash | undefined {
+  const node = path === undefined ? undefined : lookup(tree, path);
+  return node?.kind === 'file' ? node.hash : undefined;
 }

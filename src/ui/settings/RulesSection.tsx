@@ -1,9 +1,11 @@
-import { Lock, Plus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Lock, Plus, TriangleAlert, X } from 'lucide-react';
+import { Fragment, useCallback, type ReactNode } from 'react';
+import { faultInRule, faultInRuleTool } from '../../agent/gate/rule-faults';
 import { describeRule, profileSchema, type Profile, type Rule } from '../../settings/rules';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { usePage } from '../page/context';
+import { useLoaded } from '../page/use-loaded';
 import { CONDITIONS, type SectionProps } from './settings-draft';
 
 const PROFILE_NAMES: Record<Profile, string> = {
@@ -13,9 +15,35 @@ const PROFILE_NAMES: Record<Profile, string> = {
 
 const EXAMPLES = { tool: 'delete', path: '.env*', command: 'git push', host: '*.example.com' };
 
+/** A rule for a tool that is not there can be saved, since the tool may come back. */
+export function rulesFault(rules: readonly Rule[]): string | null {
+  const faults = rules.map(faultInRule);
+  const index = faults.findIndex(Boolean);
+  return index < 0 ? null : `Rule ${index + 1} can match nothing. ${faults[index] ?? ''}`;
+}
+
 export function RulesSection({ draft, onChange }: SectionProps): ReactNode {
   const { host } = usePage().settings;
   const { rules, profiles } = draft;
+
+  const { commands } = usePage();
+  const { value: builtIn } = useLoaded(useCallback(() => commands.listBuiltInTools(), [commands]));
+  const known = builtIn && {
+    builtIn: builtIn.map(({ name }) => name),
+    custom: draft.tools.customTools.map(({ name }) => name),
+    servers: Object.keys(draft.tools.mcpServers),
+  };
+
+  function whyIdle(rule: Rule): ReactNode {
+    const why = faultInRule(rule) ?? (known && faultInRuleTool(rule, known));
+    return (
+      why && (
+        <p role="status" className="callout warning">
+          <TriangleAlert /> This rule can match nothing. {why}
+        </p>
+      )
+    );
+  }
 
   function setProfile(profile: Profile, on: boolean): void {
     const others = profiles.filter((other) => other !== profile);
@@ -44,18 +72,23 @@ export function RulesSection({ draft, onChange }: SectionProps): ReactNode {
         ))}
       </div>
       {host.rules.map((rule, index) => (
-        <p key={index} className="host-rule">
-          <Lock /> <code>{describeRule(rule)}</code> <span className="hint">set by the host</span>
-        </p>
+        <Fragment key={index}>
+          <p className="host-rule">
+            <Lock /> <code>{describeRule(rule)}</code> <span className="hint">set by the host</span>
+          </p>
+          {whyIdle(rule)}
+        </Fragment>
       ))}
       {rules.map((rule, index) => (
-        <RuleFields
-          key={index}
-          name={`Rule ${index + 1}`}
-          rule={rule}
-          onChange={(changed) => onChange({ rules: rules.with(index, changed) })}
-          onRemove={() => onChange({ rules: rules.toSpliced(index, 1) })}
-        />
+        <Fragment key={index}>
+          <RuleFields
+            name={`Rule ${index + 1}`}
+            rule={rule}
+            onChange={(changed) => onChange({ rules: rules.with(index, changed) })}
+            onRemove={() => onChange({ rules: rules.toSpliced(index, 1) })}
+          />
+          {whyIdle(rule)}
+        </Fragment>
       ))}
       <button
         type="button"

@@ -21,7 +21,7 @@ import { webFaultOf } from '../web/web-draft';
 import { WebSection } from '../web/WebSection';
 import { MemorySection } from './MemorySection';
 import { ModelSection } from './ModelSection';
-import { RulesSection } from './RulesSection';
+import { rulesFault, RulesSection } from './RulesSection';
 import type { SectionProps, SettingsDraft } from './settings-draft';
 import { SkillsSection } from './SkillsSection';
 import { turnsFault } from './turns-draft';
@@ -47,7 +47,12 @@ export const SECTIONS: readonly SettingsSection[] = [
   },
   { name: 'Workspace', icon: SlidersHorizontal, Fields: WorkspaceSection },
   { name: 'Turns', icon: Repeat, Fields: TurnsSection, faultOf: ({ turns }) => turnsFault(turns) },
-  { name: 'Rules', icon: ShieldCheck, Fields: RulesSection },
+  {
+    name: 'Rules',
+    icon: ShieldCheck,
+    Fields: RulesSection,
+    faultOf: ({ rules }) => rulesFault(rules),
+  },
   { name: 'Git', icon: GitBranch, Fields: GitFields, faultOf: ({ git }) => gitFaultOf(git) },
   { name: 'Memory', icon: Brain, Fields: MemorySection },
   { name: 'Skills', icon: GraduationCap, Fields: SkillsSection },

@@ -26,7 +26,18 @@ export function ToolsSection({ draft: { tools }, onChange }: SectionProps): Reac
         {customTools.map((tool, index) => (
           <div key={tool.name} role="group" aria-label={tool.name}>
             <div className="tool-item">
-              <strong className="clipped">{tool.name}</strong>
+              <label className="check">
+                <input
+                  type="checkbox"
+                  checked={!tool.disabled}
+                  onChange={() =>
+                    change({
+                      customTools: customTools.with(index, { ...tool, disabled: !tool.disabled }),
+                    })
+                  }
+                />
+                <strong className="clipped">{tool.name}</strong>
+              </label>
               <span className="hint clipped" title={tool.description}>
                 {tool.description}
               </span>
@@ -55,7 +66,10 @@ export function ToolsSection({ draft: { tools }, onChange }: SectionProps): Reac
         <ToolDialog
           tool={customTools[editing]}
           taken={customTools.toSpliced(editing, 1).map(({ name }) => name)}
-          onDone={(tool) => change({ customTools: customTools.toSpliced(editing, 1, tool) })}
+          onDone={(written) => {
+            const tool = { ...customTools[editing], ...written };
+            change({ customTools: customTools.toSpliced(editing, 1, tool) });
+          }}
           onClose={() => setEditing(null)}
         />
       )}
