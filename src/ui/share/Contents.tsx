@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { PackedSession } from '../../share/pack';
+import { Paged } from '../controls/Paged';
 import { counted, reveal } from '../page/wording';
 import type { Choosing } from './Flags';
 
-/** More than these are only counted. */
+/** More than these are folded away. */
 const MAX_NAMED_PATHS = 6;
 
 /** What is in the link, and what is not. */
@@ -51,16 +52,29 @@ export function Contents(props: Choosing & { readonly packed: PackedSession }): 
 }
 
 function Paths({ paths }: { readonly paths: readonly string[] }): ReactNode {
-  if (paths.length === 0) return null;
   // A build folder's many files would crowd out the one at the root that matters.
   const depthOf = (path: string): number => path.split('/').length;
-  const named = paths.toSorted((a, b) => depthOf(a) - depthOf(b)).slice(0, MAX_NAMED_PATHS);
+  const sorted = paths.toSorted((a, b) => depthOf(a) - depthOf(b));
+  const others = sorted.slice(MAX_NAMED_PATHS);
+  return (
+    <>
+      {sorted.length > 0 && pathList(sorted.slice(0, MAX_NAMED_PATHS))}
+      {others.length > 0 && (
+        <details>
+          <summary>and {counted(others.length, 'other')}</summary>
+          <Paged items={others}>{pathList}</Paged>
+        </details>
+      )}
+    </>
+  );
+}
+
+function pathList(paths: readonly string[]): ReactNode {
   return (
     <p className="share-paths">
-      {named.map((path) => (
+      {paths.map((path) => (
         <code key={path}>{reveal(path)}</code>
       ))}
-      {paths.length > named.length && `and ${counted(paths.length - named.length, 'other')}`}
     </p>
   );
 }
