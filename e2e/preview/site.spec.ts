@@ -1,3 +1,4 @@
+import { createSocket } from 'node:dgram';
 import { mkdir, readdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { call, say, zipOf } from '../support/app';
@@ -238,4 +239,24 @@ test('a page reaches an outside host only once the user allows it, and never aga
   expect(sealed).toContain("https://cdn.test/lib.js was blocked. The user's rules");
   expect(sealed).not.toContain('From the CDN');
   expect([...reached]).toEqual(['cdn.test']);
+});
+
+test('a page cannot send by WebRTC either @extended', async ({ app, page, preview }) => {
+  const server = createSocket('udp4');
+  await new Promise((resolve) => server.bind(0, '127.0.0.1', resolve));
+  let packets = 0;
+  server.on('message', () => packets++);
+  const script = `{
+    const peer = new RTCPeerConnection({ iceServers: [{ urls: 'stun:127.0.0.1:${server.address().port}' }] });
+    peer.createDataChannel('any');
+    peer.setLocalDescription();
+  }`;
+  const later = `setTimeout(() => document.body.append('Waited'), 2000)`;
+  await app.open({ 'index.html': `<body><script>${later}</script><script>${script}</script>` });
+  await preview.turn(browse('navigate', { url: '/' }), browse('wait', { text: 'Waited' }));
+  expect(packets).toBe(0);
+  // The same script does reach the server from a page without the policy.
+  await page.evaluate(script);
+  await expect.poll(() => packets).toBeGreaterThan(0);
+  server.close();
 });

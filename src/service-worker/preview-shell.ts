@@ -19,6 +19,8 @@ const HEADERS = {
   'Document-Isolation-Policy': 'isolate-and-credentialless',
   'Cross-Origin-Embedder-Policy': 'credentialless',
   'Cross-Origin-Resource-Policy': 'cross-origin',
+  // No Content Security Policy binds WebRTC, by which a page can send to any host.
+  'Connection-Allowlist': '("https://*:*" "wss://*:*"); redirects=allow; webrtc=block',
   'Referrer-Policy': 'no-referrer',
 };
 
