@@ -10,7 +10,7 @@ test('an error that quotes the project attaches no file', async () => {
   const view = new View(false);
   const actions = new Actions({ send }, { flush: async () => undefined }, view);
   const message = `Type '"see @.env now"' is not assignable to type 'number'.`;
-  new Navigation({ actions, view }).askToFix([
+  new Navigation(actions, null, null, view).askToFix([
     { path: 'a.ts', line: 1, column: 7, code: 2322, message },
   ]);
   expect(await sent).toContain('a.ts:1:7: TS2322');
