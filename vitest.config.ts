@@ -1,25 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { shellAssets } from './build/shell-assets.ts';
 
-/** Most of these load the whole agent, which takes longer than they do. They load it once a worker. */
-const SHARING = ['src/studio/**/*.test.ts', 'src/agent/!(models|web)/**/*.test.ts'];
+const FILES = ['src', 'cli', 'build'].flatMap((folder) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /\.test\.tsx?$/.test(path))
+    .map((path) => `${folder}/${path.replaceAll('\\', '/')}`),
+);
+
+/** Those that replace a module, or a global for as long as they run, need modules of their own. */
+const ISOLATED = FILES.filter((path) =>
+  /^vi\.(mock|stubGlobal)\(/m.test(readFileSync(path, 'utf8')),
+);
 
 export default defineConfig({
   plugins: [shellAssets('test')],
   test: {
-    setupFiles: ['e2e/support/seed.ts'],
+    setupFiles: ['e2e/support/unit-setup.ts'],
     testTimeout: 30_000,
-    // By default one core is left idle, which is half of a small CI machine.
-    maxWorkers: '100%',
     projects: [
       {
         extends: true,
-        test: { name: 'agent', include: SHARING, isolate: false, unstubGlobals: true },
+        test: {
+          // Loading the agent or the shell takes longer than most files' tests, so it is done once a worker.
+          name: 'shared',
+          include: ['{src,cli,build}/**/*.test.{ts,tsx}'],
+          exclude: ISOLATED,
+          isolate: false,
+          unstubGlobals: true,
+        },
       },
-      {
-        extends: true,
-        test: { name: 'rest', include: ['{src,cli,build}/**/*.test.{ts,tsx}'], exclude: SHARING },
-      },
+      { extends: true, test: { name: 'isolated', include: ISOLATED } },
     ],
   },
 });
