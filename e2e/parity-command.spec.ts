@@ -24,7 +24,7 @@ test('npm run parity tells the same verdict from a different one, and changes no
     return folder;
   });
   test.setTimeout(120_000);
-  const args = ['parity/run.js', ...folders, '--seconds', '10'];
+  const args = ['parity/run.js', ...folders, '--seconds', '15'];
   const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' });
 
   expect(

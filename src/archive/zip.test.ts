@@ -99,7 +99,7 @@ test.each([
   await expect(pathsIn(bytes)).rejects.toThrow(message);
 });
 
-test('an export of more entries than a plain zip can count is whole', async () => {
+test('an export of more entries than a plain zip can count is whole @extended', async () => {
   const tree = withEntries(
     EMPTY_TREE,
     Array.from({ length: 66_000 }, (_, index) => [`d${index}`, DIRECTORY]),

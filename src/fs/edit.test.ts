@@ -87,7 +87,7 @@ test('a block is found through any mix of slips, and nothing outside it changes'
   );
 });
 
-test('large repetitive files do not take quadratic time', () => {
+test('large repetitive files do not take quadratic time @extended', () => {
   const text = '  x\r\n'.repeat(100_000);
   const old = 'x\n'.repeat(20_000);
   expect(applyEdit(text, { old, new: 'y\n', replaceAll: true })).toEqual({

@@ -37,7 +37,7 @@ test('a clone is shallow, and real git finds it sound and clean', async () => {
   );
 });
 
-test('an address or a request can name a branch, a tag, a commit or a folder', async () => {
+test('an address or a request can name a branch, a tag, a commit or a folder @extended', async () => {
   const { server, user } = await remoteAndUser();
   const at = (place) => clone({ address: `https://github.com/owner/app/${place}` }, { user });
   expect(await inClone(await at('tree/feature/login'), 'ls docs')).toBe(
@@ -61,7 +61,7 @@ test('an address or a request can name a branch, a tag, a commit or a folder', a
   await expect(at(`commit/${'1'.repeat(40)}`)).rejects.toThrow(/did not send 1{40}/);
 });
 
-test('odd repositories clone: empty, with no default branch, with a submodule and packages', async () => {
+test('odd repositories clone: empty, with no default branch, with a submodule and packages @extended', async () => {
   const { server, user } = await remoteAndUser();
   server.elsewhere(`git init -q --bare ../owner/empty.git; mkdir node_modules; echo x > node_modules/x.js
     git add -A; git update-index --add --cacheinfo 160000,${'1'.repeat(40)},vendor

@@ -227,7 +227,7 @@ describe('a link written by hand', () => {
     await expect(openSession(later)).rejects.toThrow('newer version');
   });
 
-  test('is refused by what it unpacks to, however small it is', async () => {
+  test('is refused by what it unpacks to, however small it is @extended', async () => {
     const packed = gzipSync(new Uint8Array(MAX_INFLATED_BYTES + 1), { level: 1 });
     const header = Buffer.from('SLRK\x01\0\0\0\0');
     header.writeUInt32BE(packed.length, 5);

@@ -17,7 +17,7 @@ async function chatWithWindow(tokens: number, files, settings = {}) {
   return chat;
 }
 
-test('300 steps fit a small window, with the requests, todos and orders kept', async () => {
+test('300 steps fit a small window, with the requests, todos and orders kept @extended', async () => {
   const files = { a: lines(30, 'alpha'), b: lines(60, 'beta') };
   const chat = await chatWithWindow(8000, files, { contextTokens: 8000, memory: true });
   await chat.send('Never touch the licence.', say('Understood'));

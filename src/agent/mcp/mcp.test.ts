@@ -169,7 +169,7 @@ test('a flood is capped, and an image that cannot be read never reaches the mode
   expect([text.length <= 30_000, images]).toEqual([true, undefined]);
 });
 
-test('servers that are down, silent or misnamed are named, and the turn goes on without them', async () => {
+test('servers that are down, silent or misnamed are named, and the turn goes on without them @extended', async () => {
   const [slow, gone] = [await paged(['a']), await paged([])];
   const site = await listen((_, response) => response.writeHead(404).end());
   onTestFinished(site.close);

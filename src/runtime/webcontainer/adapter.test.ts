@@ -21,7 +21,7 @@ describe('the WebContainer adapter, over a double of the service', () => {
     expect(onLost.mock.calls).toEqual([['You switched.']]);
   });
 
-  test('finds changes even if the watcher never started', async () => {
+  test('finds changes even if the watcher never started @extended', async () => {
     const { container } = await bootDouble({ watches: false });
     const runtime = await adaptContainer(container);
     onTestFinished(() => runtime.dispose());

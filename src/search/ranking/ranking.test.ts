@@ -33,7 +33,7 @@ test.for([
   ['questions.jsonl', 40],
   ['held-out.jsonl', 20],
 ])(
-  'puts the right file in the top five for 85 in 100 of %s',
+  'puts the right file in the top five for 85 in 100 of %s @extended',
   { timeout: 120_000 },
   async ([name, count], { annotate }) => {
     const { asked, share, summary } = await scoreOn(name);

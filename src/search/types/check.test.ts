@@ -62,7 +62,7 @@ test('equals tsc on references, extends, paths and the types of packages', async
 test.each([
   ['syntax', { 'tsconfig.json': tsconfig(), 'a.ts': 'let a = (;', 'b.ts': 'nope' }],
   ['configuration', { 'tsconfig.json': tsconfig({ baseUrl: '.', nope: 1 }), 'b.ts': 'nope' }],
-])('stops at %s errors as tsc does, and says so', async (kind, files) => {
+])('stops at %s errors as tsc does, and says so @extended', async (kind, files) => {
   const { lines, tsc, check } = await checkerOver(files);
   expect((await lines()).join('\n')).toBe(tsc());
   expect(await check()).toMatchObject({

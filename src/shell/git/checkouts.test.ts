@@ -87,7 +87,7 @@ async function agrees(setup: string, script: string) {
   expect(filesOnDisk(join(root, 'back'))).toEqual(filesOnDisk(join(root, 'made')));
 }
 
-describe('one new file is committed alone, and the export is sound and clean, with', () => {
+describe('one new file is committed alone, and the export is sound and clean, with @extended', () => {
   test.each(
     Object.entries({
       'a submodule': SUBMODULE,
@@ -124,7 +124,7 @@ describe('one new file is committed alone, and the export is sound and clean, wi
     staysAsItIs(`${LINKS}; ${SUBMODULE}`, 'folder'));
 });
 
-describe('further work agrees with real git, with', () => {
+describe('further work agrees with real git, with @extended', () => {
   const SIDE = `git switch -qc side; echo side >> a.txt; echo side >> docs/d.txt; echo e > docs/e.txt
     echo f > src/f.txt; ${COMMIT}; git switch -q main`;
 

@@ -100,7 +100,7 @@ describe('git agrees with real git on', () => {
       printf 'end \\n<<<<<<< x\\n\\n' >> src/app.js; git diff --check
       git diff --no-index run.sh keep.log`));
 
-  test('log, show and grep', () =>
+  test('log, show and grep @extended', () =>
     compare(`
       echo needle >> long.txt; git commit -qam 'Add a needle' --author 'Other User <g@example.com>'
       git tag v1; git tag -a v1.10 -m Ten HEAD~1; git tag v1.9; git mv long.txt moved.txt; git commit -qsm Move
@@ -159,7 +159,7 @@ describe('git agrees with real git on', () => {
       git switch -qc more; echo m > m; git add m; git commit -qm M; git switch -q -; git merge --squash more; git status -s
       git reset --hard; git merge --no-ff more; git log -1`));
 
-  test('reset, rm, mv, clean and stash', () =>
+  test('reset, rm, mv, clean and stash @extended', () =>
     compare(`
       echo 2 >> long.txt; echo 2 >> README.md; git commit -m Partial long.txt; git commit --amend -am Both
       git reset --soft HEAD~; git status -s; git reset README.md; git reset ORIG_HEAD; git reset --hard HEAD@{3}
@@ -177,7 +177,7 @@ describe('git agrees with real git on', () => {
       git stash push -q -- README.md; git status -s; git stash drop -q; git commit -qam Keep
       git stash show; sed -i 's/^s$/other/' long.txt; git commit -qam Other; git stash pop; cat long.txt; git stash clear`));
 
-  test('patches, config and remotes', () =>
+  test('patches, config and remotes @extended', () =>
     compare(`
       sed -i 's/line 15$/x/' long.txt; chmod -x run.sh; echo y >> logo.bin; git mv README.md 'READ ME'; ln -s src l
       echo '!' >> 'src/deep/é ü.txt'; git rm -q src/app.js; git add -A; git diff --cached --binary > p.log; git reset -q --hard
@@ -195,7 +195,7 @@ describe('git agrees with real git on', () => {
       git remote rename origin up; git remote set-url up git@example.com:b.git; git remote -v; git config --local -l
       git remote remove up; git remote get-url up`));
 
-  test('the rarer options', () =>
+  test('the rarer options @extended', () =>
     compare(`
       git switch -qc side; sed -i 's/line 5$/side/' long.txt; git mv README.md é.md; echo more >> é.md
       git add --chmod=+x long.txt é.md; git commit -sm Side --trailer 'Co-authored-by=A <a@example.com>'; git reset -q --hard
@@ -215,7 +215,7 @@ describe('git agrees with real git on', () => {
       sed -i 's/line 20$/side/' long.txt; git commit -qam 'Side two'; echo s > s; git add s; git commit -qm 'Side three'
       git switch -q main; sed -i 's/line 20$/main/' long.txt; git commit -qam Main`;
 
-  test('cherry-pick and revert', () =>
+  test('cherry-pick and revert @extended', () =>
     compare(`${TWO_SIDES}
       git cherry-pick -x -s side~2; git log -1
       git cherry-pick side~2
@@ -249,7 +249,7 @@ describe('git agrees with real git on', () => {
       git switch -qc other main~2; sed -i 's/line 20$/other/' long.txt; git commit -qam Other; git merge -q side -m Merge
       git rebase -X theirs main; git log --oneline; cat long.txt`));
 
-  test('merges with several bases, and with renames', () =>
+  test('merges with several bases, and with renames @extended', () =>
     compare(`${TWO_SIDES}
       git tag a; git merge -q -X ours side -m A > /dev/null; git switch -q side; git merge -q -X ours a -m B > /dev/null
       git merge-base --all main side | sort; git rev-list --count main...side; git merge main
@@ -271,7 +271,7 @@ describe('git agrees with real git on', () => {
       git blame -L 99 moved.txt
       echo 'Proper <p@example.com> <z@example.com>' > .mailmap; git blame -L 3,3 moved.txt; git log -1 --format='%an %aN' side~2`));
 
-  test('describe, shortlog and check-ignore', () =>
+  test('describe, shortlog and check-ignore @extended', () =>
     compare(`${TWO_SIDES}
       git describe
       git describe --always; git tag light side~1; git tag -a v1 -m One main~1; git describe main side v1; git describe --tags side
@@ -284,7 +284,7 @@ describe('git agrees with real git on', () => {
       git check-ignore README.md
       git add -f dist; git check-ignore dist/out.js; git check-ignore --no-index dist/out.js; cd src; echo ../b.log | git check-ignore --stdin`));
 
-  test('format-patch and diff --word-diff', () =>
+  test('format-patch and diff --word-diff @extended', () =>
     compare(`${TWO_SIDES}
       git format-patch --stdout main..side; git format-patch -1 --stdout --no-stat -U1; git format-patch --stdout HEAD
       git mv run.sh go.sh; git commit -qm 'Déplacer: a subject that is long enough to be folded, and to be cut in a file name...'
@@ -301,7 +301,7 @@ describe('git agrees with real git on', () => {
       printf 'a\\r\\n' > x.bat; git add -A; git commit -m Bat; rm x.bat; git restore x.bat; git status -s`));
 });
 
-test('texts with many like lines give the diffs, blame and merges that real git gives', async () => {
+test('texts with many like lines give the diffs, blame and merges that real git gives @extended', async () => {
   const line = fc.constantFrom(
     '',
     '}',

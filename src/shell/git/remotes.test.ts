@@ -78,7 +78,7 @@ test("others' work is fetched, pulled and merged", async () => {
   expect(await output('git fetch -p -q; git status -sb')).toContain('[gone]');
 });
 
-test('pull --rebase replays only local work, even after the remote was rewritten', async () => {
+test('pull --rebase replays only local work, even after the remote was rewritten @extended', async () => {
   const { server, output } = await cloned();
   server.elsewhere('echo x > a; git add .; git commit -qm Theirs; git push -q origin main');
   await output('echo c > c; git add c; git commit -qm Mine; echo local >> README.md');
@@ -120,7 +120,7 @@ test('a new repository is pushed to an empty remote, and pulled from it', async 
   });
 });
 
-test('a push sends only what is new, and all of it to a remote that lacks the rest', async () => {
+test('a push sends only what is new, and all of it to a remote that lacks the rest @extended', async () => {
   const { server, output } = await cloned();
   server.elsewhere('git init -q --bare ../owner/new.git');
   const refused = await output(

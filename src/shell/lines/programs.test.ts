@@ -1,6 +1,5 @@
 // The shell with a runtime behind it: the WebContainer adapter, over a double that runs real Node.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { newCause } from '../../fs/journal';
 import { commit } from '../../fs/branch.fixture';
 import { Draft } from '../../fs/draft';
 import { newCause } from '../../fs/journal';
@@ -154,7 +153,7 @@ describe('a program', () => {
   const flood = (megabytes: number) =>
     `node -e "let n = ${megabytes}; (function more() { if (n--) process.stdout.write('x'.repeat(1e6), more) })()"`;
 
-  test('hands a pipe all that it prints', async () => {
+  test('hands a pipe all that it prints @extended', async () => {
     const result = await (await open()).run(`${flood(40)} | wc -c`, { timeoutMs: 90_000 });
     expect(result).toMatchObject({ exitCode: 0, stdout: '40000000\n', stderr: '' });
   }, 100_000);
@@ -308,7 +307,7 @@ describe('a job', () => {
     expect(project.sandbox.jobs.list()).toEqual([]);
   });
 
-  test('is made of tail -f, and settles when it goes quiet', async () => {
+  test('is made of tail -f, and settles when it goes quiet @extended', async () => {
     const project = await open({ log: '1\n2\n3\n' });
     const [{ pid }] = (await project.run('tail -n 2 -f log')).jobs;
     await project.run('echo 4 >> log');
@@ -436,12 +435,12 @@ describe('on WebContainer', () => {
     expect(paths()).toEqual([]);
   });
 
-  test('a kill that works leaves the container as it is', async () => {
+  test('a kill that works leaves the container as it is @extended', async () => {
     expect((await stopped()).doubles).toHaveLength(1);
   });
 
   test.each(['a kill ends nothing', 'a kill spares children'])(
-    'if %s, the container is torn down and started again',
+    'if %s, the container is torn down and started again @extended',
     async (fault) => {
       const { doubles, statuses } = await stopped(fault);
       expect(doubles).toHaveLength(2);
@@ -460,7 +459,7 @@ describe('on WebContainer', () => {
   });
 });
 
-test("curl fails with curl's own exit codes", async () => {
+test("curl fails with curl's own exit codes @extended", async () => {
   const server = `require('http').createServer((request, response) => {
     if (request.url === '/drop') request.socket.destroy();
     else if (request.url !== '/slow') response.writeHead(request.url === '/' ? 200 : 404).end('x');

@@ -127,7 +127,7 @@ async function workUntilKilled(page, transactions: number, name: string) {
 }
 
 test(
-  'killed while many write, the page keeps all that it showed, and the journal accounts for every byte',
+  'killed while many write, the page keeps all that it showed, and the journal accounts for every byte @extended',
   { timeout: KILLS * 30_000 },
   async () => {
     const model = await scriptedModel();

@@ -37,7 +37,7 @@ function app(fields, files = {}, stallMs = undefined) {
   );
 }
 
-describe('writes the very lock file that real npm writes', () => {
+describe('writes the very lock file that real npm writes @extended', () => {
   test.for([
     ['ranges and nesting', { dependencies: { '@scope/new': '^1', old: '~1.0' } }],
     ['aliases and tags', { dependencies: { first: 'npm:leaf@1.0.0', leaf: 'next' } }],
@@ -110,7 +110,7 @@ test('what is nested beside a bundle is not given the bundle’s versions', asyn
   expect(versions()).toEqual(['leaf@1.2.0', 'leaf@9.0.0']);
 });
 
-test('a nested override holds at any depth below its package, and nowhere else', async () => {
+test('a nested override holds at any depth below its package, and nowhere else @extended', async () => {
   const project = await setUp({}, [
     ...PACKAGES,
     release('top@1.0.0', { dependencies: { middle: '1' } }),
@@ -331,7 +331,7 @@ test.for(['plugin leaf@2 --legacy-peer-deps', 'plugin leaf@2 --force', 'addon --
   },
 );
 
-test('`npm ls` draws the tree as real npm does, and reports what is missing', async () => {
+test('`npm ls` draws the tree as real npm does, and reports what is missing @extended', async () => {
   const project = await app({ dependencies: { '@scope/new': '*', old: '*', leaf: '2' } });
   await project.run('npm install');
   for (const command of ['npm ls', 'npm ls --all', 'npm ls leaf']) {
