@@ -267,15 +267,112 @@ test("a fork's job goes on against the parent, with its port and its open files"
     async (it, start) => {
       const { workspace, sandbox } = it;
       const fork = workspace.fork();
-      await it.run(start, { branch: fork });
+      await it.run(start, { branch: fork, isRehearsal: true });
+      const [shown, head] = [fork.diff(), { tree: fork.tree, repository: fork.repository }];
+      // The job goes on while its card is open.
+      await it.run('curl -s localhost:3000', { branch: fork });
       await sandbox.sync();
-      await fork.land(fork.diff(), { id: 'land', label: 'Land' });
-      await sandbox.mount(fork).land();
+      await it.run('curl -s localhost:3000', { branch: fork });
+      await fork.land(shown, { id: 'land', label: 'Land' });
+      await sandbox.mount(fork).land(head);
       const { stdout } = await it.run('printf new > page; sleep 0.1; curl -s localhost:3000');
       await sandbox.sync();
       return [stdout, await it.text('served.log'), sandbox.jobs.list()[0].ports];
     },
     START_SERVER,
   );
-  expect(result).toEqual(['new', 'xx', [3000]]);
+  expect(result).toEqual(['new', 'xxxx', [3000]]);
+});
+
+test('a rehearsal runs programs, and is given up before it reaches anything outside its fork', async () => {
+  let downloads = 0;
+  await page.route('**/registry/**', (route) => (downloads++, route.abort()));
+  const reasons = {
+    "node -e \"fs.writeFileSync('made', '')\"; echo > /tmp/made; git init -q": undefined,
+    'sleep 100 & kill $!; curl -s localhost:4000 || true': undefined,
+    'node server.js 2>&1 | grep -q EADDRINUSE': undefined,
+    'curl -s localhost:3000 || true': 'It reaches the server on port 3000.',
+    'node -e "fetch(\'http://localhost:3000\').catch(() => {})"':
+      'It reaches the server on port 3000.',
+    'npm install left-pad || true': 'It uses the network.',
+    'npm install left-pad & wait': 'It uses the network.',
+    'kill 101 || true': 'It ends job 101.',
+  };
+  const seen = await inProject(
+    { 'server.js': SERVER, page: '', 'package.json': '{}' },
+    async (it, [start, lines]) => {
+      await it.run(start);
+      const results = [];
+      for (const line of lines) {
+        const branch = it.workspace.fork();
+        const { givenUp, exitCode } = await it.run(line, { branch, isRehearsal: true });
+        results.push([line, givenUp, exitCode]);
+        await it.sandbox.mount(branch).close();
+      }
+      return {
+        results,
+        left: (await it.run('ls -A . /tmp; jobs -p; sleep 0.3; cat served.log')).stdout,
+      };
+    },
+    [START_SERVER, Object.keys(reasons)],
+  );
+  expect(seen.results).toEqual(
+    Object.entries(reasons).map(([line, why]) => [line, why, why ? 126 : 0]),
+  );
+  expect(seen.left).toBe('.:\npackage.json\npage\nserved.log\nserver.js\n\n/tmp:\njobs\n101\nx');
+  expect(downloads).toBe(0);
+});
+
+test('a hidden file is absent for programs, and none of them removes or replaces it', async () => {
+  const files = {
+    '.env': 'secret',
+    'config/.env': 'secret',
+    'config/plain': '',
+    'try.js': `const fs = require('fs');
+      const attempt = (work) => { try { return work() ?? 'done'; } catch ({ code }) { return code; } };
+      fs.symlinkSync('/project/.env', '/tmp/link');
+      console.log([
+        () => fs.readdirSync('config'),
+        () => fs.readFileSync('.env'),
+        () => fs.readFileSync('/tmp/link'),
+        () => fs.writeFileSync('.env', ''),
+        () => fs.renameSync('config/plain', '.env'),
+        () => fs.renameSync('config', '/tmp/config'),
+        () => fs.rmSync('config', { recursive: true }),
+      ].map(attempt).join(' '));`,
+  };
+  const seen = await inProject(files, async (it) => {
+    const hidden = await it.run('node try.js', { guard: { hiddenPaths: ['.env'] } });
+    const other = await it.run(`node -p "fs.readFileSync('.env', 'utf8')"`);
+    return [hidden.stdout + hidden.stderr, other.stdout, it.paths()];
+  });
+  expect(seen).toEqual([
+    'plain ENOENT ENOENT EACCES EACCES EACCES done\n',
+    'secret\n',
+    ['.env', 'config', 'config/.env', 'try.js'],
+  ]);
+});
+
+test('a fork of a fork lands its packages and its job one level up', async () => {
+  const outputs = await inProject(
+    { 'server.js': SERVER, page: 'dry' },
+    async (it, start) => {
+      const { workspace, sandbox } = it;
+      const dryRun = workspace.fork();
+      async function inDryRun(line) {
+        const branch = dryRun.fork();
+        const mount = sandbox.mount(branch, { sharesPorts: true });
+        const { stdout, givenUp } = await it.run(line, { branch, isRehearsal: true });
+        await branch.land(branch.diff(), { id: line, label: line });
+        await mount.land();
+        return givenUp ?? stdout;
+      }
+      const look = 'curl -s localhost:3000; ls -d node_modules 2>/dev/null';
+      await inDryRun(`node -e "fs.mkdirSync('node_modules')"; ${start}`);
+      const outputs = [await inDryRun(look), (await it.run(look)).stdout];
+      return [...outputs, await inDryRun('kill 101; jobs -p'), it.paths().join()];
+    },
+    START_SERVER,
+  );
+  expect(outputs).toEqual(['drynode_modules\n', '', '', 'page,server.js']);
 });

@@ -7,6 +7,10 @@ export const NOT_CHECKED = 'sandlark: not checked:';
 /** Starts a line that reports a fault in the runtime itself. The process then exits non-zero. */
 export const RUNTIME_FAULT = 'sandlark: runtime fault:';
 
+/** Why a rehearsal is given up. */
+export const USES_NETWORK = 'It uses the network.';
+export const reachedPort = (port: number): string => `It reaches the server on port ${port}.`;
+
 /** A program can print these lines too, so they are bounded. */
 const MAX_NOTICE_LENGTH = 500;
 export const MAX_NOTICES = 20;

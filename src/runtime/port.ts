@@ -67,6 +67,10 @@ export interface SpawnRequest {
   readonly group: number;
   /** It belongs to a job. A runtime that cannot tell who opened a port goes by this. */
   readonly isLasting?: boolean;
+  /** It may not reach the network, and `onOutside` is told if it tries. Only a mount that forks can see to that. */
+  readonly isSealed?: boolean;
+  /** Globs (see `fs/glob`) for files of the tree that are absent for it. The same holds for these. */
+  readonly hiddenPaths?: readonly string[];
   /** The program as it was named (`node`, a package's bin, `./cli.js`), then its arguments. */
   readonly argv: readonly string[];
   readonly cwd: string;
@@ -95,6 +99,8 @@ export interface RunningProcess {
   /** Ctrl-C: sends SIGINT to the process and its children. Without this, Ctrl-C kills them. */
   interrupt?(): void;
   resize?(size: TerminalSize): void;
+  /** Ends `isSealed`. */
+  unseal?(): void;
 }
 
 /** A line that a program wants run by the shell: an npm script, or `child_process.exec`. */
@@ -113,6 +119,8 @@ export interface ProcessHost {
   readonly onChange?: () => void;
   /** Told of the ports of the process and its children. Its exit closes them all. */
   readonly onPort?: (event: PortEvent) => void;
+  /** Told, in a sentence, that it tried to reach the network while sealed, or a port of `standsIn`'s. */
+  readonly onOutside?: (reason: string) => void;
 }
 
 export interface PortEvent {
@@ -170,6 +178,8 @@ export interface OwnedChild {
 export interface ForkOptions {
   /** Its programs reach its parent's servers, and listen beside them. By default its ports are its own. */
   readonly sharesPorts?: boolean;
+  /** Its ports are its own, but those that its parent serves count as taken. */
+  readonly standsIn?: boolean;
 }
 
 /** A file system with the programs that run on it. */
@@ -205,6 +215,9 @@ export interface Mount {
   /** Takes over a group's running programs from another mount, with their open files and their ports. */
   adopt(group: number): Promise<void>;
 
+  /** Makes its ports the runtime's, until it is closed or another mount is previewed. */
+  preview(): Promise<void>;
+
   /** Kills its programs, and discards its files and its forks. */
   close(): Promise<void>;
 }
@@ -214,7 +227,7 @@ export interface Fork extends Mount {
   land(): Promise<void>;
 }
 
-/** Its ports and its servers are those of the main mount, which the preview shows. */
+/** Its ports and its servers are those that the preview shows: at first, the main mount's. */
 export interface Runtime extends Pick<Mount, 'request'> {
   readonly name: RuntimeName;
 

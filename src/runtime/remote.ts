@@ -29,10 +29,11 @@ type ProcessMessage =
   | { readonly type: 'raw-mode'; readonly isRaw: boolean }
   | { readonly type: 'change' }
   | { readonly type: 'port'; readonly event: PortEvent }
+  | { readonly type: 'outside'; readonly reason: string }
   | { readonly type: 'exit'; readonly code: number };
 
 type ProcessControl =
-  | { readonly type: 'kill' | 'interrupt' }
+  | { readonly type: 'kill' | 'interrupt' | 'unseal' }
   | { readonly type: 'input'; readonly bytes: Bytes | null }
   | { readonly type: 'resize'; readonly size: TerminalSize };
 
@@ -107,6 +108,7 @@ async function remoteMount(served: Remote<ServedMount>, lost: AbortSignal): Prom
     fork: (await answer(served.canFork)) ? fork : undefined,
     land: () => answer(served.land()),
     adopt: (group) => answer(served.adopt(group)),
+    preview: () => answer(served.preview()),
     close: () => answer(served.close()).finally(() => served[releaseProxy]()),
   };
 }
@@ -142,6 +144,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
       onRawMode: (isRaw) => post({ type: 'raw-mode', isRaw }),
       onChange: () => post({ type: 'change' }),
       onPort: (event) => post({ type: 'port', event }),
+      onOutside: (reason) => post({ type: 'outside', reason }),
       runShell: (request, onShellOutput) =>
         remoteProcess((port) => post({ type: 'shell', request, port }, [port]), {
           onOutput: onShellOutput,
@@ -152,6 +155,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
     port.onmessage = ({ data }: MessageEvent<ProcessControl>) => {
       if (data.type === 'input') return process.input?.(data.bytes);
       if (data.type === 'resize') return process.resize?.(data.size);
+      if (data.type === 'unseal') return process.unseal?.();
       if (data.type === 'interrupt' && process.interrupt) {
         process.interrupt();
         return;
@@ -178,6 +182,7 @@ function remoteProcess(
       else if (data.type === 'raw-mode') host.onRawMode?.(data.isRaw);
       else if (data.type === 'change') host.onChange?.();
       else if (data.type === 'port') host.onPort?.(data.event);
+      else if (data.type === 'outside') host.onOutside?.(data.reason);
       else if (runShell) serveProcess(data.port, (its) => runShell(data.request, its.onOutput));
     };
   }).finally(() => port.close());
@@ -187,6 +192,7 @@ function remoteProcess(
     kill: () => post({ type: 'kill' }),
     input: (bytes) => post({ type: 'input', bytes }),
     interrupt: () => post({ type: 'interrupt' }),
+    unseal: () => post({ type: 'unseal' }),
     resize: (size) => post({ type: 'resize', size }),
   };
 }

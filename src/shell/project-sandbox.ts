@@ -82,6 +82,10 @@ export class ProjectSandbox implements Sandbox {
     return (await this.main?.readOwned(path)) ?? null;
   }
 
+  get isolates(): boolean {
+    return this.main?.isolates ?? true;
+  }
+
   get ownedStamp(): string {
     return this.main?.ownedStamp ?? '';
   }
@@ -119,7 +123,7 @@ export class ProjectSandbox implements Sandbox {
 
   /** Runs a line until it ends or becomes a job. */
   private async follow(
-    { line: text, cwd, cause, guard, timeoutMs, signal, background }: Line,
+    { line: text, cwd, cause, guard, timeoutMs, signal, background, isRehearsal }: Line,
     branch: Branch,
     onOutput: TextListener,
     onEffect?: LineOptions['onEffect'],
@@ -132,8 +136,10 @@ export class ProjectSandbox implements Sandbox {
     };
     const script = { line: text, cwd: absolutePathOf(cwd), env: BASE_ENV, stdin: new Uint8Array() };
     const countdown = new Countdown(timeoutMs, () => line.end('timed-out'));
+    const group = new ProcessGroup(this.mount(branch), cause);
+    if (isRehearsal) group.seal();
     const line: RunningLine = this.startLine({
-      group: new ProcessGroup(this.mount(branch), cause),
+      group,
       onEffect,
       script,
       print: decoding(print),
@@ -170,7 +176,8 @@ export class ProjectSandbox implements Sandbox {
       exitCode: outcome?.exitCode ?? 0,
       stdout: printed.stdout.toString(),
       stderr: printed.stderr.toString(),
-      conflicts: [...line.group.conflicts],
+      conflicts: [...group.conflicts],
+      ...(group.givenUp && { givenUp: group.givenUp }),
       ...(line.notices.size > 0 && { notices: [...line.notices] }),
       ...(jobs.length > 0 && { jobs }),
     };

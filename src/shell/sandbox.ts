@@ -1,7 +1,7 @@
 // What the agent sees of the sandbox: shell lines, run on a branch.
 import type { Bytes } from '../base/hash';
 import type { Unsubscribe } from '../base/listeners';
-import type { Branch } from '../fs/branch';
+import type { Branch, Head } from '../fs/branch';
 import type { ChangeSet } from '../fs/change-set';
 import type { Cause } from '../fs/journal';
 import type { ForkOptions, OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
@@ -32,6 +32,8 @@ export interface LineGuard {
   readonly guardedPaths: readonly string[];
   /** Asked before the shell itself reads or changes a guarded path. A refusal is an `EACCES`. */
   readonly allowPath: (path: string, access: 'read' | 'write') => Promise<Refusal>;
+  /** Globs for the files that are absent for its programs, on a runtime that `isolates`. None can be made. */
+  readonly hiddenPaths?: readonly string[];
   /** In a line that a program asked for, the most that git may do. It never reaches a remote. */
   readonly git?: 'read' | 'change';
   /** Absent in a line that a program asked for, which reaches only the sandbox's own servers. */
@@ -51,10 +53,17 @@ export interface Line {
   readonly signal: AbortSignal;
   /** Makes the whole line a job from its start. */
   readonly background?: boolean;
+  /**
+   * For a line on a fork of its own: it is given up before any effect that the fork does not hold.
+   * So are its jobs, until they land on the main branch.
+   */
+  readonly isRehearsal?: boolean;
 }
 
 export interface LineResult {
   readonly ending: 'exited' | 'timed-out' | 'stopped' | 'refused';
+  /** Why a rehearsal was ended, in a sentence. */
+  readonly givenUp?: string;
   /** Never 0 unless the line ran to its end. */
   readonly exitCode: number;
   /** What was printed, however the line ended. A flood loses its middle, and says so. */
@@ -178,8 +187,13 @@ export interface Mount extends MountFiles {
   /**
    * For a fork whose tree has landed: gives the parent its changes to `/tmp` and `node_modules`, and
    * its running jobs. Then it is closed.
+   *
+   * @param landed Where the fork stood when its diff was taken. What its jobs did since is merged too.
    */
-  land(): Promise<void>;
+  land(landed?: Head): Promise<void>;
+
+  /** Has the preview show its servers, until it is closed or another mount is previewed. */
+  preview(): Promise<void>;
 
   /** Ends all that runs on it and on its forks, and discards what they hold. */
   close(): Promise<void>;
@@ -205,6 +219,9 @@ export interface Sandbox extends MountFiles {
    * outside the tree, a refusal, or its timeout.
    */
   rehearse(line: Line, branch: Branch): Promise<Rehearsal>;
+
+  /** False once the runtime is known to have one file system, as WebContainer has. No program is rehearsed there. */
+  readonly isolates: boolean;
 
   onOwnedChange(listener: (stamp: string) => void): Unsubscribe;
 

@@ -290,7 +290,7 @@ export const CONTRACT: Record<string, (mount: Mount, runtime: Runtime) => Promis
     same(await afterChanges(mount, [], 1), { one: '1' });
   },
 
-  async 'if it forks, keeps a fork’s packages and ports its own until it lands'(mount) {
+  async 'if it forks, keeps a fork’s packages and ports its own until it lands'(mount, runtime) {
     const install = (text: string): string =>
       `fs.mkdirSync('node_modules', { recursive: true }); fs.appendFileSync('node_modules/p', '${text}');`;
     async function installed(on: Mount): Promise<unknown> {
@@ -300,7 +300,7 @@ export const CONTRACT: Record<string, (mount: Mount, runtime: Runtime) => Promis
     const serve = (text: string): string => `${install(text)}
       require('http').createServer((_, response) => response.end('${text}')).listen(3000, () => console.log('up'))`;
     const request = { port: 3000, method: 'GET', path: '/', headers: {}, body: new Uint8Array() };
-    const served = async (on: Mount): Promise<unknown> =>
+    const served = async (on: Pick<Mount, 'request'>): Promise<unknown> =>
       decode((await on.request(request))?.body ?? encode('nothing'));
 
     if (!mount.fork) return;
@@ -312,11 +312,15 @@ export const CONTRACT: Record<string, (mount: Mount, runtime: Runtime) => Promis
     same([await served(mount), await installed(mount)], ['a', 'a']);
     same([await served(fork), await installed(fork)], ['b', 'ab']);
 
+    same(await served(runtime), 'a');
+    await fork.preview();
+    same(await served(runtime), 'b');
+
     first.process.kill();
     await fork.land();
     await mount.adopt(2);
     await fork.close();
-    same([await served(mount), await installed(mount)], ['b', 'ab']);
+    same([await served(runtime), await installed(mount)], ['b', 'ab']);
   },
 };
 

@@ -97,6 +97,7 @@ class WebContainerRuntime implements Runtime {
       readOwned: (path) => this.readOwned(path),
       removeOwned: (path) => this.remove(path),
       adopt: () => Promise.resolve(),
+      preview: () => Promise.resolve(),
       close: () => this.empty(),
     };
   }

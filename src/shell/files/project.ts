@@ -94,7 +94,7 @@ export class ProjectVolume implements Volume {
     const path = normalOf(absolute);
     if (ownerOf(path) !== 'runtime') return this.change(() => this.draft.remove(path));
     this.owned.clear();
-    await this.group.mount.removeOwned(path);
+    await this.group.removeOwned(path);
   }
 
   private lookup(path: string): TreeNode | undefined {

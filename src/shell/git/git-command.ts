@@ -7,6 +7,7 @@ import { absolutePathOf, parentOf } from '../../fs/paths';
 import type { Branch } from '../../fs/branch';
 import { snapshotOf } from '../../fs/snapshot';
 import type { LineFiles } from '../files/line-files';
+import { USES_NETWORK } from '../../runtime/notices';
 import type { OutputListener } from '../../runtime/port';
 import type { LineGuard } from '../sandbox';
 import type { ProgramCall } from '../interpreter/protocol';
@@ -18,6 +19,8 @@ export interface GitLine {
   readonly disk: LineFiles;
   /** Ends a rehearsal, and then throws. */
   readonly beforeEffect: (reason: string, irreversible?: true) => void;
+  /** Gives a rehearsal up, and then throws. */
+  readonly beforeLeaving: (reason: string) => void;
   /** Puts a command to the rules. A refusal ends the line. */
   readonly allow: (argv: readonly string[]) => Promise<void>;
 }
@@ -54,7 +57,10 @@ export class GitCommand {
       user: {
         settings: () => this.user.settings(),
         offerPullRequest: (url) => this.user.offerPullRequest(url),
-        ask: (...asked) => (guard.waitFor ?? ((answer) => answer))(this.user.ask(...asked)),
+        ask: async (...asked) => {
+          line.beforeLeaving('Git has a question for you.');
+          await (guard.waitFor ?? ((answer) => answer))(this.user.ask(...asked));
+        },
       },
       readFile: (path) => disk.files.read(path),
       async writeFile(path, bytes) {
@@ -64,7 +70,8 @@ export class GitCommand {
       beforeReading: (path) => disk.check(absolutePathOf(path), 'read'),
       beforeChanging,
       async beforeConnecting(url) {
-        beforeEffect('It uses the network.', true);
+        beforeEffect(USES_NETWORK, true);
+        line.beforeLeaving(USES_NETWORK);
         if (guard.git)
           throw new Error('a program may not reach a remote. Run git in a command of its own.');
         beforeChanging();

@@ -88,6 +88,12 @@ export class JobTable implements Jobs {
     return [...this.running].map(jobOf);
   }
 
+  /** Whether a job runs on the same fork as a group, or one that shares its ports. */
+  isNear(pid: number, { mount }: ProcessGroup): boolean {
+    const { network } = mount;
+    return network.parent !== null && this.entries.get(pid)?.group.mount.network === network;
+  }
+
   onChange(listener: (jobs: readonly Job[]) => void): Unsubscribe {
     return this.changes.add(listener);
   }

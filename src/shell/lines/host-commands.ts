@@ -6,7 +6,8 @@ import type { Job, Jobs } from '../sandbox';
 interface Context {
   readonly args: readonly string[];
   readonly cwd: string;
-  readonly jobs: Jobs;
+  readonly jobs: Pick<Jobs, 'list' | 'exitCodeOf'>;
+  readonly kill: Jobs['kill'];
   /** Those that this line started, and has not waited for. */
   readonly ownJobs: Job[];
   readonly disk: LineFiles;
@@ -95,7 +96,7 @@ async function kill(context: Context): Promise<number> {
       say(context, 'stderr', `kill: (${operand}) - No such process`);
       exitCode = 1;
     } else if (!args.includes('-0')) {
-      await jobs.kill(job.pid);
+      await context.kill(job.pid);
     }
   }
   return exitCode;
@@ -111,7 +112,7 @@ async function pkill(context: Context): Promise<number> {
   if (matching.length === 0 && jobs.list().length > 0) {
     say(context, 'stderr', `pkill: no job's line has "${text}". ps lists them, and kill ends one.`);
   }
-  await Promise.all(matching.map(({ pid }) => jobs.kill(pid)));
+  await Promise.all(matching.map(({ pid }) => context.kill(pid)));
   return matching.length > 0 ? 0 : 1;
 }
 

@@ -4,7 +4,7 @@ import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import { onAbort, unlessAborted } from '../../base/waiting';
 import { isWithin, ownerOf, PROJECT_ROOT, projectPathOf, TEMP_ROOT } from '../../fs/paths';
-import { MAX_NOTICES, noticeReader } from '../../runtime/notices';
+import { MAX_NOTICES, noticeReader, USES_NETWORK } from '../../runtime/notices';
 import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
 import { accessCheckOf, lineFiles, type LineFiles, type TextIndex } from '../files/line-files';
 import type { AccessCheck } from '../files/table';
@@ -130,7 +130,8 @@ export class RunningLine {
     const subscriptions = [
       onAbort(group.stopped, stop),
       group.events.add((event) => {
-        if (event.type === 'failure' && !parent) this.say(event.message);
+        if ('message' in event && !parent) this.say(event.message);
+        if (event.type === 'given-up') this.end('refused');
         if (event.type === 'lasting' && !this.life.signal.aborted) {
           this.disk.land().catch((error: unknown) => group.fail(error));
         }
@@ -232,7 +233,7 @@ export class RunningLine {
         return Promise.resolve();
       },
       startJob: (script) => this.startJob(script),
-      request: (request) => this.group.mount.request(request),
+      request: (request) => this.group.request(request),
       fetch: (request) => this.fetch(request),
     };
   }
@@ -241,6 +242,7 @@ export class RunningLine {
     const { web, waitFor = (answer: Promise<void>) => answer } = this.options.guard;
     if (!web)
       throw new Error('Here curl reaches only servers that run in the sandbox, on localhost.');
+    this.group.beforeLeaving(USES_NETWORK);
     const { remark, ...response } = await web(request, this.life.signal, waitFor);
     if (remark) this.say(remark);
     return response;
@@ -288,6 +290,11 @@ export class RunningLine {
     await this.disk.land();
     this.life.signal.throwIfAborted();
     const group = new ProcessGroup(this.group.mount, this.group.cause);
+    group.isSealed = this.group.isSealed;
+    // The line may be waiting for it.
+    group.events.add((event) => {
+      if (event.type === 'given-up' && !this.life.signal.aborted) this.group.giveUp(event.message);
+    });
     const { guard } = this.options;
     const line = new RunningLine(this.shell, { script, guard, group, print: () => undefined });
     const job = this.shell.jobs.adopt(line, script.line);
@@ -326,12 +333,26 @@ export class RunningLine {
         branch: this.group.mount.branch,
         allow: (argv: readonly string[]) => this.allow(argv, ''),
         beforeEffect: this.beforeEffect.bind(this),
+        beforeLeaving: (reason: string) => this.group.beforeLeaving(reason),
       };
       return unlessAborted(shell.git.run(request, line, onOutput, signal), signal);
     }
     const hostCommand = HOST_COMMANDS.get(name);
     if (!hostCommand) return this.spawn(request, call, signal);
-    const context = { args, cwd: request.cwd, jobs: shell.jobs, ownJobs, disk, onOutput, signal };
+    const kill = (pid: number): Promise<void> => {
+      if (!shell.jobs.isNear(pid, this.group)) this.group.beforeLeaving(`It ends job ${pid}.`);
+      return shell.jobs.kill(pid);
+    };
+    const context = {
+      args,
+      cwd: request.cwd,
+      jobs: shell.jobs,
+      kill,
+      ownJobs,
+      disk,
+      onOutput,
+      signal,
+    };
     return unlessAborted(hostCommand(context), signal);
   }
 
@@ -367,7 +388,14 @@ export class RunningLine {
       },
     };
     try {
-      const request = { argv, cwd, env, stdin, interactive: isReader || moreInput === 'fed' };
+      const request = {
+        argv,
+        cwd,
+        env,
+        stdin,
+        hiddenPaths: this.options.guard.hiddenPaths,
+        interactive: isReader || moreInput === 'fed',
+      };
       const wiring = { ...route, stdin: isReader ? 'stdin' : null } as const;
       const run: Run = (...given) => this.group.run(...given, signal);
       return await (this.terminal?.run(request, host, wiring, run) ?? run(request, host));

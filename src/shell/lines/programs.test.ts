@@ -435,6 +435,17 @@ describe('on WebContainer', () => {
     expect(paths()).toEqual([]);
   });
 
+  test('no program is rehearsed, and no package is removed by a rehearsal', async () => {
+    const { run, workspace, sandbox } = await open();
+    await run(`node -e "fs.mkdirSync('node_modules')"`);
+    expect(sandbox.isolates).toBe(false);
+    for (const line of [`node -e "fs.rmdirSync('node_modules')"`, 'rm -r node_modules']) {
+      const { givenUp } = await run(line, { branch: workspace.fork(), isRehearsal: true });
+      expect(givenUp).toContain('WebContainer');
+    }
+    expect((await run('ls')).stdout).toBe('node_modules\n');
+  });
+
   test('a kill that works leaves the container as it is @extended', async () => {
     expect((await stopped()).doubles).toHaveLength(1);
   });

@@ -84,6 +84,11 @@ export class Mirror<M extends Mount = Mount> {
     });
   }
 
+  /** Runs `work` while nothing is taken or shown. */
+  whileStill(work: () => Promise<void>): Promise<void> {
+    return this.queue.run(work);
+  }
+
   /** A copy of the mount for another source. `null` if the runtime cannot fork. */
   fork(source: Source, options: ForkOptions): Promise<Mirror<Fork> | null> {
     return this.queue.run(async () => {

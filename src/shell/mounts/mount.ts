@@ -4,9 +4,9 @@ import type { Bytes } from '../../base/hash';
 import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { Queue } from '../../base/queue';
 import { onAbort, unlessAborted } from '../../base/waiting';
-import type { Branch } from '../../fs/branch';
+import type { Branch, Head } from '../../fs/branch';
 import { diffTrees, type ChangeSet } from '../../fs/change-set';
-import type { Cause } from '../../fs/journal';
+import { newCause, type Cause } from '../../fs/journal';
 import { absolutePathOf } from '../../fs/paths';
 import { entryOf, isSameEntry, lookup, type Entry, type FileEntry, type Tree } from '../../fs/tree';
 import {
@@ -20,6 +20,7 @@ import {
   type ServerResponse,
   type SpawnRequest,
 } from '../../runtime/port';
+import { reachedPort } from '../../runtime/notices';
 import type { MountSource } from '../../runtime/remote';
 import { TempVolume } from '../files/temp';
 import type { Mount } from '../sandbox';
@@ -28,6 +29,7 @@ import { Mirror, type Writer } from './mirror';
 /** Lets a burst of writes by a job land as one change. */
 const WATCH_DELAY_MS = 200;
 
+const SHARED_RUNTIME = 'It uses WebContainer, which has one set of files and a real network.';
 const CLOSED = 'Its files were discarded.';
 
 /** Gives the main mount of the runtime that is up. */
@@ -36,7 +38,10 @@ export type Connect = () => ReturnType<MountSource>;
 export class BranchMount implements Mount {
   ownedStamp: string;
   readonly ownedChanges = new Listeners<string>();
-  readonly temp: TempVolume;
+  /** Like `branch`, it becomes the parent's as the mount lands. */
+  temp: TempVolume;
+  /** Settles once `branch` may be written: at once, but while the mount lands. */
+  ready: Promise<unknown> = Promise.resolve();
   readonly groups = new Set<ProcessGroup>();
   readonly forks = new Map<Branch, BranchMount>();
   private readonly tempAtStart: Tree;
@@ -50,16 +55,32 @@ export class BranchMount implements Mount {
   private closing: Promise<void> | undefined;
 
   constructor(
-    readonly branch: Branch,
+    public branch: Branch,
     private readonly connectMain: Connect,
     readonly parent: BranchMount | null = null,
-    private readonly options: ForkOptions = {},
+    public options: ForkOptions = {},
   ) {
     this.ownedStamp = parent?.ownedStamp ?? '';
     this.temp = parent?.temp.fork() ?? new TempVolume();
     this.tempAtStart = this.temp.tree;
     const follow = (): void => this.followSoon();
     this.subscriptions = [branch.onChange(follow), this.temp.changes.add(follow)];
+  }
+
+  get isolates(): boolean {
+    const mirror = this.nearestMirror();
+    return !mirror || mirror.mount.fork !== undefined;
+  }
+
+  /** The mount whose ports it uses. */
+  get network(): BranchMount {
+    return this.options.sharesPorts && this.parent ? this.parent.network : this;
+  }
+
+  /** Whether a line that uses the same ports listens on this one. */
+  serves(port: number): boolean {
+    const sharing = this.network.family().filter(({ network }) => network === this.network);
+    return sharing.some(({ groups }) => [...groups].some(({ ports }) => ports.has(port)));
   }
 
   /** The mount of a fork of its branch. `options` count only the first time. */
@@ -88,7 +109,6 @@ export class BranchMount implements Mount {
     this.restamp();
   }
 
-  /** Gives `null` if nothing listens on the port, and rejects if what does gives no answer. */
   async request(request: ServerRequest): Promise<ServerResponse | null> {
     if (!this.nearestMirror()) return null;
     return (await this.connect()).mount.request(request);
@@ -108,22 +128,34 @@ export class BranchMount implements Mount {
     await this.sync();
   }
 
-  async land(): Promise<void> {
-    const { parent, forked } = this;
+  async preview(): Promise<void> {
+    if (this.parent || this.mirror) await (await this.connect()).mount.preview();
+  }
+
+  async land(landed?: Head): Promise<void> {
+    const { parent } = this;
     if (!parent) throw new Error('The main branch has nowhere to land.');
     if (this.closing) throw new Error(CLOSED);
     parent.temp.apply(diffTrees(this.tempAtStart, this.temp.tree));
-    if (forked) {
-      // Packages need the folders that have just landed.
-      await parent.mirror?.follow(parent);
-      await forked.mount.land();
-      parent.restamp();
-      // A job's watchers must hear of what happened on the parent meanwhile.
-      if (this.groups.size > 0) await forked.follow(parent);
+    this.temp = parent.temp;
+    const switched = this.ready.then(() => this.switchTo(parent.branch, landed));
+    this.ready = switched.catch(() => undefined);
+    try {
+      await switched;
+      if (this.forked) {
+        // Packages need the folders that have just landed.
+        await parent.mirror?.follow(parent);
+        await this.forked.mount.land();
+        parent.restamp();
+        // A job's watchers must hear of what happened on the parent meanwhile.
+        if (this.groups.size > 0) await this.forked.follow(this);
+      }
+      // A line may start a job as it is being moved.
+      for (const group of this.groups) await group.moveTo(parent);
+      parent.followSoon();
+    } finally {
+      await this.close();
     }
-    // A line may start a job as it is being moved.
-    for (const group of this.groups) await group.moveTo(parent);
-    await this.close();
   }
 
   close(): Promise<void> {
@@ -147,6 +179,26 @@ export class BranchMount implements Mount {
     this.ownedStamp = this.mirror ? crypto.randomUUID() : '';
     this.ownedChanges.emit(this.ownedStamp);
     if (this.mirror && !this.forked) this.parent?.restamp();
+  }
+
+  /** From now on its changes land on `next`, starting with those that came after `landed`. */
+  private async switchTo(next: Branch, landed?: Head): Promise<void> {
+    const { branch } = this;
+    const cause = branch.journal.at(-1)?.cause ?? newCause('A job');
+    // This waits for the commits that are under way.
+    await branch.merge({ changes: [], contents: new Map() }, cause);
+    const changes = landed ? diffTrees(landed.tree, branch.tree) : [];
+    const repository = landed ? diffTrees(landed.repository, branch.repository) : [];
+    const contents = new Map<string, Bytes>();
+    for (const entry of [...changes, ...repository].flatMap(({ before, after }) => [
+      before,
+      after,
+    ])) {
+      if (entry?.kind === 'file') contents.set(entry.hash, await branch.read(entry.hash));
+    }
+    if (changes.length + repository.length > 0)
+      await next.merge({ changes, repository, contents }, cause);
+    this.branch = next;
   }
 
   private async openMirror(): Promise<Mirror> {
@@ -205,7 +257,8 @@ export class BranchMount implements Mount {
       ...[...this.forks.values()].map((fork) => fork.close()),
       this.stop(() => true),
     ]);
-    this.parent?.forks.delete(this.branch);
+    for (const [branch, fork] of this.parent?.forks ?? [])
+      if (fork === this) this.parent?.forks.delete(branch);
     for (const unsubscribe of this.subscriptions) unsubscribe();
     const own = this.parent ? this.forked : this.mirror;
     this.mirror = undefined;
@@ -215,9 +268,10 @@ export class BranchMount implements Mount {
 }
 
 export type GroupEvent =
-  { readonly type: 'ports' | 'lasting' } | { readonly type: 'failure'; readonly message: string };
+  | { readonly type: 'ports' | 'lasting' }
+  | { readonly type: 'failure' | 'given-up'; readonly message: string };
 
-export interface ProgramHost extends Omit<ProcessHost, 'onChange' | 'onPort'> {
+export interface ProgramHost extends Omit<ProcessHost, 'onChange' | 'onPort' | 'onOutside'> {
   onStart(process: RunningProcess): void;
   /** Told of a wait for the runtime that is not the line's own time. */
   readonly waitFor?: (wait: Promise<void>) => unknown;
@@ -237,10 +291,15 @@ export class ProcessGroup implements Writer {
   readonly ports = new Set<number>();
   /** Whether it may run for long, so that its changes cannot wait for its end. */
   isLasting = false;
+  /** Whether it is a rehearsal, which may have no effect beyond its fork. */
+  isSealed = false;
+  /** Why it was ended before such an effect. */
+  givenUp: string | undefined;
   private readonly life = new AbortController();
   readonly stopped = this.life.signal;
   private readonly work = new Set<Promise<unknown>>();
   private programs = 0;
+  private readonly processes = new Set<RunningProcess>();
   /** That of the mount on which its programs run. */
   private mirror: Mirror | undefined;
   /** The version of each file that it last read or wrote: what a rewrite of that file is made from. */
@@ -283,6 +342,40 @@ export class ProcessGroup implements Writer {
     this.events.emit({ type: 'failure', message: messageOf(error) });
   }
 
+  /** Makes it a rehearsal. Call it before it runs anything. */
+  seal(): void {
+    this.isSealed = true;
+    this.mount.options = { ...this.mount.options, standsIn: true };
+  }
+
+  /** Gives a rehearsal up, and then throws. Its lines are ended: `a || b` must not go on to `b`. */
+  beforeLeaving(reason: string): void {
+    if (!this.isSealed) return;
+    this.giveUp(reason);
+    throw new Error(reason);
+  }
+
+  giveUp(reason: string): void {
+    if (!this.isSealed || this.givenUp) return;
+    this.givenUp = reason;
+    this.events.emit({ type: 'given-up', message: reason });
+  }
+
+  /** Gives `null` if nothing listens on the port, and rejects if what does gives no answer. */
+  async request(request: ServerRequest): Promise<ServerResponse | null> {
+    const { mount } = this;
+    if (!mount.isolates) this.beforeLeaving(SHARED_RUNTIME);
+    const { sharesPorts, standsIn } = mount.options;
+    if (standsIn && !sharesPorts && mount.parent?.serves(request.port))
+      this.beforeLeaving(reachedPort(request.port));
+    return mount.request(request);
+  }
+
+  async removeOwned(path: string): Promise<void> {
+    if (!this.mount.isolates) this.beforeLeaving(SHARED_RUNTIME);
+    await this.mount.removeOwned(path);
+  }
+
   /** From now on its changes land as it goes, as do those that it has made so far. */
   becomeLasting(): void {
     this.isLasting = true;
@@ -304,13 +397,20 @@ export class ProcessGroup implements Writer {
     const { process, lost, leave } = await this.starts.run(async () => {
       const { mirror, leave } = await this.enter(signal, host.waitFor);
       const process = mirror.mount.spawn(
-        { ...request, group: this.id, isLasting: this.isLasting && !this.outlastsRestore },
+        {
+          ...request,
+          group: this.id,
+          isSealed: this.isSealed,
+          isLasting: this.isLasting && !this.outlastsRestore,
+        },
         {
           ...host,
+          onOutside: (reason) => this.giveUp(reason),
           onChange: () => this.syncSoon(),
           onPort: ({ port, state }) => setPort(port, state === 'open'),
         },
       );
+      this.processes.add(process);
       return { process, leave, lost: mirror.lost };
     });
     const forget = onAbort(signal, () => process.kill());
@@ -324,6 +424,7 @@ export class ProcessGroup implements Writer {
       return KILLED;
     } finally {
       forget();
+      this.processes.delete(process);
       for (const port of ports) setPort(port, false);
       this.mount.restamp();
     }
@@ -335,6 +436,7 @@ export class ProcessGroup implements Writer {
     waitFor?: ProgramHost['waitFor'],
   ): Promise<{ mirror: Mirror; leave: () => Promise<void> }> {
     const mirror = await unlessAborted(this.mount.connect(), signal);
+    if (!mirror.mount.fork) this.beforeLeaving(SHARED_RUNTIME);
     const turn = mirror.enter(this, signal);
     waitFor?.(
       turn.then(
@@ -370,14 +472,21 @@ export class ProcessGroup implements Writer {
   /** From now on its programs see another mount, and its changes land there. */
   moveTo(mount: BranchMount): Promise<void> {
     return this.starts.run(async () => {
-      if (this.hasPrograms) {
-        const mirror = await mount.connect();
-        await mirror.follow(mount);
-        await mirror.mount.adopt(this.id);
-        this.mirror = mirror;
+      const from = this.mirror;
+      const to = this.hasPrograms ? await mount.connect() : from;
+      const move = async (): Promise<void> => {
+        if (to && to !== from) {
+          await to.follow(mount);
+          await to.mount.adopt(this.id);
+        }
+        if (this.mount.groups.delete(this)) mount.groups.add(this);
+        [this.mount, this.mirror] = [mount, to];
+      };
+      await (from?.whileStill(move) ?? move());
+      if (!mount.parent) {
+        this.isSealed = false;
+        for (const process of this.processes) process.unseal?.();
       }
-      if (this.mount.groups.delete(this)) mount.groups.add(this);
-      this.mount = mount;
       await this.sync();
     });
   }
@@ -401,6 +510,7 @@ export class ProcessGroup implements Writer {
       return isSameEntry(before, after) ? [] : [{ path, before, after }];
     });
     if (changes.length === 0) return;
+    await this.mount.ready;
     const { branch } = this.mount;
     const { conflicts } = await branch.merge({ changes, contents }, this.cause);
     for (const path of conflicts) this.conflicts.add(path);
@@ -421,6 +531,7 @@ export class ProcessGroup implements Writer {
 
   /** Commits all of it or nothing, as git needs. */
   async commit(changeSet: ChangeSet): Promise<void> {
+    await this.mount.ready;
     await this.mount.branch.commit(changeSet, this.cause);
     for (const { path, after } of changeSet.changes) this.noteWritten(path, after);
   }

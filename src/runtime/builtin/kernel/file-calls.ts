@@ -11,7 +11,7 @@ import {
   type Handle,
 } from './descriptors';
 import type { Process } from './process';
-import { childrenOf, statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
+import { statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
 
 /** A path, or an open file by its descriptor. */
 export type Target = string | number;
@@ -127,7 +127,9 @@ export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
     readdir(path) {
       const node = volume().get(path);
       if (node.kind !== 'directory') throw new SystemError('ENOTDIR');
-      const children = [...childrenOf(node)].sort(([a], [b]) => (a < b ? -1 : 1));
+      const children = volume()
+        .list(node)
+        .sort(([a], [b]) => (a < b ? -1 : 1));
       return children.map(([name, child]) => [name, child.kind]);
     },
     readlink(path) {
@@ -148,7 +150,7 @@ export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
       if (what === 'file' && node.kind === 'directory') throw new SystemError('EISDIR');
       if (what === 'empty-directory') {
         if (node.kind !== 'directory') throw new SystemError('ENOTDIR');
-        if (childrenOf(node).size > 0) throw new SystemError('ENOTEMPTY');
+        if (volume().list(node).length > 0) throw new SystemError('ENOTEMPTY');
       }
       volume().remove(node);
     },

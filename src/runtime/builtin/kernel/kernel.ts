@@ -24,7 +24,7 @@ import { fileCalls, type FileCalls } from './file-calls';
 import { FileLocks, type LockCalls } from './file-locks';
 import { exchange, stream } from './http-request';
 import { MessagePorts, type MessageCalls } from './message-ports';
-import { Mount } from './mount';
+import { hiderOf, Mount } from './mount';
 import { Network, networkCalls, type NetworkCalls } from './network';
 import type { PageLink } from './page-link';
 import { Pool } from './pool';
@@ -70,6 +70,7 @@ export interface Kernel {
   fork(parent: number, mount: number, options: ForkOptions): Promise<void>;
   land(mount: number): void;
   adopt(mount: number, group: number): void;
+  preview(mount: number): void;
   close(mount: number): void;
   sync(mount: number, updates: readonly FileUpdate[]): Synced;
   takeChanges(mount: number, group: number): Taken;
@@ -80,7 +81,7 @@ export interface Kernel {
   kill(job: number): void;
   interrupt(job: number): void;
   resize(job: number, size: TerminalSize): void;
-  /** To the main mount, unless another is named. */
+  /** To the mount that is previewed, unless another is named. */
   request(request: ServerRequest, mount?: number): Promise<ServerResponse> | null;
   stream(request: ServerRequest, port: MessagePort): void;
   answer(question: number, answer: unknown): void;
@@ -92,7 +93,9 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   const mounts = new Map<number, Mount>();
   const jobs = new Map<number, Job>();
   /** The main mount's, and that of the forks which share its ports. */
-  const network = new Network((port, state) => page.tell({ type: 'port', port, state }));
+  const network = new Network();
+  let previewed = new Network();
+  preview(network);
   const ports = new MessagePorts();
   const locks = new FileLocks();
   const parts = new Map<string, Bytes>();
@@ -121,8 +124,11 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
         ...watchCalls(process),
         ...processCalls(process, table, ports),
         ...ports.callsFor(process),
-        ...networkCalls(descriptors, job, (port, state) =>
-          page.tell({ type: 'port', job: job.id, port, state }),
+        ...networkCalls(
+          descriptors,
+          job,
+          (port, state) => page.tell({ type: 'port', job: job.id, port, state }),
+          (port) => page.tell({ type: 'outside', job: job.id, port }),
         ),
         ...locks.callsFor(process),
         part,
@@ -141,6 +147,15 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     return mount;
   }
 
+  function preview(next: Network): void {
+    if (next === previewed) return;
+    const onPort = (port: number, state: 'open' | 'closed'): void =>
+      page.tell({ type: 'port', port, state });
+    for (const port of previewed.ports) onPort(port, 'closed');
+    [previewed.onPort, next.onPort, previewed] = [undefined, onPort, next];
+    for (const port of next.ports) onPort(port, 'open');
+  }
+
   function close(mount: Mount): void {
     for (const [id, other] of mounts) {
       if (other.parent === mount) close(other);
@@ -148,6 +163,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     }
     for (const job of jobs.values()) if (job.mount === mount) table.killJob(job);
     mount.volume.close();
+    if (mount.network === previewed && mount.parent?.network !== previewed) preview(network);
   }
 
   const handlesOf = (job: Job): Handle[] =>
@@ -262,15 +278,18 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       installPrograms(mount.volume, commands);
       mounts.set(id, mount);
     },
-    async fork(parent, id, { sharesPorts }) {
+    async fork(parent, id, { sharesPorts, standsIn }) {
       // Half a restore would pass for a whole one.
       await Promise.allSettled(mountOf(parent).restores.values());
-      mounts.set(id, mountOf(parent).fork(sharesPorts ? mountOf(parent).network : new Network()));
+      const outer = mountOf(parent).network;
+      const own = sharesPorts ? outer : new Network(standsIn ? outer : undefined);
+      mounts.set(id, mountOf(parent).fork(own));
     },
     land: (mount) => mountOf(mount).land(),
     adopt(mount, group) {
       for (const job of jobsOf(group)) move(job, mountOf(mount));
     },
+    preview: (mount) => preview(mountOf(mount).network),
     close(id) {
       if (mounts.has(id)) close(mountOf(id));
     },
@@ -290,7 +309,14 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
         return;
       }
       const terminal = request.terminal && terminalOf(id, request.terminal.size);
-      const job: Job = { id, group: request.group, mount, stdin: new Queue(), terminal };
+      const job: Job = {
+        id,
+        group: request.group,
+        mount,
+        stdin: new Queue(),
+        terminal,
+        hides: hiderOf(request.hiddenPaths),
+      };
       jobs.set(id, job);
       input(id, request.stdin);
       if (!request.interactive) job.stdin.end();
@@ -315,10 +341,10 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       if (job) table.signalPrograms(job, SIGWINCH);
     },
     request(request, mount) {
-      const connection = (mount ? mountOf(mount).network : network).connect(request.port);
+      const connection = (mount ? mountOf(mount).network : previewed).connect(request.port);
       return connection && exchange(connection, request);
     },
-    stream: (request, port) => void stream(network.connect(request.port), request, port),
+    stream: (request, port) => void stream(previewed.connect(request.port), request, port),
     answer: (question, answer) => page.answer(question, answer),
     shellOutput: (pid, stream, bytes) => table.get(pid)?.print(stream === 'stdout' ? 1 : 2, bytes),
     shellExit: (pid, code) => table.get(pid)?.end({ code, signal: null }),

@@ -1,5 +1,14 @@
 import type { Bytes } from '../../../base/hash';
-import { isWithin, parentOf, PROJECT_ROOT, segmentsOf, TEMP_ROOT } from '../../../fs/paths';
+import { coverMatcher } from '../../../fs/glob';
+import {
+  isWithin,
+  ownerOf,
+  parentOf,
+  PROJECT_ROOT,
+  projectPathOf,
+  segmentsOf,
+  TEMP_ROOT,
+} from '../../../fs/paths';
 import { DEFAULT_MODE } from '../../../fs/tree';
 import {
   isMirrored,
@@ -19,6 +28,7 @@ interface Writer {
   /** Its job's. */
   readonly id: number;
   readonly group: number;
+  readonly hides?: Volume['hides'];
 }
 
 /** A change that the page has not yet taken. It belongs to the last group that wrote to its path. */
@@ -63,14 +73,14 @@ export class Mount {
     });
   }
 
-  /** Puts what `work` changes down to a job's group. */
+  /** Puts what `work` changes down to a job's group, and keeps from it what is hidden from the job. */
   actFor(writer: Writer, work: () => unknown): void {
     const before = this.writer;
-    this.writer = writer;
+    [this.writer, this.volume.hides] = [writer, writer.hides];
     try {
       work();
     } finally {
-      this.writer = before;
+      [this.writer, this.volume.hides] = [before, before?.hides];
     }
   }
 
@@ -150,6 +160,8 @@ export class Mount {
 
   /** Makes a group's untaken changes again on the mount to which it is moving. */
   handOver(writer: Writer, to: Mount): void {
+    // It may have changed `node_modules` since the fork landed.
+    if (to === this.parent) this.land();
     for (const [path] of this.pendingOf(writer.group)) {
       this.pending.set(path, { writer: NOBODY, isRewrite: true });
       to.actFor(writer, () => to.copyFrom(this, path));
@@ -225,6 +237,16 @@ export class Mount {
     }
     return node;
   }
+}
+
+/** Packages are not hidden, whatever their files are called. */
+export function hiderOf(globs: readonly string[] = []): Volume['hides'] {
+  if (globs.length === 0) return undefined;
+  const matchers = globs.map(coverMatcher);
+  return (absolute) => {
+    const path = projectPathOf(absolute);
+    return !!path && ownerOf(path) === 'tree' && matchers.some((covers) => covers(path));
+  };
 }
 
 function emptyVolume(): Volume {

@@ -37,7 +37,19 @@ export class Network {
   private readonly servers = new Map<Address, Server>();
   private lastPort = EPHEMERAL.last;
 
-  constructor(private readonly onPort?: PortListener) {}
+  /** Set while the preview shows it. */
+  onPort: PortListener | undefined;
+
+  /** @param outer The network that it stands in for, whose ports count as taken. */
+  constructor(readonly outer?: Network) {}
+
+  get ports(): number[] {
+    return [...this.servers.keys()].filter((address) => typeof address === 'number');
+  }
+
+  private isTaken(address: Address): boolean {
+    return this.servers.has(address) || !!this.outer?.servers.has(address);
+  }
 
   /** The client's end of a new connection, or `null` if nothing listens. */
   connect(address: Address, host = PAGE.host, from = PAGE): Handle | null {
@@ -57,7 +69,7 @@ export class Network {
   /** Port 0 takes any free port. `onPort` is told when it opens and closes. */
   listen(wanted: Address, job: number, onPort: PortListener): [Handle, Address] {
     const address = wanted === 0 ? this.freePort() : wanted;
-    if (this.servers.has(address)) throw new SystemError('EADDRINUSE');
+    if (this.isTaken(address)) throw new SystemError('EADDRINUSE');
     const backlog = new Queue<Handle>();
     const server: Server = { backlog, job, network: this };
     this.set(address, server);
@@ -93,7 +105,7 @@ export class Network {
 
   private freePort(): number {
     do this.lastPort = this.lastPort === EPHEMERAL.last ? EPHEMERAL.first : this.lastPort + 1;
-    while (this.servers.has(this.lastPort));
+    while (this.isTaken(this.lastPort));
     return this.lastPort;
   }
 }
@@ -102,6 +114,7 @@ export function networkCalls(
   descriptors: Descriptors,
   job: { readonly id: number; readonly mount: { readonly network: Network } },
   onPort: PortListener,
+  onOutside: (port: number) => void,
 ): NetworkCalls {
   const connectionOf = (handle: Handle): Connection => ({
     fd: descriptors.add(handle),
@@ -117,8 +130,10 @@ export function networkCalls(
       return connection ? connectionOf(connection) : null;
     },
     connect(address, host, from) {
-      const connection = job.mount.network.connect(address, host, from);
+      const { network } = job.mount;
+      const connection = network.connect(address, host, from);
       if (connection) return connectionOf(connection);
+      if (typeof address === 'number' && network.outer?.ports.includes(address)) onOutside(address);
       throw new SystemError(typeof address === 'number' ? 'ECONNREFUSED' : 'ENOENT');
     },
   };

@@ -18,6 +18,8 @@ export interface Job {
   mount: Mount;
   readonly stdin: Queue<Bytes>;
   readonly terminal?: Terminal;
+  /** Whether a real path is absent for it. */
+  readonly hides?: (path: string) => boolean;
   isKilled?: boolean;
   /** Whether the runtime itself has failed in it. */
   hasFaulted?: boolean;

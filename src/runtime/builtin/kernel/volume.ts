@@ -64,6 +64,8 @@ let lastIno = 0;
  */
 export class Volume {
   readonly listeners = new Set<VolumeListener>();
+  /** For the call at hand: the real paths that seem absent, and at which nothing can be made. */
+  hides: ((path: string) => boolean) | undefined;
 
   constructor(
     private readonly root: Directory = {
@@ -103,6 +105,11 @@ export class Volume {
     const { node } = this.locate(path, follow);
     if (!node) throw new SystemError('ENOENT');
     return node;
+  }
+
+  /** A folder's children, less those that are hidden. */
+  list(folder: Directory): [name: string, node: Inode][] {
+    return [...childrenOf(folder)].filter(([name]) => !this.isHidden(folder, name));
   }
 
   /** The real path, or `undefined` for a node that has been removed. */
@@ -165,9 +172,13 @@ export class Volume {
     this.announce('change', node);
   }
 
-  /** Removes a node with all below it. */
+  /** Removes a node with all below it. What is hidden stays, in its folders. */
   remove(node: Inode): void {
     if (!node.parent) throw new SystemError('EBUSY');
+    if (node.kind === 'directory' && this.holdsHidden(node)) {
+      for (const [, child] of this.list(node)) this.remove(child);
+      return;
+    }
     beforeChanging(node);
     this.announceAll(node);
     node.parent.entries.delete(node.name);
@@ -177,6 +188,9 @@ export class Volume {
 
   move(node: Inode, to: Place): void {
     if (to.node === node) return;
+    // Under a new name, a hidden file would be past its rule.
+    if (this.isHidden(to.parent, to.name) || this.holdsHidden(node))
+      throw new SystemError('EACCES');
     for (let step: Inode | undefined = to.parent; step; step = step.parent) {
       if (step === node) throw new SystemError('EINVAL');
     }
@@ -203,7 +217,8 @@ export class Volume {
       if (name === '' || name === '.') continue;
       if (name.length > MAX_NAME_LENGTH) return 'ENAMETOOLONG';
 
-      const node = name === '..' ? (parent.parent ?? parent) : childrenOf(parent).get(name);
+      const child = this.isHidden(parent, name) ? undefined : childrenOf(parent).get(name);
+      const node = name === '..' ? (parent.parent ?? parent) : child;
       if (node?.kind === 'symlink' && (follow || names.length > 0)) {
         if (++symlinks > MAX_SYMLINKS) return 'ELOOP';
         names.push(...node.target.split('/').reverse());
@@ -215,8 +230,20 @@ export class Volume {
     return place;
   }
 
+  private isHidden(folder: Directory, name: string): boolean {
+    return this.hides?.(`${this.pathOf(folder) ?? ''}/${name}`) ?? false;
+  }
+
+  private holdsHidden(node: Inode): boolean {
+    if (!this.hides || node.kind !== 'directory' || node.name === 'node_modules') return false;
+    return [...childrenOf(node)].some(
+      ([name, child]) => this.isHidden(node, name) || this.holdsHidden(child),
+    );
+  }
+
   private create<C extends Content>(place: Place, mode: number, content: C): C & Identity {
     if (place.node) throw new SystemError('EEXIST');
+    if (this.isHidden(place.parent, place.name)) throw new SystemError('EACCES');
     const node: C & Identity = {
       ...content,
       ...timesOfBirth(),

@@ -19,6 +19,7 @@ export function watchCalls({ descriptors, job }: Process): WatchCalls {
       const watched = volume.pathOf(node) ?? path;
       const events = new Queue<WatchEvent>();
       const listener: VolumeListener = (event, changed) => {
+        if (job.hides?.(changed)) return;
         const name = changed.slice(watched.length + 1);
         if (changed === watched) events.push([event, node.name]);
         else if (changed.startsWith(`${watched}/`) && (recursive || !name.includes('/'))) {

@@ -1,5 +1,6 @@
 import type { Remote } from 'comlink';
 import { KILLED, type ProcessHost, type RunningProcess, type SpawnRequest } from '../../port';
+import { reachedPort, USES_NETWORK } from '../../notices';
 import type { Kernel } from '../kernel/kernel';
 import type { Registry } from '../npm/registry/client';
 import type { KernelEvent } from './messages';
@@ -8,6 +9,7 @@ import { fetchPart } from './parts';
 /** A spawned program, with all that it starts. */
 interface Job {
   readonly host: ProcessHost;
+  isSealed: boolean;
   readonly ended: AbortController;
   readonly resolve: (code: number) => void;
 }
@@ -27,7 +29,12 @@ export class Jobs {
   spawn(mount: number, request: SpawnRequest, host: ProcessHost): RunningProcess {
     const id = ++this.lastId;
     const exit = new Promise<number>((resolve) => {
-      this.jobs.set(id, { host, ended: new AbortController(), resolve });
+      this.jobs.set(id, {
+        host,
+        isSealed: request.isSealed ?? false,
+        ended: new AbortController(),
+        resolve,
+      });
     });
     if (this.closedBecause) this.close(this.closedBecause);
     else void this.kernel.spawn(mount, id, request);
@@ -36,6 +43,10 @@ export class Jobs {
       input: (bytes) => void this.kernel.input(id, bytes),
       interrupt: () => void this.kernel.interrupt(id),
       resize: (size) => void this.kernel.resize(id, size),
+      unseal: () => {
+        const job = this.jobs.get(id);
+        if (job) job.isSealed = false;
+      },
       kill: () => {
         void this.kernel.kill(id);
         this.end(id, KILLED);
@@ -63,6 +74,8 @@ export class Jobs {
         return job?.host.onChange?.();
       case 'port':
         return job?.host.onPort?.({ port: event.port, state: event.state });
+      case 'outside':
+        return job?.host.onOutside?.(reachedPort(event.port));
       case 'exit': {
         this.end(event.job, event.code);
         return;
@@ -74,7 +87,7 @@ export class Jobs {
       case 'registry':
         if (!job) return;
         return void this.registry
-          .request(event.request, job.ended.signal)
+          .request(event.request, job.ended.signal, () => assertUnsealed(job))
           .then((reply) => this.kernel.answer(event.question, reply));
       case 'shell':
         if (job) void this.runShell(job, event);
@@ -108,4 +121,10 @@ export class Jobs {
     job?.ended.abort();
     job?.resolve(code);
   }
+}
+
+function assertUnsealed({ isSealed, host }: Job): void {
+  if (!isSealed) return;
+  host.onOutside?.(USES_NETWORK);
+  throw new Error(USES_NETWORK);
 }

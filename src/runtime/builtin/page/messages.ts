@@ -16,13 +16,14 @@ export const kernelEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('exit'), job: id, code: z.number() }),
   z.object({ type: z.literal('raw-mode'), job: id, isRaw: z.boolean() }),
   z.object({ type: z.literal('change'), job: id }),
-  // Without a job it is about the main mount, and for the preview.
+  // Without a job it is for the preview.
   z.object({
     type: z.literal('port'),
     job: id.optional(),
     port: z.number(),
     state: z.enum(['open', 'closed']),
   }),
+  z.object({ type: z.literal('outside'), job: id, port: z.number() }),
   // Answered once the output before it has been handled, which holds back a flood.
   z.object({ type: z.literal('flush'), question: id }),
   z.object({ type: z.literal('part'), question: id, name: z.string() }),

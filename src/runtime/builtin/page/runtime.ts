@@ -79,6 +79,7 @@ export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
       },
       land: () => replyTo(kernel.land(id)),
       adopt: (group) => replyTo(kernel.adopt(id, group)),
+      preview: () => replyTo(kernel.preview(id)),
       close: () => replyTo(kernel.close(id)),
     };
   }

@@ -17,8 +17,16 @@ const STALL_MS = 30_000;
 const ACCEPT_PACKUMENT = 'application/vnd.npm.install-v1+json, application/json;q=0.8';
 
 export interface Registry {
-  /** Answers a message from the sandbox, which is not trusted. It never rejects. */
-  request(message: unknown, signal?: AbortSignal): Promise<RegistryReply>;
+  /**
+   * Answers a message from the sandbox, which is not trusted. It never rejects.
+   *
+   * @param beforeDownload Throws to keep it from the network.
+   */
+  request(
+    message: unknown,
+    signal?: AbortSignal,
+    beforeDownload?: () => void,
+  ): Promise<RegistryReply>;
 }
 
 export function openRegistry(address: string = BUILD_NPM_REGISTRY): Registry {
@@ -35,7 +43,11 @@ export function createRegistry(
   const keep = (key: string, bytes: Bytes): Promise<void> =>
     cache.set(key, bytes).catch(() => undefined);
 
-  async function answer(request: RegistryRequest, signal?: AbortSignal): Promise<Bytes> {
+  async function answer(
+    request: RegistryRequest,
+    signal?: AbortSignal,
+    beforeDownload?: () => void,
+  ): Promise<Bytes> {
     const { url, label, key, accept } = locate(request, address);
     const isSound = async (bytes: Bytes): Promise<boolean> =>
       request.kind === 'packument' || matchesIntegrity(bytes, request.integrity);
@@ -47,6 +59,7 @@ export function createRegistry(
       throw new NpmError('ENOTCACHED', `${label} is not in the cache. Try without --offline.`);
     }
 
+    beforeDownload?.();
     let bytes: Bytes;
     try {
       const attempt = (): Promise<Bytes> => download({ url, label, accept, stallMs, signal });
@@ -70,13 +83,13 @@ export function createRegistry(
   }
 
   return {
-    async request(message, signal) {
+    async request(message, signal, beforeDownload) {
       const request = requestSchema.safeParse(message);
       if (!request.success) {
         return { ok: false, code: 'EINVALID', message: 'That is not a package name and version.' };
       }
       try {
-        return { ok: true, bytes: await answer(request.data, signal) };
+        return { ok: true, bytes: await answer(request.data, signal, beforeDownload) };
       } catch (error) {
         const code = error instanceof NpmError ? error.code : 'EUNKNOWN';
         return { ok: false, code, message: messageOf(error) };
