@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors';
 import { isWithin, PROJECT_ROOT } from '../fs/paths';
 import { lookup } from '../fs/tree';
 import { toBytes } from './bytes';
-import { foldersOf } from './carry';
+import { foldersOf } from './switch-files';
 import { holdsRepository } from './checkout/nested';
 import { SUBCOMMANDS } from './commands';
 import { fatal, GitError, misuse } from './errors';

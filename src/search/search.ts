@@ -1,13 +1,13 @@
 import { wrap } from 'comlink';
 import type { Snapshot } from '../fs/snapshot';
-import { GIVEN_UP, PATIENCE_S } from './grep/patience';
+import { GIVEN_UP, TIMEOUT_S } from './grep/timeout';
 import type { TextService } from './text-service';
 import { Helper, type Mounts } from './threads/helper';
 import type { AnswerOf, Pingable, QueryOf, Served } from './threads/protocol';
 import type { TypeService } from './types/type-service';
 
 /** The checker does not pause, and a large project takes it a minute on a slow machine. */
-const CHECKER_PATIENCE_S = 180;
+const CHECKER_TIMEOUT_S = 180;
 
 /** A project with the packages that its runtime holds. */
 export interface Mounted extends Snapshot {
@@ -39,14 +39,14 @@ export function searchInWorker(): Search {
   const text = new Helper({
     start: () => new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }),
     wrap: (worker) => wrap<Served<TextService> & Pingable>(worker),
-    patienceS: PATIENCE_S,
+    timeoutS: TIMEOUT_S,
     whenStuck: GIVEN_UP,
   });
   const types = new Helper({
     start: () => new Worker(new URL('./types/worker.ts', import.meta.url), { type: 'module' }),
     wrap: (worker) => wrap<Served<TypeService> & Pingable>(worker),
-    patienceS: CHECKER_PATIENCE_S,
-    whenStuck: `TypeScript was given up after ${CHECKER_PATIENCE_S} s. Check a part of the project.`,
+    timeoutS: CHECKER_TIMEOUT_S,
+    whenStuck: `TypeScript was given up after ${CHECKER_TIMEOUT_S} s. Check a part of the project.`,
   });
 
   return {

@@ -1,17 +1,19 @@
 import fuzzysort from 'fuzzysort';
 import { nameOf } from '../fs/paths';
 import type { Snapshot } from '../fs/snapshot';
+import { walk, type Tree } from '../fs/tree';
 import { FileIndex, type FileQuery, type FoundFiles, type Guarded, type Selection } from './files';
 import { candidates, type CandidateQuery, type Candidates } from './grep/candidates';
 import { grep, type GrepQuery, type GrepResult } from './grep/grep';
 import { compile } from './grep/pattern';
 import { firstSyntaxError, type SyntaxProblem } from './outline/syntax-errors';
-import { matchPaths } from './paths';
 import { Ranking, type RankedFiles, type RankQuery } from './ranking/ranking';
 import { findSymbols, suggestSymbols } from './symbols';
 import type { FoundSymbols, SymbolQuery, SymbolSuggestions } from './symbols';
 import { findIdentifiers, quote } from './usages';
 import type { FoundIdentifiers, IdentifierQuery, Occurrence, Usage } from './usages';
+
+const MAX_PATHS = 8;
 
 const MAX_SUGGESTED_FILES = 50;
 
@@ -87,4 +89,23 @@ export class TextService {
   private everything(snapshot: Snapshot, { guarded }: Guarded): Promise<Selection> {
     return this.index.read(snapshot, { path: '', guarded });
   }
+}
+
+/** Every keystroke asks about the same tree. */
+const listings = new WeakMap<Tree, string[]>();
+
+/**
+ * The files and folders that `typed` may mean, git-ignored ones too. A folder ends in a slash. With
+ * nothing typed, they are the nearest to the root.
+ */
+function matchPaths(tree: Tree, typed: string): string[] {
+  const paths =
+    listings.get(tree) ??
+    [...walk(tree)].map(([path, { kind }]) => (kind === 'directory' ? `${path}/` : path));
+  listings.set(tree, paths);
+  const depthOf = (path: string): number => path.split('/').length;
+  const found = typed
+    ? fuzzysort.go(typed, paths, { limit: MAX_PATHS, threshold: 0 }).map(({ target }) => target)
+    : paths.filter((path) => depthOf(path) <= 2).sort((a, b) => depthOf(a) - depthOf(b));
+  return found.slice(0, MAX_PATHS);
 }

@@ -1,14 +1,14 @@
 // Serves the app's own files: with the isolation headers, and from the offline copy where that helps.
 // Nothing here depends on the release, so a new service worker serves an old tab as well as its own.
-import type { Duty } from './duty';
+import type { Route } from './route';
 import { isolated } from './isolation';
 import { CONFIG, ICONS, PAGE } from './offline-copy';
 import { cacheNameOf } from './release';
 
 /** How long a host may keep the page waiting when there is a copy to fall back on. */
-const PATIENCE_MS = 4000;
+const HOST_TIMEOUT_MS = 4000;
 
-export const appFiles: Duty = (request, scope) => {
+export const appFiles: Route = (request, scope) => {
   const { origin, pathname } = new URL(request.url);
   const address = origin + pathname;
   if (!address.startsWith(scope) || !['GET', 'HEAD'].includes(request.method)) return null;
@@ -38,6 +38,6 @@ async function hostFirst(request: Request, copy: Response | undefined): Promise<
   if (!copy) return fresh;
   return Promise.race([
     fresh.then((response) => (response.status < 500 ? response : copy)).catch(() => copy),
-    new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE_MS, copy)),
+    new Promise<Response>((resolve) => setTimeout(resolve, HOST_TIMEOUT_MS, copy)),
   ]);
 }

@@ -1,13 +1,13 @@
-// The app's one service worker. A new duty is a module of this folder and an entry in this list.
+// The app's one service worker. A new route is a module of this folder and an entry in this list.
 import { appFiles } from './app-files';
-import type { Duty } from './duty';
+import type { Route } from './route';
 import { answerCopyRequest } from './offline-copy';
 import { previewShell } from './preview-shell';
 
 declare const self: ServiceWorkerGlobalScope;
 
 /** The first that takes a request answers it. What none takes goes to the network as usual. */
-const DUTIES: readonly Duty[] = [previewShell, appFiles];
+const ROUTES: readonly Route[] = [previewShell, appFiles];
 
 self.addEventListener('install', () => void self.skipWaiting());
 
@@ -19,8 +19,8 @@ self.addEventListener('message', (event) => {
 });
 
 self.addEventListener('fetch', (event) => {
-  for (const duty of DUTIES) {
-    const response = duty(event.request, self.registration.scope);
+  for (const route of ROUTES) {
+    const response = route(event.request, self.registration.scope);
     if (response) {
       event.respondWith(response);
       return;

@@ -1,5 +1,5 @@
 // The empty page in which a preview runs. It needs headers that a static host would not send.
-import type { Duty } from './duty';
+import type { Route } from './route';
 
 /** Relative to the app's own address. */
 export const SHELL_PATH = 'preview-shell';
@@ -33,5 +33,5 @@ if (origin === 'null' && parent !== self) {
 }
 </script>`;
 
-export const previewShell: Duty = (request, scope) =>
+export const previewShell: Route = (request, scope) =>
   request.url === scope + SHELL_PATH ? new Response(SHELL, { headers: HEADERS }) : null;

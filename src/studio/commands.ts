@@ -5,7 +5,7 @@ import type { Settings } from '../settings/settings';
 import { codeCommands } from './answers/code';
 import type { Conversation } from './conversations/conversation';
 import { knowledgeCommands } from './answers/knowledge';
-import type { GitDesk } from './projects/git-credentials';
+import type { GitCredentials } from './projects/git-credentials';
 import { modelCommands } from './answers/models';
 import type { OpenProject } from './projects/open-project';
 import { previewCommands } from './answers/preview';
@@ -22,7 +22,7 @@ export type WorkerCommands = {
 };
 
 export function commandsFor(
-  git: GitDesk,
+  git: GitCredentials,
   openStudio: (settings: () => Settings, moves: Queue) => Promise<Studio>,
 ): WorkerCommands {
   let settings: Settings;

@@ -13,7 +13,7 @@ import { localSearch } from '../search/search.fixture';
 import { transcriptOf } from '../session/views/transcript';
 import { NO_WEB_SETTINGS } from '../settings/web';
 import { commandsFor } from './commands';
-import { GitDesk } from './projects/git-credentials';
+import { GitCredentials } from './projects/git-credentials';
 import { Notices } from './notices';
 import { Studio } from './studio';
 
@@ -51,7 +51,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
         if (notice.type === 'event') page.events.push(notice.event);
         if (notice.type === 'problem') page.problems.push(notice.message);
       });
-      const git = new GitDesk(notices);
+      const git = new GitCredentials(notices);
       const services = {
         database: through,
         notices,

@@ -6,7 +6,7 @@ import { connectSandbox } from '../shell/connect';
 import { remoteBrowser } from '../preview/browser';
 import { searchInWorker } from '../search/search';
 import { commandsFor } from './commands';
-import { GitDesk } from './projects/git-credentials';
+import { GitCredentials } from './projects/git-credentials';
 import { leaveWorkersToPage } from './hosted-workers';
 import { Notices } from './notices';
 import { Studio } from './studio';
@@ -20,7 +20,7 @@ addEventListener(
     if (!page || !runtimes || !preview)
       throw new Error('The agent worker was started without its ports.');
     const notices = new Notices((notice) => page.postMessage({ notice }));
-    const git = new GitDesk(notices);
+    const git = new GitCredentials(notices);
     const search = searchInWorker();
     const services = {
       notices,

@@ -3,7 +3,7 @@ import type { ListedModel } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
 import { endpointOf, fetchFrom, Refusal } from './endpoint';
 import { refusalFailure } from './failures';
-import { connectionFailure } from './reach';
+import { connectionFailure } from './connection-failure';
 
 const LISTING_MS = 15_000;
 const tokens = z.int().positive().optional().catch(undefined);

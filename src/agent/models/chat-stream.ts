@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import type { PartialReply } from '../../protocol/protocol';
 import type { Usage } from '../../session/events';
-import { joinDetails, reasoningDetailSchema, type ReasoningDetail } from './reasoning-details';
 import type { Assembler } from './wire';
 
 const text = z.string().nullish();
@@ -20,6 +19,16 @@ const callDeltaSchema = z.object({
   function: z.object({ name: text, arguments: text }).nullish(),
   extra_content: z.unknown().optional(),
 });
+
+const reasoningDetailSchema = z.looseObject({
+  type: text,
+  index: z.number().nullish(),
+  text,
+  summary: text,
+  signature: text,
+});
+
+type ReasoningDetail = z.infer<typeof reasoningDetailSchema>;
 
 const deltaSchema = z.object({
   content: z.union([z.string(), z.array(partSchema)]).nullish(),
@@ -148,4 +157,33 @@ export class ChatAssembler implements Assembler {
     this.calls.push(call);
     return call;
   }
+}
+
+/** The field that grows, for each type that comes in fragments. An encrypted block comes whole. */
+const GROWING: Partial<Record<string, 'text' | 'summary'>> = {
+  'reasoning.text': 'text',
+  'reasoning.summary': 'summary',
+};
+
+/** OpenRouter streams a block of reasoning in fragments, but its signature holds only for the whole. */
+function joinDetails(fragments: readonly ReasoningDetail[]): ReasoningDetail[] {
+  const blocks: ReasoningDetail[] = [];
+  for (const fragment of fragments) {
+    const field = GROWING[fragment.type ?? ''];
+    const last = blocks.at(-1);
+    if (field && last && continues(last, fragment)) {
+      const given = Object.entries(fragment).filter(([, value]) => value);
+      const whole = (last[field] ?? '') + (fragment[field] ?? '');
+      Object.assign(last, Object.fromEntries(given), { [field]: whole });
+    } else {
+      blocks.push({ ...fragment });
+    }
+  }
+  return blocks;
+}
+
+/** Some models give every block the index 0, so a signature also ends one. */
+function continues(block: ReasoningDetail, fragment: ReasoningDetail): boolean {
+  const hasSameIndex = (fragment.index ?? block.index) === block.index;
+  return fragment.type === block.type && hasSameIndex && !block.signature;
 }

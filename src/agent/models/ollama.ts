@@ -6,7 +6,7 @@ import { tokensInPrompt } from '../context/size';
 import { endpointOf, fetchFrom, Refusal, type Endpoint } from './endpoint';
 import { refusalFailure, TransientError } from './failures';
 import type { Model } from './model';
-import { connectionFailure } from './reach';
+import { connectionFailure } from './connection-failure';
 
 /** What Ollama gives a model on a machine with under 24 GiB of video memory. */
 const DEFAULT_TOKENS = 4096;

@@ -4,7 +4,7 @@ import type { ModelSettings } from '../../settings/settings';
 import { clientFor, endpointOf, Refusal, type Endpoint } from './endpoint';
 import * as failures from './failures';
 import type { Extra, Message, Model, ModelReply, ModelRequest } from './model';
-import { connectionFailure, lostConnection } from './reach';
+import { connectionFailure, lostConnection } from './connection-failure';
 import { Silence } from './silence';
 import { StreamError, type Wire } from './wire';
 

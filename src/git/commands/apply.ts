@@ -1,6 +1,6 @@
 import { lookup } from '../../fs/tree';
 import { toRaw } from '../bytes';
-import { foldersOf } from '../carry';
+import { foldersOf } from '../switch-files';
 import { pairsOf, withRenames } from '../diff/pairs';
 import { countOf, numstat, stat } from '../diff/stat';
 import { GitError, refusal } from '../errors';

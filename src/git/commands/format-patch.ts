@@ -1,5 +1,6 @@
 import { resolve } from 'pathe';
-import { fromRaw, toRawName } from '../bytes';
+import { fromRaw, toBytes, toRawName } from '../bytes';
+import { formatDate } from '../dates';
 import { DIFF_OPTIONS, DiffView } from '../diff/render';
 import { misuse } from '../errors';
 import type { Git, Subcommand } from '../git';
@@ -7,9 +8,19 @@ import { changesBetween } from '../history/printer';
 import { isRange, revisionsAndPaths } from '../history/revisions';
 import { shownCommits } from '../history/select';
 import { Given } from '../options';
-import { mailHead } from '../patch/mail';
 import type { Commit } from '../store/objects';
-import { titleOf, VERSION } from '../wording';
+import { bodyOf, subjectOf, titleOf, VERSION } from '../wording';
+
+/** The date is always this one, by which programs know the format. */
+const MAGIC_DATE = 'Mon Sep 17 00:00:00 2001';
+const WIDTH = { plain: 78, encoded: 76 };
+const NEEDS_ENCODING = /[^\0-\x7f]|=\?/;
+/** What an encoded word may hold as it is. */
+const PLAIN = { subject: /^[!-<>@-^`-~]$/, name: /^[a-zA-Z\d!*+/-]$/ };
+const MIME = `MIME-Version: 1.0
+Content-Type: text/plain; charset=UTF-8
+Content-Transfer-Encoding: 8bit
+`;
 
 /** Of a file's name before `.patch`. */
 const MAX_NAME_LENGTH = 57;
@@ -77,4 +88,52 @@ async function save(git: Git, given: Given, name: string, mail: string): Promise
   const path = (given.value('--output-directory')?.replace(/\/?$/, '/') ?? '') + name;
   await git.host.writeFile(resolve(git.host.cwd, path), fromRaw(mail));
   git.say(path);
+}
+
+// A commit's message as the head of an email, in the form that `git am` reads.
+
+const [OPENING, CLOSING] = ['=?UTF-8?q?', '?='];
+
+/** `tag` is as in `[PATCH 1/2] `. */
+function mailHead({ oid, author, message }: Commit, tag: string): string {
+  const [subject, { name, email }] = [subjectOf(message), author];
+  const quoted = /[()<>[\]:;@,."\\]/.test(name) ? `"${name.replace(/["\\]/g, '\\$&')}"` : name;
+  const isEncoded = NEEDS_ENCODING.test(name);
+  const from = isEncoded ? encoded('From: ', name, PLAIN.name) : folded('From: ', quoted);
+  const fits = `${lastLine(from)} <${email}>`.length <= WIDTH[isEncoded ? 'encoded' : 'plain'];
+  const lines = [
+    `From ${oid} ${MAGIC_DATE}`,
+    `${from}${fits ? '' : '\n'} <${email}>`,
+    `Date: ${formatDate(author, 'rfc')}`,
+    NEEDS_ENCODING.test(subject)
+      ? encoded(`Subject: ${tag}`, subject, PLAIN.subject)
+      : folded(`Subject: ${tag}`, subject),
+  ];
+  return `${lines.join('\n')}\n${/[^\0-\x7f]/.test(message) ? MIME : ''}\n${bodyOf(message)}`;
+}
+
+const lastLine = (text: string): string => text.slice(text.lastIndexOf('\n') + 1);
+
+/** A header that goes on in lines that start with a space. */
+function folded(start: string, text: string): string {
+  return text.split(' ').reduce((header, word, index) => {
+    const gap = index === 0 ? '' : ' ';
+    const fits = (lastLine(header) + gap + word).length <= WIDTH.plain;
+    return header + (fits ? gap : '\n ') + word;
+  }, start);
+}
+
+/** As RFC 2047 has it. A line never ends within a character. */
+function encoded(start: string, text: string, plain: RegExp): string {
+  let header = start + OPENING;
+  for (const character of text) {
+    const codes = Array.from(
+      toBytes(character),
+      (byte) => `=${byte.toString(16).padStart(2, '0')}`,
+    );
+    const written = plain.test(character) ? character : codes.join('').toUpperCase();
+    const fits = (lastLine(header) + written + CLOSING).length <= WIDTH.encoded;
+    header += fits ? written : `${CLOSING}\n ${OPENING}${written}`;
+  }
+  return header + CLOSING;
 }

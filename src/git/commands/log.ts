@@ -1,11 +1,16 @@
+import { toRawName } from '../bytes';
 import { DIFF_OPTIONS } from '../diff/render';
 import { fatal, misuse } from '../errors';
 import type { Subcommand } from '../git';
 import { Graph } from '../history/graph';
-import { PRETTY_OPTIONS } from '../history/pretty';
+import { readMailmap } from '../history/mailmap';
+import { addressOf, PRETTY_OPTIONS } from '../history/pretty';
 import { CommitPrinter } from '../history/printer';
 import { sidesOf } from '../history/revisions';
 import { limited, SELECTION_OPTIONS, visit, type Visited } from '../history/select';
+import { readReflog } from '../store/reflog';
+import { abbreviate } from '../version';
+import { subjectOf } from '../wording';
 
 export const log: Subcommand = {
   options: `--graph ${PRETTY_OPTIONS} ${SELECTION_OPTIONS} ${DIFF_OPTIONS}`,
@@ -60,5 +65,45 @@ export const revList: Subcommand = {
     }
     const left = shown.filter(({ oid }) => sideOf?.(oid) === '<').length;
     git.say(sideOf ? `${left}\t${shown.length - left}` : String(shown.length));
+  },
+};
+
+/** Only `HEAD` and the stash have a log. It is how a commit is found after a reset or an amend. */
+export const reflog: Subcommand = {
+  options: '-n|--max-count=',
+  async run(git, given) {
+    const [name = 'HEAD'] = given.atMost(1);
+    if (name !== 'HEAD') throw fatal(`this git only shows the reflog of HEAD, not '${name}'`);
+    const moves = (await readReflog(git.folder, name)).slice(0, given.number('--max-count'));
+    for (const [position, { oid, reason }] of moves.entries()) {
+      git.say(`${abbreviate(oid)} HEAD@{${position}}: ${reason}`);
+    }
+  },
+};
+
+export const shortlog: Subcommand = {
+  options: `-s|--summary -n|--numbered -e|--email ${SELECTION_OPTIONS.replace('-n|', '')}`,
+  async run(git, given) {
+    if (given.operands.length === 0 && git.host.stdin.length > 0) {
+      throw misuse('here git shortlog does not read a log. Name the revisions.');
+    }
+    const mailmap = await readMailmap(git);
+    const subjects = new Map<string, string[]>();
+    for (const { commit, isShown } of await limited(visit(git, given), given)) {
+      if (!isShown) continue;
+      const author = mailmap(commit.author);
+      const name = given.has('--email') ? addressOf(author) : author.name;
+      const own = subjects.get(name) ?? [];
+      own.push(subjectOf(commit.message).replace(/^\[PATCH[^\]]*\]\s*/, ''));
+      subjects.set(name, own);
+    }
+
+    const groups = [...subjects].sort(([a], [b]) => (toRawName(a) < toRawName(b) ? -1 : 1));
+    if (given.has('--numbered')) groups.sort(([, a], [, b]) => b.length - a.length);
+    for (const [name, own] of groups) {
+      const lines = own.toReversed().map((subject) => `      ${subject}\n`);
+      if (given.has('--summary')) git.say(`${String(own.length).padStart(6)}\t${name}`);
+      else git.say(`${name} (${own.length}):\n${lines.join('')}`);
+    }
   },
 };

@@ -1,4 +1,4 @@
-import { carry } from '../carry';
+import { switchFiles } from '../switch-files';
 import { assertUnsigned } from '../checkout/support';
 import { digestOf } from '../diff/render';
 import { stat } from '../diff/stat';
@@ -77,7 +77,7 @@ export async function mergeCommit(git: Git, given: Given, incoming: Incoming): P
   }
 
   if (!head || (bases[0] === head && !given.has('--no-ff'))) {
-    await carry(git, ours, theirs, 'merge');
+    await switchFiles(git, ours, theirs, 'merge');
     if (head) git.say(`Updating ${abbreviate(head)}..${abbreviate(incoming.oid)}`);
     return conclude(incoming.oid, 'Fast-forward');
   }

@@ -1,4 +1,4 @@
-import { carry, overwrite } from '../carry';
+import { switchFiles, overwrite } from '../switch-files';
 import { zoneOf } from '../dates';
 import { fatal, GitError, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
@@ -85,7 +85,7 @@ export async function startRebase(
     strategy: favour && 'ort',
     strategy_opts: favour && ` --${favour}`,
   });
-  await carry(git, await git.headFiles(), await objects.files(onto), 'checkout');
+  await switchFiles(git, await git.headFiles(), await objects.files(onto), 'checkout');
   refs.set('ORIG_HEAD', head);
   refs.set('HEAD', onto);
   await git.record('HEAD', onto, `rebase (start): checkout ${onto}`);
@@ -104,7 +104,7 @@ async function assertClean(git: Git): Promise<void> {
   if (fault) throw refusal(`cannot rebase: ${fault}. Commit or stash them, or use --autostash.`);
 }
 
-export async function hasUnstagedChanges({ stage, worktree }: Git): Promise<boolean> {
+async function hasUnstagedChanges({ stage, worktree }: Git): Promise<boolean> {
   const paths = changedPaths(stage.files, await worktree.versions());
   return paths.some((path) => stage.get(path)?.mode !== SUBMODULE);
 }
@@ -170,7 +170,7 @@ async function replay(git: Git, commits: readonly Commit[]): Promise<void> {
     folder.write(`${REBASE_FOLDER}/done`, done);
     const [parent] = commit.parent;
     if (parent === refs.head) {
-      await carry(git, await git.headFiles(), await objects.files(commit.oid), 'checkout');
+      await switchFiles(git, await git.headFiles(), await objects.files(commit.oid), 'checkout');
       await git.advance(commit.oid, 'rebase: fast-forward');
       continue;
     }

@@ -1,4 +1,4 @@
-import { carry, overwrite } from '../carry';
+import { switchFiles, overwrite } from '../switch-files';
 import { letterOf, pairsOf } from '../diff/pairs';
 import { fatal, misuse } from '../errors';
 import type { Subcommand } from '../git';
@@ -29,7 +29,7 @@ export const reset: Subcommand = {
       await overwrite(git, files);
       if (target) git.say(`HEAD is now at ${abbreviate(target.oid)} ${subjectOf(target.message)}`);
     } else if (given.has('--keep')) {
-      await carry(git, await git.headFiles(), files, 'reset');
+      await switchFiles(git, await git.headFiles(), files, 'reset');
       await stage.reset(files);
     } else if (!given.has('--soft')) {
       await stage.reset(files, pathspec.matches);

@@ -1,4 +1,4 @@
-import { foldersOf, restoreFiles } from '../carry';
+import { foldersOf, restoreFiles } from '../switch-files';
 import { fatal, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';
 import { resolveCommit } from '../history/revisions';

@@ -1,4 +1,4 @@
-import { overwrite } from '../carry';
+import { overwrite } from '../switch-files';
 import { DIFF_OPTIONS, DiffView } from '../diff/render';
 import { GitError, misuse, refusal } from '../errors';
 import type { Git, Subcommand } from '../git';

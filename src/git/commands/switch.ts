@@ -1,4 +1,4 @@
-import { carry, overwrite } from '../carry';
+import { switchFiles, overwrite, restoreFiles } from '../switch-files';
 import { letterOf, pairsOf } from '../diff/pairs';
 import { fatal } from '../errors';
 import type { Git, Subcommand } from '../git';
@@ -10,6 +10,7 @@ import { BRANCHES, REMOTES } from '../store/refs';
 import { abbreviate, type Oid } from '../version';
 import { subjectOf } from '../wording';
 import { assertNewBranch, createBranch } from './branch';
+import { sourceOf, within } from './restore';
 
 export const SWITCH_OPTIONS =
   '--discard-changes|-f|--force -d|--detach -t|--track --no-track -q|--quiet';
@@ -101,8 +102,39 @@ async function checkOut(git: Git, oid: Oid, isForced: boolean): Promise<void> {
   }
   git.stage.assertResolved('Switching');
   await assertIdle(git, 'switch branch');
-  await carry(git, await git.headFiles(), files, 'checkout');
+  await switchFiles(git, await git.headFiles(), files, 'checkout');
   for (const pair of pairsOf(files, await git.worktree.versions())) {
     git.say(`${letterOf(pair)}\t${git.quoted(pair.path)}`);
   }
 }
+
+export const checkout: Subcommand = {
+  options: `-b= -B= --ours --theirs ${SWITCH_OPTIONS}`,
+  async run(git, given) {
+    const [first] = given.operands;
+    const created = given.value('-b') ?? given.value('-B');
+    const isRevision =
+      first !== undefined &&
+      (first === '-' ||
+        given.paths !== undefined ||
+        created !== undefined ||
+        Boolean((await resolve(git, first)) ?? remoteTwinOf(git, first)));
+    const revision = isRevision ? first : undefined;
+    const pathspec = git.pathspec(given.words.slice(isRevision ? 1 : 0));
+
+    if (pathspec.isEmpty) {
+      if (given.has('--ours', '--theirs'))
+        throw fatal("'--ours/--theirs' needs the paths to check out");
+      return switchTo(git, given, {
+        name: revision,
+        created,
+        mayExist: given.has('-B'),
+        mayDetach: true,
+      });
+    }
+    given.only('PATHS', '--ours', '--theirs', '--force', '--quiet');
+    const source = await sourceOf(git, given, revision, pathspec);
+    pathspec.assertKnown([...source.keys()]);
+    await (revision ? overwrite : restoreFiles)(git, source, within(source, pathspec));
+  },
+};

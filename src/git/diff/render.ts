@@ -1,13 +1,20 @@
 // The options that `diff`, `log`, `show` and `stash show` share, and the output that they choose.
-import { toBytes, toRaw } from '../bytes';
+import type { RE2JS } from 're2js';
+import { fromRaw, toBytes, toRaw, toRawName, toText } from '../bytes';
 import { misuse } from '../errors';
 import type { Git } from '../git';
 import type { Given } from '../options';
+import { editsBetween } from '../patch/edits';
+import type { LineStyle } from '../patch/hunks';
 import { patchOf, type FilePair, type PatchOptions } from '../patch/write';
 import { compile } from '../patterns';
 import { letterOf, withRenames } from './pairs';
 import { countOf, numstat, shortstat, stat, summary, type Count } from './stat';
-import { wordStyle } from './words';
+
+const STYLES = {
+  plain: { kept: ['', ''], old: ['[-', '-]'], fresh: ['{+', '+}'], newline: '\n' },
+  porcelain: { kept: [' ', '\n'], old: ['-', '\n'], fresh: ['+', '\n'], newline: '~\n' },
+} as const;
 
 /** Output is never coloured or paged, and no outside program ever makes a diff. */
 export const PLAIN_OPTIONS = '--no-color --color=?';
@@ -149,4 +156,72 @@ function normalizerFor(given: Given): PatchOptions['normalize'] {
   if (given.has('--ignore-space-change')) return (line) => trimmed(line).replace(/[ \t\r]+/g, ' ');
   if (given.has('--ignore-space-at-eol')) return trimmed;
   return given.has('--ignore-cr-at-eol') ? (line) => line.replace(/\r?\n$/, '') : undefined;
+}
+
+// `--word-diff`: the old and the new lines of a change are shown as one text.
+
+type Wrapping = readonly [opening: string, closing: string];
+
+interface Word {
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Without a pattern, a word is a run of anything but white space. */
+function wordStyle(name: keyof typeof STYLES, pattern: RE2JS | undefined): LineStyle {
+  const { kept, old, fresh, newline } = STYLES[name];
+  const marked = (text: string, [opening, closing]: Wrapping): string =>
+    text
+      .split('\n')
+      .map((line) => line && opening + line + closing)
+      .join(newline);
+  const textOf = (lines: readonly string[]): string =>
+    toText(fromRaw(lines.join(''))).replace(/[^\n]$/, '$&\n');
+
+  return {
+    kept: (lines) =>
+      lines.map((line) => kept[0] + line.replace(/\n$/, '') + kept[1] + newline).join(''),
+    changed(removed, added) {
+      const [before, after] = [textOf(removed), textOf(added)];
+      if (after === '') return toRawName(marked(before, old));
+      const [olds, news] = [wordsIn(before, pattern), wordsIn(after, pattern)];
+      const edits = editsBetween(
+        olds.map(({ text }) => text),
+        news.map(({ text }) => text),
+        'last',
+      );
+      let [output, shown] = ['', 0];
+      for (const { from, to, newFrom, newTo } of edits) {
+        const [start, end] = spanOf(news, newFrom, newTo);
+        output += marked(after.slice(shown, start), kept);
+        output += marked(before.slice(...spanOf(olds, from, to)), old);
+        output += marked(after.slice(start, end), fresh);
+        shown = end;
+      }
+      return toRawName(output + marked(after.slice(shown), kept));
+    },
+  };
+}
+
+function wordsIn(text: string, pattern: RE2JS | undefined): Word[] {
+  const wordAt = (start: number, word: string): Word => ({
+    text: word,
+    start,
+    end: start + word.length,
+  });
+  if (!pattern)
+    return Array.from(text.matchAll(/[^ \t\r\n]+/g), (found) => wordAt(found.index, found[0]));
+  const words: Word[] = [];
+  for (const matcher = pattern.matcher(text); matcher.find();) {
+    const [word = ''] = (matcher.group() ?? '').split('\n');
+    if (word) words.push(wordAt(matcher.start(), word));
+  }
+  return words;
+}
+
+/** No words at all stand at the end of the word before. */
+function spanOf(words: readonly Word[], from: number, to: number): [start: number, end: number] {
+  const end = words[to - 1]?.end ?? 0;
+  return [from < to ? (words[from]?.start ?? 0) : end, end];
 }

@@ -1,6 +1,6 @@
 import { parentOf } from '../../fs/paths';
 import { fromRaw, isBinary, linesOf, toRaw, toRawName } from '../bytes';
-import { carry, foldersOf, overwrite } from '../carry';
+import { switchFiles, foldersOf, overwrite } from '../switch-files';
 import { pairsOf, withRenames } from '../diff/pairs';
 import { fatal } from '../errors';
 import type { Git } from '../git';
@@ -35,7 +35,7 @@ interface Outcome {
 /** Brings their changes into the index and the working files. Gives whether none was in conflict. */
 export async function mergeFiles(git: Git, sides: Sides, labels: MergeLabels): Promise<boolean> {
   const { files, conflicts, report } = await mergeVersions(git, sides, labels);
-  await carry(git, sides.ours, files, 'merge', [...conflicts.keys()]);
+  await switchFiles(git, sides.ours, files, 'merge', [...conflicts.keys()]);
   for (const [path, conflict] of conflicts) await git.stage.setConflict(path, conflict);
   if (!git.isQuiet || conflicts.size > 0) for (const line of report) git.print(`${line}\n`);
   return conflicts.size === 0;
@@ -46,7 +46,7 @@ export async function undoMerge(git: Git, to: Oid | undefined = git.refs.head): 
   const head = await git.headFiles();
   const merged = new Set([...changedPaths(head, git.stage.files), ...git.stage.conflicts.keys()]);
   await overwrite(git, head, (path) => merged.has(path));
-  if (to !== git.refs.head) await carry(git, head, await git.objects.files(to), 'reset');
+  if (to !== git.refs.head) await switchFiles(git, head, await git.objects.files(to), 'reset');
   await endMerge(git);
 }
 

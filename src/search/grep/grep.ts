@@ -3,7 +3,7 @@ import { enclosingName, outlineOf } from '../outline/outline';
 import { lineBetween, lineEndAt, lineStartAt, Locator, type Match } from '../places';
 import { Slices } from '../slices';
 import type { Source } from '../source';
-import { GIVEN_UP, PATIENCE_S } from './patience';
+import { GIVEN_UP, TIMEOUT_S } from './timeout';
 import type { Pattern, PatternQuery } from './pattern';
 
 export interface GrepQuery extends FileQuery, PatternQuery {
@@ -30,7 +30,7 @@ export async function grep(
   const kept: [Source, Hit[]][] = [];
   const counts: [string, number][] = [];
   const slices = new Slices();
-  const deadline = performance.now() + PATIENCE_S * 1000;
+  const deadline = performance.now() + TIMEOUT_S * 1000;
   let total = 0;
 
   for (const source of sources) {

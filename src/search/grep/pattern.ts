@@ -1,8 +1,6 @@
 import { RegExpParser, visitRegExpAST, type AST } from '@eslint-community/regexpp';
 import { messageOf } from '../../base/errors';
-import { coreOf } from './core';
 import { escapePattern, forUnicode, fromRipgrep } from './dialect';
-import { requiredLiterals } from './literals';
 
 const ANY_CASE = '(?i)';
 const NON_ASCII = /[\u0080-\uffff]/;
@@ -107,4 +105,67 @@ async function linearMatcher(source: string, ignoreCase: boolean): Promise<LineM
   } catch {
     return null;
   }
+}
+
+/**
+ * A pattern that matches the same lines, with the repetition at each end cut to its minimum: a line
+ * holds `\w+Error.*` just when it holds `\wError`. A leading loop is tried from every character and
+ * hides the literal behind it from the engine, so this is many times quicker on a long line.
+ */
+function coreOf({ alternatives }: AST.Pattern): string {
+  return alternatives
+    .map(({ elements }) =>
+      elements
+        .map((element, index) =>
+          index === 0 || index === elements.length - 1 ? fewestOf(element) : element.raw,
+        )
+        .join(''),
+    )
+    .join('|');
+}
+
+/** A group is left alone, since a back-reference may depend on what it took. */
+function fewestOf(element: AST.Element): string {
+  if (element.type !== 'Quantifier' || !element.element.type.startsWith('Character')) {
+    return element.raw;
+  }
+  return `${element.element.raw}{${element.min}}`;
+}
+
+/**
+ * Texts of which every match holds at least one, or `null` if none are known. Finding these first
+ * spares the engine from trying a pattern such as `\w+Error\(` at every letter of a project.
+ */
+function requiredLiterals(alternatives: readonly AST.Alternative[]): string[] | null {
+  const each = alternatives.map(({ elements }) => bestIn(elements));
+  return each.every((literals) => literals !== null) ? each.flat() : null;
+}
+
+function bestIn(elements: readonly AST.Element[]): string[] | null {
+  const choices: string[][] = [];
+  let run = '';
+  for (const element of elements) {
+    if (element.type === 'Character') {
+      run += String.fromCodePoint(element.value);
+      continue;
+    }
+    choices.push([run]);
+    run = '';
+    const inner = within(element);
+    if (inner) choices.push(inner);
+  }
+  const best = choices.reduce((a, b) => (shortestOf(b) > shortestOf(a) ? b : a), [run]);
+  return shortestOf(best) > 0 ? best : null;
+}
+
+function within(element: AST.Element): string[] | null {
+  if (element.type === 'Quantifier') return element.min > 0 ? bestIn([element.element]) : null;
+  // A group such as `(?i:…)` matches more than it spells.
+  const isPlain =
+    element.type === 'CapturingGroup' || (element.type === 'Group' && !element.modifiers);
+  return isPlain ? requiredLiterals(element.alternatives) : null;
+}
+
+function shortestOf(literals: readonly string[]): number {
+  return Math.min(...literals.map(({ length }) => length));
 }

@@ -22,7 +22,7 @@ export interface HelperOptions<Remote> {
   readonly start: () => Worker;
   readonly wrap: (worker: Worker) => Remote;
   /** How long it may go without answering. */
-  readonly patienceS: number;
+  readonly timeoutS: number;
   /** Says so to the caller, with the next step. */
   readonly whenStuck: string;
 }
@@ -111,10 +111,10 @@ class Thread<Remote extends Pingable> {
   }
 
   private beat(): void {
-    const { patienceS, whenStuck } = this.options;
+    const { timeoutS, whenStuck } = this.options;
     const isAbandoned = [...this.calls].some(({ signal }) => signal.aborted);
     if (isAbandoned && this.missedBeats >= ABANDONED_BEATS) this.end(new Bystander());
-    else if (this.missedBeats++ * BEAT_MS >= patienceS * 1000) this.end(new Error(whenStuck));
+    else if (this.missedBeats++ * BEAT_MS >= timeoutS * 1000) this.end(new Error(whenStuck));
     else void this.remote.ping().then(() => (this.missedBeats = 0));
   }
 

@@ -12,7 +12,7 @@ interface Asked {
 }
 
 /** Puts git's questions to the page, one at a time. No token passes from here into a log. */
-export class GitDesk implements GitUser {
+export class GitCredentials implements GitUser {
   private current = NO_GIT_SETTINGS;
   private waiting: readonly Asked[] = [];
 

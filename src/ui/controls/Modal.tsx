@@ -1,6 +1,6 @@
 import { Dialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
-import { returnFocus } from './return-focus';
+import { returnFocus } from './focus';
 
 interface Props {
   readonly title: string;

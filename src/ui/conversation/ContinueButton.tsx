@@ -2,7 +2,7 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { currentBranch } from '../../session/views/current-path';
 import { usePage } from '../page/context';
-import { useIsLocked } from './use-is-locked';
+import { useIsLocked } from './turn-state';
 
 /** Takes up the last turn where it broke off, in Plan mode or as a dry run if that turn was one. */
 export function ContinueButton(): ReactNode {

@@ -8,8 +8,8 @@ import { ServerProblems } from '../tools/ServerProblems';
 import { TodoList } from './TodoList';
 import { TourGuide } from './TourGuide';
 import { Transcript } from './Transcript';
-import { useIsUnderWay } from './use-is-under-way';
 import './conversation.css';
+import { useIsUnderWay } from './turn-state';
 
 const Switcher = lazy(async () => ({ default: (await import('./Switcher')).Switcher }));
 const Approval = lazy(() => import('../approval/Approval'));

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { EventOf } from '../../session/events';
 import { useAgent } from '../page/context';
 import { RestoreDialog } from './RestoreDialog';
-import { useIsLocked } from './use-is-locked';
+import { useIsLocked } from './turn-state';
 
 const JUMPS = {
   restore: {

@@ -10,7 +10,7 @@ import { Segments } from '../controls/Segments';
 import { useAgent, usePage } from '../page/context';
 import { counted, reveal } from '../page/wording';
 import { LeavingMessages } from './LeavingMessages';
-import { useOtherTurns } from './use-other-turns';
+import { useOtherTurns } from './turn-state';
 
 const MAX_NAMED = 5;
 

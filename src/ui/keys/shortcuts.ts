@@ -17,8 +17,8 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { flushSync } from 'react-dom';
+import { focusAfter } from '../controls/focus';
 import type { Page } from '../page/page';
-import { focusAfter } from '../controls/focus-after';
 import { CHORDS } from './chords';
 
 export interface PageCommand {

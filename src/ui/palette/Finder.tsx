@@ -1,5 +1,14 @@
 import { Command } from 'cmdk';
-import { Search } from 'lucide-react';
+import {
+  Box,
+  Braces,
+  File,
+  MessageSquare,
+  Search,
+  SquareFunction,
+  Type,
+  type LucideIcon,
+} from 'lucide-react';
 import {
   useCallback,
   useEffect,
@@ -8,11 +17,26 @@ import {
   type KeyboardEvent,
   type ReactNode,
 } from 'react';
+import type { FoundMessage } from '../../protocol/protocol';
+import { PathLabel } from '../code/PlaceList';
 import { useAnswer } from '../code/use-answer';
+import { Chord } from '../keys/Chord';
+import type { PageCommand } from '../keys/shortcuts';
 import { useAgent, usePage } from '../page/context';
-import { counted } from '../page/wording';
+import { counted, reveal } from '../page/wording';
+import type { Destination } from './destinations';
 import { kindOf, rowsOf, type Row } from './rows';
-import { RowView } from './RowView';
+
+const SYMBOL_ICONS: Partial<Record<string, LucideIcon>> = {
+  function: SquareFunction,
+  method: SquareFunction,
+  class: Box,
+  struct: Box,
+  interface: Type,
+  type: Type,
+  enum: Type,
+};
+const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric' });
 
 /** `pauseMs` is how long typing must rest first: a search of conversations reads every log. */
 const KINDS = {
@@ -110,6 +134,65 @@ export function Finder({ initial, onChoose }: Props): ReactNode {
         <span className="spacer" />
         {value && value.pending > 0 && <span>Reading {counted(value.pending, 'more file')}…</span>}
       </footer>
+    </>
+  );
+}
+
+function RowView({ row }: { readonly row: Row }): ReactNode {
+  switch (row.kind) {
+    case 'command':
+      return <CommandView {...row.command} />;
+    case 'message':
+      return <MessageView {...row.message} />;
+    case 'place':
+      return <PlaceView {...row.place} />;
+  }
+}
+
+function CommandView({ icon: Icon, label, chord }: PageCommand): ReactNode {
+  return (
+    <>
+      <Icon /> <span className="clipped">{label}</span>
+      <span className="spacer" />
+      {chord && <Chord chord={chord} />}
+    </>
+  );
+}
+
+function MessageView({ conversation, from, excerpt, time }: FoundMessage): ReactNode {
+  return (
+    <>
+      <MessageSquare />
+      <span className="palette-message">
+        <span className="clipped">{conversation.title}</span>
+        <span className="hint">
+          {from === 'user' ? 'You' : 'Agent'}: {excerpt}
+        </span>
+      </span>
+      <span className="hint">{DAY.format(time)}</span>
+    </>
+  );
+}
+
+function PlaceView({ path, line, symbol }: Destination): ReactNode {
+  if (!symbol) {
+    return (
+      <>
+        <File /> <PathLabel path={path} />
+        {line !== undefined && <span className="hint palette-where">line {line}</span>}
+      </>
+    );
+  }
+  const Icon = SYMBOL_ICONS[symbol.kind] ?? Braces;
+  return (
+    <>
+      <Icon />
+      <span className="clipped">
+        <code>{symbol.fullName}</code> <span className="hint">{symbol.kind}</span>
+      </span>
+      <span className="hint clipped palette-where">
+        {reveal(path)}:{line}
+      </span>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { Dialog } from 'radix-ui';
 import { useCallback, useRef, useState, type ReactNode } from 'react';
-import { returnFocus } from '../controls/return-focus';
+import { returnFocus } from '../controls/focus';
 import { usePage, useStore } from '../page/context';
 import { Finder } from './Finder';
 import { choose, type Row } from './rows';

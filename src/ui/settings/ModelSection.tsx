@@ -1,10 +1,21 @@
-import type { ReactNode } from 'react';
-import { FORMAT_NAMES, PRESETS, PROVIDER_NAMES } from '../../settings/providers';
-import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
-import { Select } from '../controls/Select';
-import { ConnectionTest } from '../models/ConnectionTest';
-import { KeyField } from '../models/KeyField';
+import { CircleCheck, LoaderCircle, LogIn, TriangleAlert } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { messageOf } from '../../base/errors';
+import { askForLocalNetwork } from '../../base/local-network';
 import {
+  endpointFault,
+  FORMAT_NAMES,
+  PRESETS,
+  PROVIDER_NAMES,
+  type Diagnosis,
+} from '../../settings/providers';
+import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
+import type { ModelSettings } from '../../settings/settings';
+import { Select } from '../controls/Select';
+import { startLogin } from '../models/login';
+import {
+  keyOf,
+  modelFault,
   presetDraft,
   settingsOf,
   withBaseUrl,
@@ -12,7 +23,7 @@ import {
   type ModelDraft,
 } from '../models/model-draft';
 import { ModelPicker } from '../models/ModelPicker';
-import { usePage } from '../page/context';
+import { useAgent, usePage } from '../page/context';
 import type { SectionProps } from './settings-draft';
 import '../models/models.css';
 
@@ -78,4 +89,131 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
       <ConnectionTest key={JSON.stringify(endpoint)} draft={model} settings={endpoint} />
     </section>
   );
+}
+
+interface KeyFieldProps {
+  readonly draft: ModelDraft;
+  readonly onChange: (fields: Partial<ModelDraft>) => void;
+}
+
+function KeyField({ draft, onChange }: KeyFieldProps): ReactNode {
+  const { value, remember } = keyOf(draft, usePage().settings);
+  const { keysUrl } = PRESETS[draft.provider];
+  return (
+    <div className="key-field">
+      <div className="field-row">
+        <label className="field">
+          API key
+          <input
+            type="password"
+            autoComplete="off"
+            placeholder={keysUrl ? 'Sent only to this base URL' : 'A local model needs none'}
+            value={value}
+            onChange={(event) => onChange({ typedKey: event.target.value })}
+          />
+        </label>
+        {draft.provider === 'openrouter' && (
+          <LoginButton baseUrl={draft.baseUrl} remember={remember} />
+        )}
+      </div>
+      <div className="key-options">
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={remember}
+            onChange={(event) => onChange({ remember: event.target.checked })}
+          />
+          Remember the key after this tab closes
+        </label>
+        {keysUrl && (
+          <a href={keysUrl} target="_blank" rel="noreferrer">
+            Get a key
+          </a>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function LoginButton(props: { readonly baseUrl: string; readonly remember: boolean }): ReactNode {
+  const page = usePage();
+  const isWorking = useAgent(
+    ({ busy, activity }) => busy || Object.values(activity).some((each) => each !== 'finished'),
+  );
+  return (
+    <button
+      type="button"
+      className="button"
+      disabled={isWorking || endpointFault(props.baseUrl, '') !== null}
+      title={isWorking ? 'Logging in leaves this page, so wait for the turn to end.' : undefined}
+      onClick={() => void startLogin(props.baseUrl, props.remember, page).catch(page.view.report)}
+    >
+      <LogIn />
+      Log in with OpenRouter
+    </button>
+  );
+}
+
+interface ConnectionTestProps {
+  readonly draft: ModelDraft;
+  readonly settings: ModelSettings;
+}
+
+function ConnectionTest({ draft, settings }: ConnectionTestProps): ReactNode {
+  const { commands } = usePage();
+  const [state, setState] = useState<Diagnosis | 'testing' | null>(null);
+  const running = useRef<AbortController>(null);
+  useEffect(() => () => running.current?.abort(), []);
+
+  async function diagnose(signal: AbortSignal): Promise<Diagnosis> {
+    const fault = modelFault(draft);
+    if (fault) throw new Error(fault);
+    await askForLocalNetwork(settings.baseUrl, signal);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => void commands.cancelModelTest());
+    return commands.testModel(settings);
+  }
+
+  async function start(): Promise<void> {
+    const { signal } = (running.current = new AbortController());
+    setState('testing');
+    const diagnosis = await diagnose(signal).catch((error: unknown) => ({
+      works: false,
+      headline: 'Nothing was sent',
+      detail: messageOf(error),
+    }));
+    if (!signal.aborted) setState(diagnosis);
+  }
+
+  function cancel(): void {
+    running.current?.abort();
+    setState(null);
+  }
+
+  const isTesting = state === 'testing';
+  return (
+    <>
+      <div className="connection-test">
+        <button type="button" className="button" onClick={isTesting ? cancel : () => void start()}>
+          {isTesting && <LoaderCircle className="spinning" />}
+          {isTesting ? 'Cancel the test' : 'Test connection'}
+        </button>
+        <p className="hint">
+          {isTesting ? 'Waiting for the model…' : 'Asks the model for one small tool call.'}
+        </p>
+      </div>
+      {state && !isTesting && (
+        <div ref={reveal} role={state.works ? 'status' : 'alert'} className="callout diagnosis">
+          {state.works ? <CircleCheck /> : <TriangleAlert />}
+          <p>
+            <strong>{state.headline}</strong> {state.detail}
+          </p>
+        </div>
+      )}
+    </>
+  );
+}
+
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
 }

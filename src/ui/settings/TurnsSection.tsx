@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { SectionProps } from './settings-draft';
-import type { TurnsDraft } from './turns-draft';
+import type { SectionProps, TurnsDraft } from './settings-draft';
 
 export function TurnsSection({ draft: { turns }, onChange }: SectionProps): ReactNode {
   const change = (fields: Partial<TurnsDraft>): void =>

@@ -22,9 +22,8 @@ import { WebSection } from '../web/WebSection';
 import { MemorySection } from './MemorySection';
 import { ModelSection } from './ModelSection';
 import { rulesFault, RulesSection } from './RulesSection';
-import type { SectionProps, SettingsDraft } from './settings-draft';
+import { turnsFault, type SectionProps, type SettingsDraft } from './settings-draft';
 import { SkillsSection } from './SkillsSection';
-import { turnsFault } from './turns-draft';
 import { TurnsSection } from './TurnsSection';
 import { WorkspaceSection } from './WorkspaceSection';
 

@@ -1,13 +1,17 @@
 // The Settings form's values, and how they become the user's choices.
 import { ruleSchema, type Profile, type Rule } from '../../settings/rules';
-import type { Preferences } from '../../settings/settings';
+import {
+  DEFAULT_STEP_LIMIT,
+  type HostConfig,
+  type Preferences,
+  type Settings,
+} from '../../settings/settings';
 import type { WebSettings } from '../../settings/web';
 import { gitDraftOf, gitChoices, type GitDraft } from '../git/git-draft';
 import { modelDraftOf, modelChoices, type ModelDraft } from '../models/model-draft';
 import { tidyWeb } from '../web/web-draft';
 import { toolChoices, toolsDraftOf, type ToolsDraft } from '../tools/tools-draft';
 import type { SettingsStore } from '../../settings/store';
-import { turnChoices, turnsDraftOf, type TurnsDraft } from './turns-draft';
 import type { NoteEdits } from './note-edits';
 
 export interface SettingsDraft {
@@ -82,4 +86,36 @@ function withoutBlanks(rule: Rule): Rule[] {
   const filled = Object.entries(rule).filter(([, value]) => value.trim());
   const { data } = ruleSchema.safeParse(Object.fromEntries(filled));
   return data ? [data] : [];
+}
+
+export interface TurnsDraft {
+  readonly verify: boolean;
+  readonly verifyCommand: string;
+  readonly stepLimit: string;
+}
+
+type TurnChoices = Pick<Settings, keyof TurnsDraft>;
+
+function turnsDraftOf({ verify, verifyCommand, stepLimit }: TurnChoices): TurnsDraft {
+  return {
+    verify: verify ?? true,
+    verifyCommand: verifyCommand ?? '',
+    stepLimit: String(stepLimit ?? DEFAULT_STEP_LIMIT),
+  };
+}
+
+export function turnsFault({ stepLimit }: TurnsDraft): string | null {
+  if (/^[1-9]\d{0,5}$/.test(stepLimit.trim())) return null;
+  return 'The step limit must be a whole number from 1 to 999999.';
+}
+
+/** Only what differs from the host's defaults. */
+function turnChoices(draft: TurnsDraft, host: HostConfig): TurnChoices {
+  const defaults = turnsDraftOf(host);
+  const [verifyCommand, stepLimit] = [draft.verifyCommand.trim(), draft.stepLimit.trim()];
+  return {
+    verify: draft.verify === defaults.verify ? undefined : draft.verify,
+    verifyCommand: verifyCommand === defaults.verifyCommand ? undefined : verifyCommand,
+    stepLimit: stepLimit === defaults.stepLimit ? undefined : Number(stepLimit),
+  };
 }

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { withoutMentions } from '../../session/content/mentions';
 import type { Field, Widget } from '../../session/content/widget';
 import { Select } from '../controls/Select';
-import { useIsLocked } from '../conversation/use-is-locked';
+import { useIsLocked } from '../conversation/turn-state';
 import { usePage } from '../page/context';
 
 export function WidgetForm({ widget: { title, fields } }: { readonly widget: Widget }): ReactNode {

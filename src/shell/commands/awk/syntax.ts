@@ -94,7 +94,7 @@ export interface Program {
   readonly functions: Map<string, { parameters: readonly string[]; body: Statement }>;
 }
 
-export const BUILTIN_NAMES = new Set(
+const BUILTIN_NAMES = new Set(
   `and asort asorti atan2 close cos exp fflush gensub gsub index int isarray length log lshift match
   or rand rshift sin split sprintf sqrt srand strtonum sub substr system systime tolower toupper xor`.split(
     /\s+/,

@@ -10,7 +10,7 @@ import { indented } from './wording';
  * Keeps local changes, and refuses if one would be overwritten. A change to a `conflicted` path is
  * refused even where nothing is written, because aborting the merge would discard it.
  */
-export async function carry(
+export async function switchFiles(
   git: Git,
   from: Versions,
   to: Versions,

@@ -1,2 +1,2 @@
 /** One thing that the service worker does. It gives `null` for a request that is not its own. */
-export type Duty = (request: Request, scope: string) => Response | Promise<Response> | null;
+export type Route = (request: Request, scope: string) => Response | Promise<Response> | null;
