@@ -86,6 +86,7 @@ export default defineConfig(
     plugins: { imports },
     rules: {
       'imports/layers': ['error', { root: SOURCE, order: LAYERS, pure: { ui: PURE_MODULES } }],
+      'imports/no-cycle': 'error',
     },
   },
   {
