@@ -43,7 +43,8 @@ async function linesInHarness(page: Page, registryUrl: string) {
   return {
     open: write,
     write,
-    run: (line: string, cwd = '') => project.evaluate((own, args) => own.run(...args), [line, cwd]),
+    run: (line: string, cwd = '', onFork = false) =>
+      project.evaluate((own, args) => own.run(...args), [line, cwd, onFork]),
     close: harness.close,
   };
 }
@@ -78,5 +79,24 @@ test('the built-in runtime beside real Node and npm', async ({ browser }) => {
 
   report(browser, 'The built-in runtime. Each run includes starting a shell.', rows);
   rmSync(folder, { recursive: true });
+  await twins.close();
+});
+
+test('a test suite on a fork that lands, beside the same on the project', async ({ browser }) => {
+  const twins = await openTwins(browser, 'suites', linesInHarness);
+  const rows = {};
+  for (const [index, { name, files, line }] of SUITES.entries()) {
+    await twins.write(files(), `suite-${index}`);
+    const [onProject, onFork] = [false, true].map((isFork) =>
+      succeeding(() => twins.inPage(line, `suite-${index}`, isFork)),
+    );
+    const {
+      'native ms': project,
+      'Sandlark ms': fork,
+      ...rest
+    } = await compare(1.1, onProject, onFork);
+    rows[name] = { 'project ms': project, 'fork ms': fork, ...rest };
+  }
+  report(browser, 'A suite on a fork, with its landing', rows);
   await twins.close();
 });

@@ -1,3 +1,4 @@
+import { newCause } from '../../src/fs/journal';
 import { connectSandbox } from '../../src/shell/connect';
 import { hostRuntimes } from '../../src/runtime/host/host';
 import { projectOn, writeFiles } from '../../src/shell/project.fixture';
@@ -17,10 +18,23 @@ export async function openProject(npmRegistry: string) {
       return writeFiles(project.workspace, Object.fromEntries(decoded));
     },
     read: project.text,
-    async run(line: string, cwd: string) {
+    /** @param onFork Rehearses it on a fork, which then lands. */
+    async run(line: string, cwd: string, onFork = false) {
       running = new AbortController();
       const start = performance.now();
-      const result = await project.run(line, { cwd, timeoutMs: 100_000, signal: running.signal });
+      const branch = onFork ? project.workspace.fork() : project.workspace;
+      const settings = {
+        cwd,
+        branch,
+        isRehearsal: onFork,
+        timeoutMs: 100_000,
+        signal: running.signal,
+      };
+      const result = await project.run(line, settings);
+      if (onFork) {
+        await branch.land(branch.diff(), newCause(line));
+        await project.sandbox.mount(branch).land();
+      }
       return { ...result, ms: performance.now() - start };
     },
     stop: () => running.abort(),

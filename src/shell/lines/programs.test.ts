@@ -435,6 +435,24 @@ describe('on WebContainer', () => {
     expect(paths()).toEqual([]);
   });
 
+  test('typing stays when a job formats the version that it read before', async () => {
+    const script = `const fs = require('fs');
+      const text = fs.readFileSync('f', 'utf8').replace('one', 'ONE');
+      fs.writeFileSync('read', '');
+      setInterval(() => fs.existsSync('go') && process.exit(fs.writeFileSync('f', text)), 10);`;
+    const { run, write, text, paths, sandbox } = await open({
+      'format.js': script,
+      f: 'one\n2\n3\n',
+    });
+    await run('node format.js &');
+    await eventually(() => expect(paths()).toContain('read'));
+    await write({ f: 'one\n2\n3 typed\n' });
+    await sandbox.sync();
+    await write({ f: 'one\n2\n3 typed more\n', go: '' });
+    await sandbox.jobs.exitCodeOf(101);
+    expect(await text('f')).toBe('ONE\n2\n3 typed more\n');
+  });
+
   test('no program is rehearsed, and no package is removed by a rehearsal', async () => {
     const { run, workspace, sandbox } = await open();
     await run(`node -e "fs.mkdirSync('node_modules')"`);

@@ -15,6 +15,7 @@ import {
   type Mount,
 } from '../../runtime/port';
 import { bytesOf, EMPTY_TEMP, tempEntryOf, type TempVolume } from '../files/temp';
+import { ReplacedVersions } from './replaced-versions';
 import { Turns, type TurnTaker } from './turns';
 
 const MEGABYTE = 2 ** 20;
@@ -47,6 +48,8 @@ export class Mirror<M extends Mount = Mount> {
   private readonly turns: Turns<Writer> | null;
   /** With turns: the group that the files were last shown to. */
   private shownTo: Writer | undefined;
+  /** With turns: what edits have replaced under the jobs. */
+  private readonly replaced = new ReplacedVersions();
   private project = EMPTY_TREE;
   private temp = EMPTY_TEMP;
   private readonly queue = new Queue();
@@ -104,11 +107,19 @@ export class Mirror<M extends Mount = Mount> {
 
   private async passTurn(): Promise<void> {
     const last = this.shownTo;
-    this.shownTo = this.turns?.current;
+    const next = (this.shownTo = this.turns?.current);
+    const before = this.project;
     try {
       await this.take(last);
     } finally {
-      if (this.shownTo) await this.show(this.shownTo.mount);
+      const taken = this.project;
+      if (next) await this.show(next.mount);
+      // A version that a job wrote itself may never have reached the branch.
+      const edits = diffTrees(taken, this.project).filter(
+        ({ path }) => lookup(taken, path) === lookup(before, path),
+      );
+      if (next?.isLasting && next.mount === last?.mount) this.replaced.note(edits);
+      else this.replaced.clear();
     }
   }
 
@@ -131,7 +142,16 @@ export class Mirror<M extends Mount = Mount> {
     this.project = draft.tree;
     if (temp.length > 0) this.temp = withEntries(tempBefore, temp);
     group?.mount.temp.apply(diffTrees(tempBefore, this.temp));
-    await group?.landTaken(draft.changeSet(), rewritten);
+    if (!group) return;
+    const changeSet = draft.changeSet();
+    for (const change of this.turns ? changeSet.changes : []) {
+      const written = change.after?.kind === 'file' && changeSet.contents.get(change.after.hash);
+      const base = written && (await this.replaced.baseOf(change, written, group.mount.branch));
+      if (!base) continue;
+      group.mount.noteRead(group.id, change.path, base);
+      rewritten.add(change.path);
+    }
+    await group.landTaken(changeSet, rewritten);
   }
 
   private async show({ branch, temp }: Source): Promise<void> {
