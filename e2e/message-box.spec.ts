@@ -30,6 +30,17 @@ function giveImage(page: Page, width: number, height: number, how = 'paste') {
   );
 }
 
+/** How many images each stored draft has. */
+function keptImages(page: Page) {
+  return page.evaluate(async () => {
+    const result = (request) =>
+      new Promise((done) => (request.onsuccess = () => done(request.result)));
+    const database = await result(indexedDB.open('sandlark-drafts'));
+    const drafts = await result(database.transaction('images').objectStore('images').getAll());
+    return drafts.map(({ images }) => images.length);
+  });
+}
+
 test('a message carries mentioned files, a skill and images, but nothing that a rule guards', async ({
   app,
   page,
@@ -59,6 +70,9 @@ test('a message carries mentioned files, a skill and images, but nothing that a 
       .getByRole('img', { name: /^Image/ })
       .evaluateAll((all: HTMLImageElement[]) => all.map((image) => image.naturalWidth));
   await app.button('Remove image 2').click();
+  await expect.poll(() => keptImages(page)).toEqual([2]);
+  await page.reload();
+  await expect.poll(widths).toEqual([1568, 40]);
 
   model.script(say('Seen.'));
   await app.button('Send').click();
@@ -76,6 +90,7 @@ test('a message carries mentioned files, a skill and images, but nothing that a 
   await page.reload();
   await expect(app.transcript.getByRole('button', { name: '.env not sent' })).toBeVisible();
   await expect.poll(widths).toEqual([1568, 40]);
+  expect(await keptImages(page)).toEqual([]);
 
   const picker = page.waitForEvent('filechooser');
   await app.button('Attach an image').click();

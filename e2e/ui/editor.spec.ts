@@ -174,3 +174,31 @@ test('an import shows its progress, and cancelling it leaves no project @extende
   await expect(app.button('Take the tour')).toBeVisible();
   await expect(app.button('Projects')).toBeHidden();
 });
+
+test('undo and redo outlast a change to the phone layout and back @extended', async ({
+  app,
+  page,
+}) => {
+  await app.open({ 'a.txt': 'one\r\n' });
+  await openFile(page, 'a.txt');
+  await page.keyboard.type('two ');
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(page.getByRole('tablist', { name: 'Panes' })).toBeVisible();
+  await editorOf(page).press('Control+z');
+  await expect(editorOf(page)).toHaveText('one');
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await expect(page.getByRole('tablist', { name: 'Panes' })).toBeHidden();
+  await editorOf(page).press('Control+y');
+  await expect(editorOf(page)).toHaveText('two one');
+  expect(await app.files()).toEqual({ 'a.txt': 'two one\r\n' });
+});
+
+test('typing keeps a stray byte in UTF-8, on its own line too @extended', async ({ app, page }) => {
+  const file = (end) => Buffer.concat([Buffer.from('→ é'), Buffer.of(0x93), Buffer.from(end)]);
+  await app.open({ 'a.txt': file('\n') });
+  await openFile(page, 'a.txt');
+  await expect(page.getByText('UTF-8', { exact: true })).toBeVisible();
+  await page.keyboard.press('End');
+  await page.keyboard.type('x二');
+  expect(Buffer.from(unzipSync(await app.exportZip())['a.txt'])).toEqual(file('x二\n'));
+});

@@ -35,12 +35,12 @@ export type ExportRequest =
   | { readonly kind: 'patch'; readonly paths: readonly string[] };
 
 export interface ProjectCommands {
-  /** The most recently changed first. */
+  /** The most recently changed first. Conversations that have no project come last, under `NO_PROJECT`. */
   describeProjects(): Promise<readonly ProjectDetails[]>;
   renameProject(id: string, name: string): Promise<void>;
   deleteProject(id: string): Promise<void>;
-  /** A `projectId` of `null` is for a conversation that was held with no project open. */
-  deleteConversation(projectId: string | null, id: string): Promise<void>;
+  renameConversation(projectId: string, id: string, title: string): Promise<void>;
+  deleteConversation(projectId: string, id: string): Promise<void>;
   /** Makes this tab the open project's writer, and the tab that was one read-only. */
   takeOver(): Promise<void>;
 

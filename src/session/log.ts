@@ -12,9 +12,6 @@ import { sessionEventSchema, type EventBody, type SessionEvent } from './events'
  */
 export const LOG_FORMAT = 3;
 
-/** Stands for the project's id in a conversation held with no project open. */
-export const NO_PROJECT = 'none';
-
 const stampSchema = z.object({ format: z.number() });
 
 const conversationSchema = z.object({ id: z.string(), title: z.string(), startedAt: z.number() });
@@ -33,7 +30,18 @@ export async function listConversations(
     .sort((a, b) => b.startedAt - a.startedAt);
 }
 
-interface ConversationKey {
+export async function renameConversation(
+  database: Database,
+  { projectId, id }: ConversationKey,
+  title: string,
+): Promise<void> {
+  const key = `conversation/${projectId}/${id}`;
+  const record = conversationSchema.safeParse(await database.get(key)).data;
+  if (!record) throw new Error('That conversation has been deleted.');
+  await database.put([[key, { ...record, title }]]);
+}
+
+export interface ConversationKey {
   readonly projectId: string;
   readonly id: string;
 }

@@ -1,9 +1,12 @@
 import type { SessionEvent } from '../session/events';
 import type { LiveState, Notice, PartialReply } from '../protocol/protocol';
+import { lengthOf } from '../agent/models/model';
 import { withoutMiddle } from '../agent/pipeline/bounds';
 
 /** Streams reach the page in batches, at about the rate at which it can draw them. */
 const BATCH_MS = 30;
+/** A reply is sent whole each time, and the page takes longer over a long one, so that is sent less often. */
+const REPLY_CHARACTERS_PER_MS = 300;
 const MAX_BATCH_LENGTH = 50_000;
 
 /** Tells the page what happens, in order, without flooding it. */
@@ -39,7 +42,8 @@ export class Notices {
   /** @param agent The sub-agent that is replying, if not the main agent. */
   reply(reply: PartialReply, agent?: string): void {
     this.pendingState = { ...this.pendingState, ...this.withReply(reply, agent) };
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    const waitMs = Math.max(BATCH_MS, lengthOf(reply) / REPLY_CHARACTERS_PER_MS);
+    this.timer ??= setTimeout(() => this.flush(), waitMs);
   }
 
   output(callId: string, text: string): void {

@@ -6,11 +6,13 @@ import { ProjectLock } from '../store/lock';
 import { Project } from '../store/project';
 import { removeProject } from '../store/space';
 import { EMPTY_TREE } from '../fs/tree';
-import { appendOnly, listConversations, NO_PROJECT } from '../session/log';
+import { appendOnly, listConversations } from '../session/log';
+import { NO_PROJECT } from '../session/no-project';
 import type { ProjectSource, Skipped } from '../protocol/protocol';
 import type { App } from './app';
 import type { Conversation } from './conversations/conversation';
 import { Conversations } from './conversations/conversations';
+import { moveConversation } from './conversations/move';
 import { Knowledge } from '../agent/knowledge/knowledge';
 import { connectModel, type KnownLimits } from '../agent/models/connect';
 import type { Model } from '../agent/models/model';
@@ -74,6 +76,8 @@ export class Studio {
       // Storing a large project takes seconds, and cannot be stopped part-way.
       if (progress.signal.aborted) await removeProject(this.app.database, id);
       progress.signal.throwIfAborted();
+      // A tour and a fork bring conversations of their own.
+      if (source.kind !== 'tour' && source.kind !== 'session') await this.bringConversation(id);
       await this.openProject(id);
       return files.skipped ?? [];
     });
@@ -83,6 +87,10 @@ export class Studio {
   async openProject(id: string, conversationId?: string): Promise<void> {
     if (this.projectId === id)
       return conversationId ? this.openConversation(conversationId) : undefined;
+    if (id === NO_PROJECT) {
+      await this.leave();
+      return this.enter(null, null, conversationId ?? crypto.randomUUID());
+    }
     const lock = new ProjectLock(this.app.database, id);
     lock.onHandover = () => this.whileOpen(lock, () => this.load(lock, this.conversations.shownId));
     lock.onWritten = this.follower(lock);
@@ -130,6 +138,16 @@ export class Studio {
       projects: await listProjects(database),
       project: this.open?.project.record ?? null,
     });
+  }
+
+  /** A conversation that was begun with no project goes on in the one that is made from it. */
+  private async bringConversation(projectId: string): Promise<void> {
+    const { conversations } = this;
+    const id = conversations.shownId;
+    if (this.open || !id || !conversations.shown?.log.events.length) return;
+    await conversations.discard(id);
+    // Where it cannot be moved, it is still listed under No project.
+    await moveConversation(this.app.database, id, projectId).catch(this.report);
   }
 
   /** Reads the project afresh, to write to if the lock is held. What is open stays if that fails. */

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { listen } from '../../../e2e/support/loopback';
-import { call, say } from '../../../e2e/support/model-server';
+import { call, framed, say } from '../../../e2e/support/model-server';
 import { scriptedModel } from '../agent.fixture';
 import { listModels } from './catalogue';
 import { plainModel } from './connect';
@@ -18,6 +18,25 @@ async function serverThat(handler: Parameters<typeof listen>[0]) {
   onTestFinished(server.close);
   return { baseUrl: `${server.origin}/v1` };
 }
+
+test.each([
+  ['text', () => ({ content: 'again '.repeat(2000) })],
+  ['reasoning', () => ({ reasoning: 'again '.repeat(2000) })],
+  ['a call', () => ({ tool_calls: [{ index: 0, function: { arguments: 'a'.repeat(9000) } }] })],
+  ['calls', (index) => ({ tool_calls: [{ index, id: `c${index}`, function: { name: 'glob' } }] })],
+])('a reply that is %s without end is cut off, and its connection closed', async (_, deltaAt) => {
+  const closed = Promise.withResolvers();
+  const server = await serverThat((_request, response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.on('close', closed.resolve);
+    (function more(index) {
+      const event = framed({ choices: [{ delta: deltaAt(index) }] });
+      response.write(event, (error) => error || setImmediate(more, index + 1));
+    })(0);
+  });
+  await expect(ask(settingsFor(server))).rejects.toThrow('had no end');
+  await closed.promise;
+});
 
 test('a base URL and a key work as people paste them', async () => {
   const server = await scriptedModel(say('Hi'), say('Hi'));

@@ -129,6 +129,11 @@ export function silentStream(seconds: number, { host }: Endpoint): TransientErro
   return new TransientError(cause, `${cause}. Check the server, then send a message to carry on.`);
 }
 
+export function endlessReply({ host }: Endpoint): ModelError {
+  const message = `The reply from ${host} had no end, so it was cut off and none of its calls ran. Ask again, or choose another model.`;
+  return new ModelError('other', message);
+}
+
 export function filtered({ host }: Endpoint): ModelError {
   const message = `${host} withheld the rest of the reply under its content policy. Reword the request, or choose another model.`;
   return new ModelError('other', message);

@@ -45,6 +45,11 @@ export interface ModelReply extends PartialReply {
   readonly usage?: Usage;
 }
 
+/** In characters, with its reasoning and its calls. */
+export function lengthOf({ text, reasoning, calls }: PartialReply): number {
+  return calls.reduce((sum, call) => sum + call.arguments.length, text.length + reasoning.length);
+}
+
 /** The request does not fit the model's window. A shorter one may. */
 export class ContextOverflowError extends Error {
   constructor(

@@ -1,14 +1,24 @@
 import { APIConnectionError, APIError } from 'openai';
 import { ZodError } from 'zod';
+import type { PartialReply } from '../../protocol/protocol';
 import type { ModelSettings } from '../../settings/settings';
 import { clientFor, endpointOf, Refusal, type Endpoint } from './endpoint';
 import * as failures from './failures';
-import type { Extra, Message, Model, ModelReply, ModelRequest } from './model';
+import {
+  lengthOf,
+  type Extra,
+  type Message,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+} from './model';
 import { connectionFailure, lostConnection } from './connection-failure';
 import { Silence } from './silence';
 import { StreamError, type Wire } from './wire';
 
 const SILENCE_SECONDS = 120;
+/** Beyond any model's output limit. A server that sets none can repeat itself for ever. */
+const MAX_REPLY = { characters: 600_000, calls: 500 };
 const NO_IMAGES = '\n\n[An image was left out here: this model takes none. Tell the user so.]';
 const REFUSES_IMAGES = /image|vision|multi-?modal|content must be a string/i;
 
@@ -84,7 +94,9 @@ class Line {
       for await (const event of await events) {
         seen.isStream = true;
         assembler.add(event);
-        request.onProgress(assembler.reply());
+        const reply = assembler.reply();
+        if (isEndless(reply)) break;
+        request.onProgress(reply);
       }
     } catch (error) {
       if (!silence.signal.aborted) this.throwUnlessDropped(error);
@@ -93,6 +105,7 @@ class Line {
     }
     // The SDK ends a stream silently both when it is stopped and when the server just hangs up.
     request.signal.throwIfAborted();
+    if (isEndless(assembler.reply())) throw failures.endlessReply(endpoint);
 
     const { finish } = assembler;
     if (finish === 'filtered') throw failures.filtered(endpoint);
@@ -138,6 +151,10 @@ class Line {
     if (!message.images?.length || !this.refused.has('images')) return message;
     return { ...message, text: message.text + NO_IMAGES, images: [] };
   }
+}
+
+function isEndless(reply: PartialReply): boolean {
+  return lengthOf(reply) > MAX_REPLY.characters || reply.calls.length > MAX_REPLY.calls;
 }
 
 /** A bad key, an overflow or a rate limit is about the whole request, whatever words it uses. */

@@ -9,7 +9,8 @@ import { readProjectRecord } from '../../store/catalog';
 import type { Database, KeyValue } from '../../store/database';
 import { journalRecord } from '../../store/journal';
 import { sessionEventSchema, type SessionEvent } from '../events';
-import { conversationRecords, listConversations, NO_PROJECT } from '../log';
+import { conversationRecords, listConversations } from '../log';
+import { NO_PROJECT } from '../no-project';
 import { entriesOfTurns } from './turn-entries';
 
 const checkpointSchema = z.object({

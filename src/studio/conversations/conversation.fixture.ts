@@ -19,6 +19,7 @@ import type { Settings } from '../../settings/settings';
 import { NO_WEB_SETTINGS } from '../../settings/web';
 import { ONCE, scriptedModel } from '../../agent/agent.fixture';
 import { Conversation } from './conversation';
+import { openQueueStore } from './message-queue';
 import { Knowledge } from '../../agent/knowledge/knowledge';
 import { connectModel } from '../../agent/models/connect';
 import { Notices } from '../notices';
@@ -80,6 +81,7 @@ export async function conversationOver(
       settings: () => settings,
     },
     log,
+    await openQueueStore(database, { projectId: 'fixture', id: crypto.randomUUID() }),
     notices,
     () => connectModel(settings.model),
   );

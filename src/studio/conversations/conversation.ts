@@ -6,7 +6,7 @@ import type { OutgoingMessage, TurnOptions } from '../../session/content/message
 import { settleProposal } from '../../agent/turn/dry-run';
 import { Approvals } from '../../agent/gate/approvals';
 import { Grants } from '../../agent/gate/grants';
-import { MessageQueue } from './message-queue';
+import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
 import { compact, runTurn } from '../../agent/turn/run';
 import { Turn, type ProjectScope, type ProjectServices } from '../../agent/turn/turn';
@@ -29,12 +29,14 @@ export class Conversation {
   constructor(
     readonly scope: ProjectScope,
     readonly log: SessionLog,
+    queued: QueueStore,
     readonly notices: Notices,
     readonly model: () => Promise<Model>,
   ) {
     this.grants = new Grants((grants) => notices.state({ grants }));
     this.approvals = new Approvals((approval) => notices.state({ approval }));
     this.queue = new MessageQueue(
+      queued,
       (message) => this.send(message),
       (queue) => notices.state({ queue }),
     );
@@ -47,10 +49,7 @@ export class Conversation {
 
   /** Resolves once the message is in the log or, during a turn, in the queue. The turn runs on. */
   async send(message: OutgoingMessage): Promise<void> {
-    if (this.turn) {
-      this.queue.add(message);
-      return;
-    }
+    if (this.turn) return this.queue.add(message);
     this.queue.release();
     await this.start(() => this.scope.knowledge.eventFor(message), message.options, message.text);
   }

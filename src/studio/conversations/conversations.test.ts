@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
-import { listConversations, NO_PROJECT, SessionLog } from '../../session/log';
+import { listConversations, SessionLog } from '../../session/log';
+import { NO_PROJECT } from '../../session/no-project';
 import { scriptedModel } from '../../agent/agent.fixture';
 import { studioOver } from '../studio.fixture';
 
@@ -112,4 +113,70 @@ test('a window learned from an overflow holds for later turns', async () => {
   await page.turn('One', [read, overflow, say('First')]);
   await page.turn('Two', [read, say('Second')]);
   expect(JSON.stringify(model.requests.at(-1)).length).toBeLessThan(8000 * 4);
+});
+
+const HANGING = { text: 'Wait', finish: 'hang' };
+const queued = (page) => page.state.queue.map(({ message }) => message.text);
+const said = (page) => page.entries('message').map(({ event }) => event.text);
+
+test('queued messages outlast a reload and a change of project, held, until they are sent', async () => {
+  const page = await studioOver({}, await scriptedModel());
+  const { projectId } = page.studio;
+  const image = { mediaType: 'image/png', data: 'AAAA' };
+  await page.send('One', [HANGING]);
+  await page.commands.send('Two', { plan: true, dryRun: false }, [image]);
+  for (const text of ['Three', 'Four']) await page.send(text, []);
+  await page.commands.unqueue(page.state.queue[1].id);
+  await page.until(() => page.state.reply);
+
+  await page.commands.createProject({ kind: 'empty' });
+  expect(queued(page)).toEqual([]);
+  await page.commands.openProject(projectId);
+  expect(queued(page)).toEqual(['Two', 'Four']);
+  await page.load();
+  expect(page.state).toMatchObject({ busy: false });
+  expect(await page.commands.unqueue(page.state.queue[0].id)).toEqual({
+    text: 'Two',
+    options: { plan: true, dryRun: false },
+    images: [image],
+  });
+
+  await page.send('Five', [say('Yes'), say('Yes')]);
+  await page.until(() => !page.state.busy && said(page).length === 3);
+  await page.load();
+  expect([said(page), queued(page)]).toEqual([['One', 'Five', 'Four'], []]);
+});
+
+test('a conversation begun with no project goes on in the one that is made from it', async () => {
+  const page = await studioOver({}, await scriptedModel());
+  await page.commands.openProject(NO_PROJECT);
+  await page.send('Plan a site', [HANGING]);
+  await page.send('Later', []);
+  await page.until(() => page.state.reply);
+  await page.commands.renameConversation(NO_PROJECT, page.state.conversationId, ' My  site ');
+  await page.commands.createProject({ kind: 'empty' });
+  expect([said(page), queued(page)]).toEqual([['Plan a site'], ['Later']]);
+  expect(page.state.conversations).toMatchObject([{ title: 'My site' }]);
+  expect(
+    (await page.database.keys('')).filter((key) =>
+      key.includes(`/none/${page.state.conversationId}`),
+    ),
+  ).toEqual([]);
+
+  await page.commands.unqueue(page.state.queue[0].id);
+  await page.turn('Make it', [write('a'), say('Made')]);
+  await page.commands.restore(page.entries('message')[0].id, 'both');
+  expect(await page.files()).toEqual({});
+});
+
+test('a conversation with no project is listed, and opens, after another project was opened', async () => {
+  const page = await studioOver({}, await scriptedModel());
+  const { projectId } = page.studio;
+  await page.commands.openProject(NO_PROJECT);
+  await page.turn('A question', [say('An answer')]);
+  await page.commands.openProject(projectId);
+  const { id, name, conversations } = (await page.commands.describeProjects()).at(-1);
+  expect(name).toBe('No project');
+  await page.commands.openProject(id, conversations[0].id);
+  expect([page.state.project, said(page)]).toEqual([null, ['A question']]);
 });

@@ -7,6 +7,7 @@ import type { ProjectScope } from '../../agent/turn/turn';
 import type { Notices } from '../notices';
 import { Conversation } from './conversation';
 import { ConversationNotices } from './conversation-notices';
+import { openQueueStore } from './message-queue';
 import { pastMessages } from '../../agent/knowledge/archive';
 import { findMessages } from '../../agent/knowledge/find-messages';
 import { KnownLimits } from '../../agent/models/connect';
@@ -105,12 +106,12 @@ export class Conversations {
   private async load(id: string): Promise<OpenConversation> {
     const line = new ConversationNotices(this.notices, () => this.noteActivity());
     const { notices } = line;
-    const log = await SessionLog.open(this.database, { projectId: this.projectId, id }, (event) =>
-      notices.event(event),
-    );
+    const key = { projectId: this.projectId, id };
+    const log = await SessionLog.open(this.database, key, (event) => notices.event(event));
+    const queued = await openQueueStore(this.database, key);
     const known = new KnownLimits();
     const model = (): Promise<Model> => this.model(known);
-    const conversation = new Conversation(this.scope, log, notices, model);
+    const conversation = new Conversation(this.scope, log, queued, notices, model);
     const opened = { id, line, conversation };
     this.open.set(id, opened);
     return opened;

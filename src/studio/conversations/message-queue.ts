@@ -1,14 +1,57 @@
-import type { OutgoingMessage, QueuedMessage } from '../../session/content/message';
+import { z } from 'zod';
+import { timestamp } from '../../base/clock';
+import {
+  imageSchema,
+  type OutgoingMessage,
+  type QueuedMessage,
+} from '../../session/content/message';
+import type { ConversationKey } from '../../session/log';
+import type { Database } from '../../store/database';
 
-/** A conversation's messages that wait for its turn to end. */
+/** A stored format: add to it, never change it. */
+const queuedSchema = z.object({
+  id: z.string(),
+  message: z.object({
+    text: z.string(),
+    options: z.object({ plan: z.boolean(), dryRun: z.boolean() }),
+    images: z.array(imageSchema),
+  }),
+});
+
+/** Where a conversation's waiting messages outlast the page. */
+export interface QueueStore {
+  /** Those that an earlier visit left, the oldest first. */
+  readonly left: readonly QueuedMessage[];
+  add(queued: QueuedMessage): Promise<void>;
+  remove(id: string): Promise<void>;
+}
+
+export async function openQueueStore(
+  database: Database,
+  { projectId, id }: ConversationKey,
+): Promise<QueueStore> {
+  const prefix = `queue/${projectId}/${id}/`;
+  const stored = await database.list(prefix);
+  return {
+    left: stored.flatMap((record) => queuedSchema.safeParse(record).data ?? []),
+    add: (queued) => database.put([[prefix + queued.id, queued]]),
+    remove: (queuedId) => database.put([], [prefix + queuedId]),
+  };
+}
+
+/** A conversation's messages that wait for its turn to end. Each is stored until it is in the log. */
 export class MessageQueue {
-  private isHeld = false;
+  /** Nothing that an earlier visit left starts by itself. */
+  private isHeld = true;
   private messages: readonly QueuedMessage[] = [];
 
   constructor(
+    private readonly store: QueueStore,
     private readonly send: (message: OutgoingMessage) => Promise<void>,
     private readonly onChange: (messages: readonly QueuedMessage[]) => void,
-  ) {}
+  ) {
+    if (store.left.length > 0) this.set(store.left);
+  }
 
   get isEmpty(): boolean {
     return this.messages.length === 0;
@@ -23,29 +66,50 @@ export class MessageQueue {
     this.isHeld = false;
   }
 
-  add(message: OutgoingMessage): void {
+  /** Rejects, and leaves the message with the caller, if it cannot be stored. */
+  async add(message: OutgoingMessage): Promise<void> {
     // A hold is about what was typed before it.
     if (this.isEmpty) this.release();
-    this.set([...this.messages, { id: crypto.randomUUID(), message }]);
+    const queued = { id: String(timestamp()), message };
+    // It waits in line at once, or the turn could end without seeing it.
+    this.set([...this.messages, queued]);
+    await this.store.add(queued).catch((error: unknown) => {
+      if (this.drop(queued)) throw error;
+    });
   }
 
   /** `null` if it has been sent by now. */
-  take(id: string): OutgoingMessage | null {
-    const taken = this.messages.find((queued) => queued.id === id);
-    this.set(this.messages.filter((queued) => queued !== taken));
-    return taken?.message ?? null;
+  async take(id: string): Promise<OutgoingMessage | null> {
+    const queued = this.messages.find((each) => each.id === id);
+    if (!queued) return null;
+    await this.handOver(queued, () => this.store.remove(id));
+    return queued.message;
   }
 
-  /** Sends the oldest, unless the queue is held. One that is not taken goes back. */
+  /** Sends the oldest, unless the queue is held. */
   async advance(): Promise<void> {
-    const [next, ...rest] = this.messages;
+    const [next] = this.messages;
     if (!next || this.isHeld) return;
-    this.set(rest);
-    await this.send(next.message).catch((error: unknown) => {
+    await this.handOver(next, () => this.send(next.message));
+    await this.store.remove(next.id);
+  }
+
+  /** Takes a message out of line for `work`. If that fails, it goes back and the queue is held. */
+  private async handOver(queued: QueuedMessage, work: () => Promise<void>): Promise<void> {
+    const place = this.messages.indexOf(queued);
+    this.drop(queued);
+    await work().catch((error: unknown) => {
       this.hold();
-      this.set([next, ...this.messages]);
+      this.set(this.messages.toSpliced(place, 0, queued));
       throw error;
     });
+  }
+
+  /** Whether it was still in line. */
+  private drop(queued: QueuedMessage): boolean {
+    const wasWaiting = this.messages.includes(queued);
+    this.set(this.messages.filter((each) => each !== queued));
+    return wasWaiting;
   }
 
   private set(messages: readonly QueuedMessage[]): void {

@@ -4,7 +4,6 @@ import type { Queue } from '../../base/queue';
 import type { ProjectCommands } from '../../protocol/projects';
 import type { OpenProject } from './open-project';
 import { newCause } from '../../fs/journal';
-import { NO_PROJECT } from '../../session/log';
 import type { Studio } from '../studio';
 import { Library } from './library';
 
@@ -18,8 +17,10 @@ export function projectCommands(
     describeProjects: () => library().describe(),
     renameProject: (id, name) => moves.run(() => library().rename(id, name)),
     deleteProject: (id) => moves.run(() => library().delete(id)),
+    renameConversation: (projectId, id, title) =>
+      moves.run(() => library().renameConversation(projectId, id, title)),
     deleteConversation: (projectId, id) =>
-      moves.run(() => library().deleteConversation(projectId ?? NO_PROJECT, id)),
+      moves.run(() => library().deleteConversation(projectId, id)),
     takeOver: () => moves.run(() => studio().takeOver()),
 
     changeFiles(operation) {

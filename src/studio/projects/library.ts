@@ -4,7 +4,8 @@ import { ProjectLock } from '../../store/lock';
 import { Project } from '../../store/project';
 import { removeConversation, removeProject, sizeOfProject } from '../../store/space';
 import { migrate } from '../../session/history/migration';
-import { listConversations, NO_PROJECT } from '../../session/log';
+import { listConversations, renameConversation } from '../../session/log';
+import { NO_PROJECT } from '../../session/no-project';
 import type { ProjectDetails } from '../../protocol/projects';
 import type { Studio } from '../studio';
 
@@ -16,7 +17,10 @@ export class Library {
 
   async describe(): Promise<ProjectDetails[]> {
     const { database } = this.studio.app;
-    const details = (await listProjects(database)).map(async ({ id, name, changedAt }) => ({
+    const [latest] = await listConversations(database, NO_PROJECT);
+    const outside = latest && { id: NO_PROJECT, name: 'No project', changedAt: latest.startedAt };
+    const rows = [...(await listProjects(database)), ...(outside ? [outside] : [])];
+    const details = rows.map(async ({ id, name, changedAt }) => ({
       id,
       name,
       changedAt,
@@ -27,12 +31,17 @@ export class Library {
   }
 
   async rename(id: string, written: string): Promise<void> {
-    const name = written.trim().replace(/\s+/g, ' ');
-    if (name === '' || name.length > MAX_NAME_LENGTH) {
-      throw new Error(`A project's name has 1 to ${MAX_NAME_LENGTH} characters.`);
-    }
+    const name = nameFrom(written);
     await this.holding(id, async (database) => (await this.project(database, id)).rename(name));
     await this.studio.announceProjects();
+  }
+
+  async renameConversation(projectId: string, id: string, written: string): Promise<void> {
+    const title = nameFrom(written);
+    await this.holding(projectId, (database) =>
+      renameConversation(database, { projectId, id }, title),
+    );
+    await this.studio.conversations.announce();
   }
 
   async delete(id: string): Promise<void> {
@@ -88,4 +97,10 @@ export class Library {
       if (lock !== current) lock.release();
     }
   }
+}
+
+function nameFrom(written: string): string {
+  const name = written.trim().replace(/\s+/g, ' ');
+  if (name !== '' && name.length <= MAX_NAME_LENGTH) return name;
+  throw new Error(`A name has 1 to ${MAX_NAME_LENGTH} characters.`);
 }

@@ -13,7 +13,7 @@ export async function readSource(
   switch (source.kind) {
     case 'zip': {
       const { importArchive } = await import('../../archive/archive');
-      const name = source.file.name.replace(/\.(zip|tgz|tar|tar\.gz)$/i, '') || 'project';
+      const name = source.file.name.replace(/\.(zip|t[gx]z|tar(\.[gx]z)?)$/i, '') || 'project';
       return { ...(await withCheckout(await importArchive(source.file, options), options)), name };
     }
     case 'starter': {

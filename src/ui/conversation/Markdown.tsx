@@ -9,6 +9,9 @@ const PLUGINS = [remarkGfm];
 /** Up to this length, a section parses in less time than a frame takes. */
 const QUICK_LENGTH = 4000;
 
+/** A longer reply is a model that repeats itself. Parsing all of it would hold the page up for many seconds. */
+const MAX_PARSED_LENGTH = 60_000;
+
 /** A relative address would lead into this app, and other schemes can run code. */
 function safeUrl(url: string): string | null {
   return /^(https?:\/\/|mailto:)/i.test(url) ? url : null;
@@ -66,5 +69,15 @@ function Section({ text }: { readonly text: string }): ReactNode {
 
 /** Untrusted Markdown. HTML in it is shown as text. */
 export function Markdown({ text }: { readonly text: string }): ReactNode {
-  return sectionsOf(text).map((section, index) => <Section key={index} text={section} />);
+  const sections = sectionsOf(text.slice(0, MAX_PARSED_LENGTH));
+  if (text.length > MAX_PARSED_LENGTH) sections.pop();
+  const rest = text.slice(sections.reduce((sum, { length }) => sum + length, 0));
+  return (
+    <>
+      {sections.map((section, index) => (
+        <Section key={index} text={section} />
+      ))}
+      {rest && <p className="verbatim">{rest}</p>}
+    </>
+  );
 }

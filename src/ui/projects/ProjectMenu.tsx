@@ -1,5 +1,6 @@
-import { Check, ChevronDown, Compass, Folder, FolderCog } from 'lucide-react';
+import { Check, ChevronDown, Compass, Folder, FolderCog, FolderX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { NO_PROJECT } from '../../session/no-project';
 import { Menu, MenuItem, MenuSeparator } from '../controls/Menu';
 import { useAgent, usePage } from '../page/context';
 import { OPENERS, SESSION_FILE, STARTERS, type Source } from './sources';
@@ -39,6 +40,11 @@ export function ProjectMenu(): ReactNode {
       <MenuItem icon={FolderCog} onSelect={() => page.projects.update({ dialog: 'projects' })}>
         Manage projects
       </MenuItem>
+      {project && (
+        <MenuItem icon={FolderX} onSelect={() => actions.openProject(NO_PROJECT)}>
+          Close project
+        </MenuItem>
+      )}
       <MenuSeparator />
       {[...OPENERS, SESSION_FILE].map(itemOf)}
       <MenuSeparator />

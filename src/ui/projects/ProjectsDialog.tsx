@@ -2,6 +2,7 @@ import { ChevronRight, MessageSquare, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import type { ProjectDetails } from '../../protocol/projects';
+import { NO_PROJECT } from '../../session/no-project';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';
@@ -75,8 +76,9 @@ interface RowProps {
 function ProjectRow({ project, attempt }: RowProps): ReactNode {
   const { actions, commands, projects } = usePage();
   const { id, name, size, changedAt, conversations } = project;
-  const isOpen = useAgent((agent) => agent.project?.id === id);
-  const [isUnfolded, setIsUnfolded] = useState(isOpen);
+  const isOpen = useAgent((agent) => (agent.project?.id ?? NO_PROJECT) === id);
+  const isProject = id !== NO_PROJECT;
+  const [isUnfolded, setIsUnfolded] = useState(isOpen || !isProject);
   const [isRenaming, setIsRenaming] = useState(false);
 
   function open(conversationId?: string): void {
@@ -93,15 +95,6 @@ function ProjectRow({ project, attempt }: RowProps): ReactNode {
     if (isSure && (await attempt(() => commands.deleteProject(id)))) {
       forgetEditor(id, localStorage);
     }
-  }
-
-  async function deleteConversation(conversationId: string, title: string): Promise<void> {
-    const isSure = await projects.confirm({
-      title: 'Delete this conversation?',
-      text: `"${title}" and its restore points are removed. The files stay as they are. This cannot be undone.`,
-      action: 'Delete',
-    });
-    if (isSure) await attempt(() => commands.deleteConversation(id, conversationId));
   }
 
   return (
@@ -137,29 +130,82 @@ function ProjectRow({ project, attempt }: RowProps): ReactNode {
             Open
           </button>
         )}
-        <IconButton icon={Pencil} label={`Rename ${name}`} onClick={() => setIsRenaming(true)} />
-        <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => void deleteProject()} />
+        {isProject && (
+          <>
+            <IconButton
+              icon={Pencil}
+              label={`Rename ${name}`}
+              onClick={() => setIsRenaming(true)}
+            />
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${name}`}
+              onClick={() => void deleteProject()}
+            />
+          </>
+        )}
       </div>
       {isUnfolded && conversations.length > 0 && (
         <ul className="project-conversations">
-          {conversations.map((conversation) => {
-            const title = conversation.title || UNTITLED;
-            return (
-              <li key={conversation.id}>
-                <button className="button quiet" onClick={() => open(conversation.id)}>
-                  <MessageSquare />
-                  <span className="clipped">{title}</span>
-                </button>
-                <IconButton
-                  icon={Trash2}
-                  label={`Delete ${title}`}
-                  onClick={() => void deleteConversation(conversation.id, title)}
-                />
-              </li>
-            );
-          })}
+          {conversations.map((conversation) => (
+            <ConversationRow
+              key={conversation.id}
+              projectId={id}
+              conversation={conversation}
+              attempt={attempt}
+              onOpen={() => open(conversation.id)}
+            />
+          ))}
         </ul>
       )}
+    </li>
+  );
+}
+
+interface ConversationProps {
+  readonly projectId: string;
+  readonly conversation: ProjectDetails['conversations'][number];
+  readonly attempt: Attempt;
+  readonly onOpen: () => void;
+}
+
+function ConversationRow({
+  projectId,
+  conversation,
+  attempt,
+  onOpen,
+}: ConversationProps): ReactNode {
+  const { commands, projects } = usePage();
+  const [isRenaming, setIsRenaming] = useState(false);
+  const { id } = conversation;
+  const title = conversation.title || UNTITLED;
+
+  async function remove(): Promise<void> {
+    const isSure = await projects.confirm({
+      title: 'Delete this conversation?',
+      text: `"${title}" and its restore points are removed. The files stay as they are. This cannot be undone.`,
+      action: 'Delete',
+    });
+    if (isSure) await attempt(() => commands.deleteConversation(projectId, id));
+  }
+
+  return (
+    <li>
+      {isRenaming ? (
+        <NameField
+          label="Conversation name"
+          initial={title}
+          onSubmit={(written) => attempt(() => commands.renameConversation(projectId, id, written))}
+          onClose={() => setIsRenaming(false)}
+        />
+      ) : (
+        <button className="button quiet" onClick={onOpen}>
+          <MessageSquare />
+          <span className="clipped">{title}</span>
+        </button>
+      )}
+      <IconButton icon={Pencil} label={`Rename ${title}`} onClick={() => setIsRenaming(true)} />
+      <IconButton icon={Trash2} label={`Delete ${title}`} onClick={() => void remove()} />
     </li>
   );
 }
