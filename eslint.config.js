@@ -34,11 +34,11 @@ const PURE_MODULES = [
   'fs/(change-set|errors|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(link|outline|timeline)',
-  'search/file-kinds',
+  'search/(file-kinds|places)',
   'settings/private/fingerprints',
   'preview/address',
   'protocol/(conversation-state|knowledge)',
-  'session/(events|views/[a-z-]+|content/[a-z-]+)',
+  'session/(events|opened|views/[a-z-]+|content/[a-z-]+)',
   'settings/(custom-tools|mcp|providers|rules|settings|tool-credentials|web)',
 ];
 

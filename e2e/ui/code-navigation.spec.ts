@@ -79,6 +79,9 @@ test('finds text, files, symbols and references from the keyboard', async ({ app
   await page.keyboard.press('Shift+F12');
   const references = page.getByRole('region', { name: 'References' });
   await expect(references.getByRole('status')).toHaveText('3 references, matched by name');
+  await editor.goTo('./tools/shop.py:1');
+  await page.keyboard.press('Enter');
+  await expect(references.getByRole('listitem').last()).toHaveText('3def tally():');
 
   await editor.goTo('#report');
   await expect(editor.line).toHaveText('def report():');
@@ -104,6 +107,9 @@ test('shows types and errors in the editor, and hands them to the agent @extende
   const editor = editorOf(page);
   const problems = page.getByRole('region', { name: 'Problems' });
 
+  await editor.goTo('main:1:23');
+  await page.keyboard.press('F12');
+  await expect(editor.text).toContainText('// A cart', SLOW);
   await editor.goTo('main');
   await expect(editor.errors).toHaveText('label', SLOW);
   await editor.text.getByText('total').hover();
@@ -130,7 +136,10 @@ test('shows types and errors in the editor, and hands them to the agent @extende
   await expect(page.getByRole('option', { name: 'toFixed', selected: true })).toBeVisible();
   await page.getByRole('option', { name: 'toFixed' }).click();
   await page.keyboard.press('F12');
-  await expect(page.getByRole('status').filter({ hasText: 'lib.es5.d.ts' })).toBeVisible();
+  await expect(editor.line).toContainText('toFixed(fractionDigits');
+  await expect(editor.text).toHaveAttribute('aria-readonly', 'true');
+  await editor.goTo('/project/src/main.ts(3,99)');
+  await page.keyboard.press('ArrowLeft');
   await page.keyboard.type('()');
   await expect(editor.line).toHaveText('export const label: string = cart.total().toFixed();');
   await expect(editor.errors).toHaveCount(0);

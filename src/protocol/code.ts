@@ -33,8 +33,9 @@ export interface CodeCommands {
   matchPaths(typed: string): Promise<readonly string[]>;
   /** `path` is one file, or `''` for the project. */
   suggestSymbols(typed: string, path: string): Promise<SymbolSuggestions>;
-  /** One that lies in a package or a standard library has no text. */
   definitionsOf(word: Word): Promise<readonly Match[]>;
+  /** The text of a package's file, or of a standard library, in which a definition lies. */
+  readDependency(path: string): Promise<string | undefined>;
   usagesOf(word: Word): Promise<Usages>;
   checkProject(): Promise<CheckReport>;
 

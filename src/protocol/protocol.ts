@@ -21,6 +21,7 @@ import type {
   QueuedMessage,
   TurnOptions,
 } from '../session/content/message';
+import type { Opened } from '../session/opened';
 import type { PreviewCommands } from './preview';
 import type { ProjectCommands, Starter } from './projects';
 import type { Diagnosis, ListedModel } from '../settings/providers';
@@ -200,7 +201,7 @@ export interface Commands
     KnowledgeCommands,
     ToolCommands {
   /** Reopens the last project and conversation. Resolves after their notices. Call it first. */
-  start(settings: Settings): Promise<void>;
+  start(settings: Settings, opened?: Opened | null): Promise<void>;
   configure(settings: Settings): Promise<void>;
   configureGit(settings: GitSettings): Promise<void>;
   /** Lets git go on. An answer is a change to its settings, made before this. */

@@ -183,6 +183,8 @@ function below(folder: string, path: string): string {
 
 function filterFor(glob: string, folder: string): (source: Source) => boolean {
   const excludes = glob.startsWith('!');
-  const matches = globMatcher(excludes ? glob.slice(1) : glob);
+  // A name with no wildcard may be a folder's, and then stands for all that it holds.
+  const matcher = /[*?]/.test(glob) ? globMatcher : coverMatcher;
+  const matches = matcher(excludes ? glob.slice(1) : glob);
   return ({ path }) => (matches(path) || matches(below(folder, path))) !== excludes;
 }

@@ -70,6 +70,7 @@ export function searchInWorker(): Search {
       referencesByName: types.operation((it) => it.referencesByName),
       referencesAt: types.operation((it) => it.referencesAt),
       declarationAt: types.operation((it) => it.declarationAt),
+      dependencyText: types.operation((it) => it.dependencyText),
       hover: types.operation((it) => it.hover),
       completions: types.operation((it) => it.completions),
       explainCompletion: types.operation((it) => it.explainCompletion),

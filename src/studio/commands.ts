@@ -52,11 +52,11 @@ export function commandsFor(
     ...previewCommands(open, () => settings),
     ...knowledgeCommands(conversation),
     ...historyCommands(open),
-    start(initial) {
+    start(initial, opened) {
       settings = initial;
       return moves.run(async () => {
         started = await openStudio(() => settings, moves);
-        await started.reopenLast();
+        await started.reopenLast(opened);
       });
     },
     async configure(changed) {

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { messageOf } from '../base/errors';
 import type { Queue } from '../base/queue';
 import { createProject, listProjects } from '../store/catalog';
@@ -7,7 +6,7 @@ import { Project } from '../store/project';
 import { removeProject } from '../store/space';
 import { EMPTY_TREE } from '../fs/tree';
 import { appendOnly, listConversations } from '../session/log';
-import { NO_PROJECT } from '../session/no-project';
+import { NO_PROJECT, openedSchema, type Opened } from '../session/opened';
 import type { ProjectSource, Skipped } from '../protocol/protocol';
 import type { App } from './app';
 import type { Conversation } from './conversations/conversation';
@@ -25,8 +24,6 @@ import { Toolbox } from '../agent/tools/toolbox';
 
 /** A running turn writes many times a second, and a tab that follows it catches up this often. */
 const FOLLOW_MS = 500;
-
-const lastOpenSchema = z.object({ projectId: z.string(), conversationId: z.string() });
 
 /** Which project and which conversation are open, and the moves from one to another. */
 export class Studio {
@@ -53,11 +50,12 @@ export class Studio {
     return this.conversations.shown;
   }
 
-  async reopenLast(): Promise<void> {
+  /** @param own What this tab had open before a reload. A new tab gets what any tab opened last. */
+  async reopenLast(own?: Opened | null): Promise<void> {
     const { database } = this.app;
     await migrate(database, NO_PROJECT).catch(this.report);
     await this.announceProjects();
-    const last = lastOpenSchema.safeParse(await database.get('last-open')).data;
+    const last = own ?? openedSchema.safeParse(await database.get('last-open')).data;
     if (!last || last.projectId === NO_PROJECT)
       return this.openConversation(last?.conversationId ?? null);
     try {

@@ -9,7 +9,7 @@ import { withoutMiddle } from '../pipeline/bounds';
 /** Mistral refuses a user's message straight after a tool's. */
 const TURN_ENDED: Message = { role: 'assistant', text: '(The turn ended here.)', calls: [] };
 
-const INTERRUPTED =
+export const INTERRUPTED =
   'The page closed before this call finished. It may have done part of its work: check before you go on.';
 
 const REMINDER =

@@ -1,10 +1,14 @@
 // The tour's stand-in for a model. Only its words are scripted: every call takes the real pipeline.
 import type { PartialReply } from '../../protocol/protocol';
+import { INTERRUPTED } from '../context/history';
 import type { Model, ModelRequest } from '../models/model';
 import { BUGGY_LINE, BUGGY_RETURN } from './sample';
 
 /** Slow enough to read as a stream, quick enough not to be waited for. */
 const WORD_MS = 18;
+
+/** What the Continue button sends. */
+const GO_ON = /^continue\b/im;
 
 interface Step {
   readonly text: string;
@@ -71,8 +75,11 @@ const FINISHED = `The tests pass. \`splitBill\` now hands out the leftover cents
 const OFF_SCRIPT = `That went differently from my script, which cannot improvise, so the tour stops here. To take it again, press **Restore** on your first message and send it once more, with Plan mode and Dry run off.\n\n${OWN_WORK}`;
 
 function nextReply({ messages, tools }: ModelRequest): PartialReply {
-  const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'user'));
-  const results = turn.filter(({ role }) => role === 'tool');
+  // After a reload the tour goes on, and a call that was cut short is made again.
+  const start = messages.findLastIndex(({ role, text }) => role === 'user' && !GO_ON.test(text));
+  const results = messages
+    .slice(Math.max(0, start))
+    .filter(({ role, text }) => role === 'tool' && text !== INTERRUPTED);
   const isOnScript = results.every(({ text }, index) => STEPS[index]?.expects.test(text));
   const step = STEPS[results.length];
   if (isOnScript && !step) return { text: FINISHED, reasoning: '', calls: [] };

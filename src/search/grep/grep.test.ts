@@ -184,3 +184,14 @@ test('follows edits, moves and a changed .gitignore, and reads only what changed
   await writeFiles(workspace, { '.gitignore': 'two' });
   expect(await lines('x')).toEqual(['b/three:2', 'c/one:1']);
 });
+
+test.each([
+  ['src', ['src/a.ts:1', 'src/deep/b.ts:1']],
+  ['src/', ['src/a.ts:1', 'src/deep/b.ts:1']],
+  ['./src', ['src/a.ts:1', 'src/deep/b.ts:1']],
+  ['src/*', ['src/a.ts:1']],
+  ['!src', ['srcs.ts:1']],
+])('the filter %s picks by folder', async (glob, expected) => {
+  const { lines } = await grepOver({ 'src/a.ts': 'x', 'src/deep/b.ts': 'x', 'srcs.ts': 'x' });
+  expect(await lines('x', { glob })).toEqual(expected);
+});

@@ -148,3 +148,19 @@ test('lets no error quote a guarded file, and blames no import of one', async ()
     caveats: [expect.stringContaining('guard')],
   });
 });
+
+test("an import's path leads to its file, and a package's text can be read", async () => {
+  const folder = folderOf({ 'node_modules/shop/index.d.ts': 'export {};' });
+  const workspace = await workspaceOf({
+    'tsconfig.json': tsconfig(),
+    'a.ts': 'import "./b";\nimport "./c.css";\nimport "shop";',
+    'b.ts': '// First\nexport {};',
+    'c.css': '',
+  });
+  const { types } = localSearch(installedIn(folder));
+  const paths = [1, 2, 3].map(
+    async (line) => (await types.declarationAt(workspace, { path: 'a.ts', line, column: 9 }))?.path,
+  );
+  expect(await Promise.all(paths)).toEqual(['b.ts', 'c.css', 'node_modules/shop/index.d.ts']);
+  expect(await types.dependencyText(workspace, 'node_modules/shop/index.d.ts')).toBe('export {};');
+});

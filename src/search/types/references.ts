@@ -72,16 +72,28 @@ export function referencesAt(solution: Solution, place: Place): Referred | undef
 }
 
 export function declarationAt(solution: Solution, place: Place): Declared | undefined {
-  return targetAt(solution, place)?.declared;
+  const position = positionOf(solution, place);
+  if (!position) return undefined;
+  const target = targetOf(...position);
+  if (target) return target.declared;
+  // An import may name a file that is no script, such as a style sheet.
+  const file = definitionAt(...position)?.fileName;
+  return file ? { path: pathOf(file), line: 1, column: 1, title: 'file' } : undefined;
 }
 
-function targetAt(solution: Solution, { path, line, column }: Place): Target | undefined {
+function targetAt(solution: Solution, place: Place): Target | undefined {
+  const position = positionOf(solution, place);
+  return position && targetOf(...position);
+}
+
+function positionOf(
+  solution: Solution,
+  { path, line, column }: Place,
+): [Compilation, ts.SourceFile, offset: number] | undefined {
   const compilation = solution.ownerOf(path);
   const file = compilation.fileAt(path);
   const lineStart = file?.getLineStarts()[line - 1];
-  return file && lineStart !== undefined
-    ? targetOf(compilation, file, lineStart + column - 1)
-    : undefined;
+  return file && lineStart !== undefined ? [compilation, file, lineStart + column - 1] : undefined;
 }
 
 function targetsNamed(solution: Solution, name: string): Target[] {
@@ -130,7 +142,9 @@ function targetOf(
   const definition = definitionAt(compilation, file, offset);
   const home = definition && compilation.program.getSourceFile(definition.fileName);
   if (!definition || !home) return undefined;
-  const { fileName, textSpan, kind, name, containerName } = definition;
+  const { fileName, textSpan, kind, name } = definition;
+  // A module has none, whatever TypeScript's own types say.
+  const containerName = definition.containerName || '';
   const { line, character } = home.getLineAndCharacterOfPosition(textSpan.start);
   const holder = /^[\w$.]+$/.test(containerName) ? `${containerName}.` : '';
   const path = pathOf(fileName);

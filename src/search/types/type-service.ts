@@ -1,6 +1,6 @@
 import ts from 'typescript';
 import { Queue } from '../../base/queue';
-import { PROJECT_ROOT } from '../../fs/paths';
+import { isWithin, PROJECT_ROOT } from '../../fs/paths';
 import { guardOf, type Guarded } from '../files';
 import type { Place } from '../places';
 import { completionsAt, explainCompletion, hoverAt } from './assist';
@@ -8,7 +8,7 @@ import type { Completion, Cursor, Explanation, Hover } from './assist';
 import { Check, type CheckQuery, type CheckReport, type Coverage } from './check';
 import type { Diagnostic } from './diagnostics';
 import { Disk, type Codebase, type Typed } from './disk';
-import { hostOver, type Host, type Libraries } from './host';
+import { fileNameOf, hostOver, LIBRARY_FOLDER, type Host, type Libraries } from './host';
 import { declarationAt, referencesAt, referencesByName } from './references';
 import type { Declared, Namesakes, Referred } from './references';
 import { Solution } from './solution';
@@ -60,6 +60,12 @@ export class TypeService {
 
   declarationAt(codebase: Codebase, place: Place): Promise<Declared | undefined> {
     return this.run(codebase, {}, (it) => declarationAt(it, place));
+  }
+
+  /** A package's file or a standard library, by the path that a declaration gives. */
+  dependencyText(codebase: Codebase, path: string): Promise<string | undefined> {
+    const fileName = isWithin(path, LIBRARY_FOLDER) ? path : fileNameOf(path);
+    return this.run(codebase, {}, () => this.whole.readFile(fileName));
   }
 
   hover(codebase: Codebase, cursor: Cursor): Promise<Hover | null> {

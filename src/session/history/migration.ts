@@ -10,7 +10,7 @@ import type { Database, KeyValue } from '../../store/database';
 import { journalRecord } from '../../store/journal';
 import { sessionEventSchema, type SessionEvent } from '../events';
 import { conversationRecords, listConversations } from '../log';
-import { NO_PROJECT } from '../no-project';
+import { NO_PROJECT } from '../opened';
 import { entriesOfTurns } from './turn-entries';
 
 const checkpointSchema = z.object({

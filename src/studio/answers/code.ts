@@ -1,4 +1,3 @@
-import { lookup } from '../../fs/tree';
 import { isScript } from '../../search/file-kinds';
 import { mounted, type Mounted, type Search } from '../../search/search';
 import type { CodeCommands } from '../../protocol/code';
@@ -43,13 +42,12 @@ export function codeCommands(open: () => ProjectServices): CodeCommands {
       ask(async (search, project) => {
         if (isScript(word.path)) {
           const declared = await search.types.declarationAt(project, word);
-          if (!declared) return [];
-          const isOwn = lookup(project.tree, declared.path) !== undefined;
-          return [{ ...declared, text: isOwn ? declared.title : '', span: [0, 0] }];
+          return declared ? [{ ...declared, text: declared.title, span: [0, 0] }] : [];
         }
         const { symbols, isExact } = await search.symbols(project, { ...word, ...UNGUARDED });
         return isExact ? symbols.filter(({ path }) => !isScript(path)) : [];
       }),
+    readDependency: (path) => ask(({ types }, project) => types.dependencyText(project, path)),
     usagesOf: (word) =>
       ask(async (search, project) => {
         const exact = isScript(word.path) && (await search.types.referencesAt(project, word));

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { listConversations, SessionLog } from '../../session/log';
-import { NO_PROJECT } from '../../session/no-project';
+import { NO_PROJECT } from '../../session/opened';
 import { scriptedModel } from '../../agent/agent.fixture';
 import { studioOver } from '../studio.fixture';
 

@@ -1,7 +1,7 @@
 import type { Hash } from '../../base/hash';
 import type { SessionEvent } from '../../session/events';
 import { conversationRecords, SessionLog } from '../../session/log';
-import { NO_PROJECT } from '../../session/no-project';
+import { NO_PROJECT } from '../../session/opened';
 import { readProjectRecord } from '../../store/catalog';
 import type { Database } from '../../store/database';
 

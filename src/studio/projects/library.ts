@@ -5,7 +5,7 @@ import { Project } from '../../store/project';
 import { removeConversation, removeProject, sizeOfProject } from '../../store/space';
 import { migrate } from '../../session/history/migration';
 import { listConversations, renameConversation } from '../../session/log';
-import { NO_PROJECT } from '../../session/no-project';
+import { NO_PROJECT } from '../../session/opened';
 import type { ProjectDetails } from '../../protocol/projects';
 import type { Studio } from '../studio';
 

@@ -17,9 +17,10 @@ const TICK_MS = 100;
 interface Props {
   readonly entry: CallEntry;
   readonly command: string;
+  readonly folder?: string;
 }
 
-export function CommandRow({ entry, command }: Props): ReactNode {
+export function CommandRow({ entry, command, folder }: Props): ReactNode {
   const { commands, view } = usePage();
   const { call, result } = entry;
   const since = useAgent(({ running }) =>
@@ -33,6 +34,7 @@ export function CommandRow({ entry, command }: Props): ReactNode {
     <>
       <StateIcon state={stateOf(entry)} />
       {command ? <CommandText command={command} /> : <span className="tool-title">Command</span>}
+      {folder && <span className="hint clipped">in {reveal(folder)}</span>}
       <span className="spacer" />
       {result?.outcome === 'withheld' && <span className="tool-fact">withheld</span>}
       {ending && <span className="tool-fact danger-text">{ending}</span>}

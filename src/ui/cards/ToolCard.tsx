@@ -37,7 +37,7 @@ export function ToolCard({ entry, age = 'old' }: Props): ReactNode {
     <div className="tool-card" role="group" aria-label={`${description.title} call`}>
       {description.why && <p className="tool-why">{description.why}</p>}
       {call.name === 'run_command' ? (
-        <CommandRow entry={entry} command={description.subject} />
+        <CommandRow entry={entry} command={description.subject} folder={description.folder} />
       ) : description.title === call.name ? (
         <AddedToolRow entry={entry} />
       ) : isNote(entry) ? (

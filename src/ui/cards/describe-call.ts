@@ -21,6 +21,7 @@ const argumentsSchema = z.object({
   from: text,
   to: text,
   command: text,
+  cwd: text,
   content: text,
   text,
   scope: z.string().optional().catch(undefined),
@@ -79,6 +80,8 @@ export interface CallDescription {
   readonly why: string;
   /** A command, a pattern, or `from → to`. Empty where `paths` say it all. */
   readonly subject: string;
+  /** The folder that a command runs in, unless that is the root. */
+  readonly folder?: string;
   /** As normal paths. */
   readonly paths: readonly string[];
   /** The text that a write or an edit brings. */
@@ -106,6 +109,7 @@ export function describeCall(call: ToolCall): CallDescription {
       [from, to].filter(Boolean).join(' → ') ||
       inPreview.filter(Boolean).join(' '),
     paths: [path, ...paths].filter(Boolean).map(fromRoot),
+    folder: [PROJECT_ROOT, '.'].includes(fromRoot(rest.cwd)) ? undefined : fromRoot(rest.cwd),
     scope: rest.scope,
     todos,
     incoming: content || rest.text || edits.map((edit) => edit.new).join('\n'),

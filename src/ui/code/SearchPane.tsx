@@ -1,5 +1,6 @@
 import { CaseSensitive, LoaderCircle, Regex, Search, SearchX, Sparkles, X } from 'lucide-react';
 import { useCallback, useEffect, useRef, useState, type ReactNode } from 'react';
+import type { Bytes, Hash } from '../../base/hash';
 import type { Commands } from '../../protocol/protocol';
 import { Alert } from '../controls/Alert';
 import { Empty } from '../controls/Empty';
@@ -12,6 +13,8 @@ import { useAnswer } from './use-answer';
 
 const TYPING_MS = 120;
 
+type Found = Pick<Listing, 'matches' | 'summary'>;
+
 interface Query {
   readonly text: string;
   readonly glob: string;
@@ -19,7 +22,7 @@ interface Query {
   readonly kind: 'literal' | 'regex' | 'words';
 }
 
-async function search(commands: Commands, query: Query): Promise<Omit<Listing, 'title'>> {
+async function search(commands: Commands, query: Query): Promise<Found> {
   const { text, glob, matchCase, kind } = query;
   if (kind === 'words') {
     const { files } = await commands.searchWords(text);
@@ -126,7 +129,7 @@ function Searching({ query, isShown, onChange }: Props): ReactNode {
         {!byWords && (
           <input
             aria-label="Files to search"
-            placeholder="Files, such as src/** or !*.md"
+            placeholder="Files, such as src or !*.md"
             spellCheck={false}
             value={query.glob}
             onChange={({ target }) => onChange({ glob: target.value })}
@@ -144,10 +147,7 @@ function Searching({ query, isShown, onChange }: Props): ReactNode {
   );
 }
 
-function Results(props: {
-  readonly value?: Omit<Listing, 'title'>;
-  readonly error?: string;
-}): ReactNode {
+function Results(props: { readonly value?: Found; readonly error?: string }): ReactNode {
   const { value, error } = props;
   if (error) return <Alert>{error}</Alert>;
   if (value?.matches.length === 0) {
@@ -170,7 +170,20 @@ function Results(props: {
 }
 
 function Listed({ listing }: { readonly listing: Listing }): ReactNode {
-  const { navigation } = usePage();
+  const { commands, navigation } = usePage();
+  const tree = useAgent((agent) => agent.tree);
+  const follow = useCallback(async () => {
+    const { followMatches } = await import('./follow-matches');
+    const read = (hash: Hash): Promise<Bytes> => commands.readContent(hash);
+    const matches = await followMatches(
+      listing.matches,
+      { tree: listing.tree, read },
+      { tree, read },
+    );
+    return { listing, matches };
+  }, [commands, listing, tree]);
+  const { value: followed } = useAnswer(tree === listing.tree ? null : follow, 0);
+  const { matches } = tree !== listing.tree && followed?.listing === listing ? followed : listing;
   const pane = useRef<HTMLElement>(null);
   useEffect(() => pane.current?.querySelector<HTMLElement>('.place')?.focus(), [listing]);
   return (
@@ -186,7 +199,7 @@ function Listed({ listing }: { readonly listing: Listing }): ReactNode {
           onClick={() => navigation.show('search')}
         />
       </header>
-      <Results value={listing} />
+      <Results value={{ ...listing, matches }} />
     </section>
   );
 }

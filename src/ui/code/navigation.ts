@@ -1,3 +1,4 @@
+import type { Tree } from '../../fs/tree';
 import type { Commands } from '../../protocol/protocol';
 import type { Match, Place } from '../../search/places';
 import type { Diagnostic } from '../../search/types/diagnostics';
@@ -18,6 +19,8 @@ export interface Listing {
   readonly title: string;
   readonly summary: string;
   readonly matches: readonly Match[];
+  /** The files as they were when the matches were found. */
+  readonly tree: Tree;
 }
 
 export interface NavigationState {
@@ -56,11 +59,10 @@ export class Navigation extends Store<NavigationState> {
     const matches = await this.commands.definitionsOf(word);
     const [first] = matches;
     if (!first) return `No definition of ${word.name} was found.`;
-    if (first.text === '') return `Defined outside the project's files, in ${first.path}.`;
     if (matches.length === 1) this.go(first);
     else {
       const summary = `${matches.length} definitions have this name`;
-      this.show('search', { title: word.name, summary, matches });
+      this.show('search', { title: word.name, summary, matches, tree: this.documents.tree });
     }
     return null;
   }
@@ -71,7 +73,7 @@ export class Navigation extends Store<NavigationState> {
     if (total === 0) return `No code refers to ${word.name}.`;
     const count = counted(total, 'reference');
     const summary = isExact ? count : `${count}, matched by name`;
-    this.show('search', { title: word.name, summary, matches: usages });
+    this.show('search', { title: word.name, summary, matches: usages, tree: this.documents.tree });
     return null;
   }
 

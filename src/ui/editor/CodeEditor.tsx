@@ -36,7 +36,7 @@ export function CodeEditor({ document, isShown }: Props): ReactNode {
   const spot = useStore(document.request, (state) => state.spot);
   const tree = useAgent((agent) => agent.tree);
   const packages = useAgent((agent) => agent.ownedStamp);
-  const readOnly = useAgent((agent) => agent.readOnly);
+  const readOnly = useAgent((agent) => agent.readOnly) || document.isDependency;
   const viewOf = (): EditorView | null => host.current && EditorView.findFromDOM(host.current);
 
   useEffect(
@@ -84,7 +84,7 @@ function mountEditor(parent: HTMLElement, document: Document, page: Page): () =>
     highlighting,
     editing.of([]),
     jumps(document.path, page.navigation),
-    isScript(document.path) ? typeAssist(document.path, page) : [],
+    isScript(document.path) && !document.isDependency ? typeAssist(document.path, page) : [],
     indentUnit.of(/^(\t| {4}(?=\S)| {2}(?=\S))/m.exec(original)?.[0] ?? '  '),
     keymap.of([indentWithTab, { key: 'Mod-s', run: save }]),
     EditorView.contentAttributes.of({ 'aria-label': 'File contents' }),

@@ -35,7 +35,7 @@ export function DocumentView({
         <>
           <div className="document-facts">
             <span className="clipped">{path}</span>
-            <span>{formatEncoding(content.file)}</span>
+            <span>{document.isDependency ? 'Read-only' : formatEncoding(content.file)}</span>
           </div>
           <Obstacle document={document} />
           {isImage(document.path) && <ImagePreview path={document.path} strip />}

@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/errors';
 import { hashOf } from '../../base/hash';
+import { ownerOf } from '../../fs/paths';
 import { decodeText, encodeText, type TextFile } from '../../fs/text';
 import { entryOf, isSameEntry, type Entry, type FileEntry, type TreeNode } from '../../fs/tree';
 import type { Commands } from '../../protocol/protocol';
@@ -12,7 +13,7 @@ const SAVE_DELAY_MS = 300;
 /** Each save encodes the whole file on the page's thread. */
 const MAX_EDITABLE_BYTES = 10_000_000;
 
-export type Files = Pick<Commands, 'readContent' | 'saveFile'>;
+export type Files = Pick<Commands, 'readContent' | 'readDependency' | 'saveFile'>;
 
 /** Typed text that is not in the project yet, and the file that it was typed over. */
 export interface Unsaved {
@@ -71,6 +72,11 @@ export class Document extends Store<DocumentState> {
       this.dirty = true;
     }
     void this.settle();
+  }
+
+  /** A package's file or a standard library. It is shown as it was when opened, and cannot be edited. */
+  get isDependency(): boolean {
+    return this.path.startsWith('/') || ownerOf(this.path) === 'runtime';
   }
 
   /** The text as it now stands, with the file's own line endings. */
@@ -156,6 +162,7 @@ export class Document extends Store<DocumentState> {
   }
 
   private async load(): Promise<void> {
+    if (this.isDependency) return this.loadDependency();
     const entry = this.latest;
     if (entry?.kind !== 'file' || entry.size > MAX_EDITABLE_BYTES) {
       this.describe(whyNotText(entry));
@@ -173,6 +180,13 @@ export class Document extends Store<DocumentState> {
     this.base = entry;
     this.typed = null;
     this.set({ content: { kind: 'text', file }, obstacle: null });
+  }
+
+  private async loadDependency(): Promise<void> {
+    if (this.state.content.kind === 'text') return;
+    const text = await this.files.readDependency(this.path);
+    if (text === undefined) this.describe('This file is not installed now.');
+    else this.update({ content: { kind: 'text', file: { text, encoding: 'utf-8', bom: false } } });
   }
 
   private describe(description: string): void {

@@ -15,7 +15,8 @@ export interface EditorSnapshot {
 
 /** The files that are open in the editor. */
 export class Documents extends Store<DocumentsState> {
-  private tree = EMPTY_TREE;
+  /** The project, as last heard. */
+  tree = EMPTY_TREE;
 
   constructor(private readonly files: Files) {
     super({ open: [], active: null });

@@ -101,7 +101,8 @@ function remarkOf(text: string): HTMLElement {
 function wordAt(doc: Text, { path, offset }: Origin): Word | undefined {
   const { text, from, number: line } = doc.lineAt(offset);
   const names = path.endsWith('.css') ? /[\p{L}\d_-]+/gu : /[\p{L}\d_$]+/gu;
-  const found = [...text.matchAll(names)].find(
+  // An import's path leads somewhere from its dots and slashes too.
+  const found = [...text.matchAll(names), ...text.matchAll(/(?<=['"])[^'"\s]+(?=['"])/g)].find(
     ({ 0: name, index }) => index <= offset - from && offset - from <= index + name.length,
   );
   return found && { path, line, column: found.index + 1, name: found[0] };

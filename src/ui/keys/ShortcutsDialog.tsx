@@ -22,6 +22,7 @@ const GROUPS: Record<string, Rows> = {
   ],
   Editor: [
     ['Find and replace', 'Mod+F'],
+    ['Comment or uncomment', 'Mod+/'],
     ['Go to the definition', 'F12'],
     ['Find references', 'Shift+F12'],
     ['Let Tab leave the editor', 'Esc'],

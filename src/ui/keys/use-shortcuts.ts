@@ -1,22 +1,25 @@
 import { useEffect } from 'react';
 import { usePage } from '../page/context';
-import { isChord } from './chords';
+import { CHORDS, isChord } from './chords';
 import { SHORTCUTS } from './shortcuts';
 
-/** A key that the editor or a terminal has used is left to it, and a dialog is never acted behind. */
+/** They are heard before the editor and the terminals, and a dialog is never acted behind. */
 export function useShortcuts(): void {
   const page = usePage();
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
-      if (event.defaultPrevented || !(event.ctrlKey || event.metaKey)) return;
+      if (!(event.ctrlKey || event.metaKey)) return;
       const shortcut = SHORTCUTS.find(({ chord }) => isChord(event, chord));
-      if (!shortcut) return;
+      const isInEditor = event.target instanceof Element && event.target.closest('.code-editor');
+      // There this chord makes a comment, as it does in every editor.
+      if (!shortcut || (isInEditor && shortcut.chord === CHORDS.shortcuts)) return;
       event.preventDefault();
+      event.stopPropagation();
       const dialog = shortcut.opensPalette ? '[role=dialog]:not(.palette)' : '[role=dialog]';
       if (event.repeat || !page.view.state.started || document.querySelector(dialog)) return;
       if (shortcut.isOffered?.(page) ?? true) void page.view.attempt(() => shortcut.run(page));
     }
-    addEventListener('keydown', onKeyDown);
-    return () => removeEventListener('keydown', onKeyDown);
+    addEventListener('keydown', onKeyDown, true);
+    return () => removeEventListener('keydown', onKeyDown, true);
   }, [page]);
 }

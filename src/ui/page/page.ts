@@ -9,6 +9,7 @@ import type { SettingsStore } from '../../settings/store';
 import { Terminals } from '../terminal/terminals';
 import { Actions } from './actions';
 import { afterNotice, INITIAL_AGENT_STATE, type AgentState } from './agent-state';
+import { keepOpened } from './kept-opened';
 import { onDemand } from './on-demand';
 import { Store } from './store';
 import { View } from './view';
@@ -40,6 +41,7 @@ export function openPage(
 ): Page {
   const view = new View(new URLSearchParams(location.search).has('dry-run'));
   const agent = new Store(INITIAL_AGENT_STATE);
+  const opened = keepOpened(agent, sessionStorage);
   let awake: Promise<Commands> | undefined;
   const wake = (): Promise<Commands> => (awake ??= start(connect(onNotice)));
   const commands = onDemand(wake);
@@ -55,7 +57,7 @@ export function openPage(
 
   async function start(connected: Commands): Promise<Commands> {
     connected.configureGit(settings.git).catch(view.report);
-    await connected.start(settings.inForce).catch(view.report);
+    await connected.start(settings.inForce, opened).catch(view.report);
     view.update({ started: true });
     return connected;
   }

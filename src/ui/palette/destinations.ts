@@ -1,5 +1,12 @@
+import { PROJECT_ROOT } from '../../fs/paths';
 import type { Place } from '../../search/places';
 import type { Commands } from '../../protocol/protocol';
+
+/** A line of a stack trace. */
+const FRAME = /^at (?:.*? \((.+:\d+)\)|(.+:\d+))$/;
+/** `a.ts:12:3`, `a.ts(12,3)` or `a.ts#L12`, and perhaps a message after it. */
+const PLACE = /^(?<name>.*?)(?::|#L|\((?=\d+,))(?<line>\d*)(?:[:,](?<column>\d*))?\)?(?:[: ].*)?$/s;
+const ROOT = new RegExp(`^(${PROJECT_ROOT}|\\.)/`);
 
 export interface Destination extends Pick<Place, 'path'>, Partial<Omit<Place, 'path'>> {
   /** Absent for a file. */
@@ -26,8 +33,27 @@ export async function destinationsOf(
     const { symbols, pending } = await commands.suggestSymbols(typed.slice(1).trim(), scope);
     return { rows: symbols.map((symbol) => ({ ...symbol, symbol })), pending };
   }
-  const [, name = '', line, column] = /^(.*?)(?::(\d*)(?::(\d*))?)?$/s.exec(typed.trim()) ?? [];
+  const { name, line, column } = placeIn(typed);
   const place = line ? { line: Number(line), column: Number(column) || 1 } : {};
   const paths = !name && line && openPath ? [openPath] : await commands.suggestFiles(name);
   return { rows: paths.map((path) => ({ path, ...place })), pending: 0 };
+}
+
+/** Takes a path as compilers, test runners and stack traces print it. */
+function placeIn(typed: string): { name: string; line?: string; column?: string } {
+  const text = typed
+    .trim()
+    .replace(FRAME, '$1$2')
+    .replace(/^(["'`])(.*)\1$/, '$2');
+  const written = text.startsWith('file://') ? unescaped(text.slice('file://'.length)) : text;
+  const { name = written, line, column } = PLACE.exec(written)?.groups ?? {};
+  return { name: name.replaceAll('\\', '/').replace(ROOT, ''), line, column };
+}
+
+function unescaped(url: string): string {
+  try {
+    return decodeURIComponent(url);
+  } catch {
+    return url;
+  }
 }

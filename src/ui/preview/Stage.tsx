@@ -68,7 +68,7 @@ function Starters(): ReactNode {
         <button
           className="button"
           title="Installs the packages first, if there are none"
-          onClick={() => void terminals.add(line).catch(view.report)}
+          onClick={() => void terminals.run(line).catch(view.report)}
         >
           Run <code>npm run {script}</code>
         </button>

@@ -1,6 +1,6 @@
 import { Check, ChevronDown, Compass, Folder, FolderCog, FolderX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { NO_PROJECT } from '../../session/no-project';
+import { NO_PROJECT } from '../../session/opened';
 import { Menu, MenuItem, MenuSeparator } from '../controls/Menu';
 import { useAgent, usePage } from '../page/context';
 import { OPENERS, SESSION_FILE, STARTERS, type Source } from './sources';

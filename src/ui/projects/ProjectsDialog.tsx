@@ -2,7 +2,7 @@ import { ChevronRight, MessageSquare, Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import type { ProjectDetails } from '../../protocol/projects';
-import { NO_PROJECT } from '../../session/no-project';
+import { NO_PROJECT } from '../../session/opened';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';

@@ -30,7 +30,7 @@ export function JobList(): ReactNode {
           <span className="spacer" />
           <button
             className="button quiet small"
-            onClick={() => void terminals.add(`tail -n ${LOG_LINES} ${logPath}`).catch(view.report)}
+            onClick={() => void terminals.run(`tail -n ${LOG_LINES} ${logPath}`).catch(view.report)}
           >
             Show log
           </button>

@@ -57,6 +57,12 @@ export class ShellSession {
     }
   }
 
+  /** Whether a command runs, once all that was typed has been taken. */
+  async isRunning(): Promise<boolean> {
+    await this.queue;
+    return this.running;
+  }
+
   setRaw(isRaw: boolean): void {
     this.enqueue(async () => {
       this.isRaw = isRaw;

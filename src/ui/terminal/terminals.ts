@@ -10,17 +10,37 @@ interface TerminalsState {
 /** The user's terminals in the open project. */
 export class Terminals extends Store<TerminalsState> {
   private opened = 0;
+  private isStarting = false;
+  /** The terminal in which each button's line last ran. */
+  private readonly started = new Map<string, UserTerminal | null>();
 
   constructor(private readonly commands: Commands) {
     super({ open: [], active: null });
   }
 
-  /** Opens a terminal, and runs `line` in it if there is one. */
-  async add(line?: string): Promise<void> {
+  async add(): Promise<void> {
     const { UserTerminal } = await import('./user-terminal');
     const terminal = await UserTerminal.create(`Terminal ${++this.opened}`, this.commands);
     this.set({ open: [...this.state.open, terminal], active: terminal });
-    if (line) terminal.session.type(`${line}\r`);
+  }
+
+  /** Runs a button's line in a new terminal, or shows the one in which it still runs. */
+  async run(line: string): Promise<void> {
+    if (this.isStarting) return;
+    this.isStarting = true;
+    try {
+      const earlier = this.started.get(line);
+      if (earlier && this.state.open.includes(earlier) && (await earlier.session.isRunning())) {
+        this.update({ active: earlier });
+        return;
+      }
+      await this.add();
+      const { active } = this.state;
+      this.started.set(line, active);
+      active?.session.type(`${line}\r`);
+    } finally {
+      this.isStarting = false;
+    }
   }
 
   /** Moves the focus to the terminal that is shown, or to a new one. */

@@ -25,6 +25,8 @@ export class UserTerminal {
       complete: (text) => commands.completeInTerminal(id, text),
     });
     terminal.loadAddon(this.fit);
+    // Once the selection is copied, Ctrl-C interrupts again.
+    this.element.addEventListener('copy', () => terminal.clearSelection());
     terminal.onData((data) => this.session.type(data));
     terminal.onResize(() => {
       // A failure here would be the running command's too, which reports it.

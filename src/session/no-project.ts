@@ -1,2 +1,0 @@
-/** Stands for the project's id in a conversation held with no project open. */
-export const NO_PROJECT = 'none';
