@@ -136,3 +136,26 @@ test('a job is listed until it is ended, and its report wakes the model @extende
   await jobs.getByRole('button', { name: 'End job' }).click();
   await expect(jobs).toBeHidden();
 });
+
+test('lines typed while a program runs wait for the next prompt @extended', async ({
+  app,
+  page,
+}) => {
+  await app.open(
+    {
+      'package.json': JSON.stringify({ scripts: { wait: 'node wait.js' } }),
+      'wait.js': `
+        console.log('waiting');
+        setInterval(() => require('fs').existsSync('go') && process.exit(), 20);`,
+    },
+    { config: { runtime: 'builtin' } },
+  );
+  const { screen, enter } = await openTerminal(page);
+  await enter('npm run -s wait');
+  await page.keyboard.type('echo first$((1))\n');
+  await expect(screen).toContainText('waiting');
+  await page.keyboard.type('echo second$((2))\necho third');
+  await app.setMode('Full');
+  await app.send('Go', run('touch go'), say('Done'));
+  await expect(screen).toContainText(/first1\s*second2.*\$ echo third/);
+});

@@ -115,6 +115,8 @@ export interface ProcessHost {
   /** Runs a line within this process's own approval. */
   readonly runShell: (request: ShellRequest, onOutput: OutputListener) => RunningProcess;
   readonly onRawMode?: (isRaw: boolean) => void;
+  /** Just before a process in a terminal exits: the input that it left, if the runtime can tell. */
+  readonly onUnread?: (bytes: Bytes) => void;
   /** Called soon after `takeChanges` has something new for its group. */
   readonly onChange?: () => void;
   /** Told of the ports of the process and its children. Its exit closes them all. */

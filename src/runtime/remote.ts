@@ -27,6 +27,7 @@ type ProcessMessage =
   | { readonly type: 'output'; readonly stream: StreamName; readonly bytes: Bytes }
   | { readonly type: 'shell'; readonly request: ShellRequest; readonly port: MessagePort }
   | { readonly type: 'raw-mode'; readonly isRaw: boolean }
+  | { readonly type: 'unread'; readonly bytes: Bytes }
   | { readonly type: 'change' }
   | { readonly type: 'port'; readonly event: PortEvent }
   | { readonly type: 'outside'; readonly reason: string }
@@ -142,6 +143,7 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
     const process = start({
       onOutput,
       onRawMode: (isRaw) => post({ type: 'raw-mode', isRaw }),
+      onUnread: (bytes) => post({ type: 'unread', bytes }),
       onChange: () => post({ type: 'change' }),
       onPort: (event) => post({ type: 'port', event }),
       onOutside: (reason) => post({ type: 'outside', reason }),
@@ -180,6 +182,7 @@ function remoteProcess(
       if (data.type === 'output') onOutput(data.stream, data.bytes);
       else if (data.type === 'exit') resolve(data.code);
       else if (data.type === 'raw-mode') host.onRawMode?.(data.isRaw);
+      else if (data.type === 'unread') host.onUnread?.(data.bytes);
       else if (data.type === 'change') host.onChange?.();
       else if (data.type === 'port') host.onPort?.(data.event);
       else if (data.type === 'outside') host.onOutside?.(data.reason);

@@ -115,8 +115,10 @@ export interface Jobs {
 
 /** The back end of a user's terminal: not gated, and with a folder and variables that last. */
 export interface Terminal {
-  /** Runs one line at a time, without a timeout. `cwd` is absolute, for the next prompt. */
-  run(line: string): Promise<{ readonly exitCode: number; readonly cwd: string }>;
+  /** Runs one line at a time, without a timeout. The next prompt gets the absolute `cwd`, and the input that no program read. */
+  run(
+    line: string,
+  ): Promise<{ readonly exitCode: number; readonly cwd: string; readonly unread?: string }>;
   /** Standard input for the program in the foreground. `null` is Ctrl-D. */
   input(text: string | null): void;
   /** Ctrl-C: a signal, or in raw mode a key. The third in a row ends the line whatever it does. */

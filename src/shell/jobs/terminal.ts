@@ -1,4 +1,5 @@
 import { newCause } from '../../fs/journal';
+import { concatBytes } from '../../base/bytes';
 import { PROJECT_ROOT } from '../../fs/paths';
 import { BASE_ENV, NO_GUARD, type RunningLine, type StartLine } from '../lines/line';
 import { ProcessGroup, type BranchMount } from '../mounts/mount';
@@ -66,7 +67,9 @@ export function openTerminal(
         onOutput(`${path} changed meanwhile, and was kept.\n`);
       running = null;
       place = { cwd, env };
-      return { exitCode, cwd };
+      // Ctrl-C throws away what was typed ahead.
+      const unread = new TextDecoder().decode(concatBytes(tty.typedAhead.splice(0)));
+      return { exitCode, cwd, ...(unread && interruptsInARow === 0 && { unread }) };
     },
 
     input(text) {

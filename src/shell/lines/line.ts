@@ -151,9 +151,12 @@ export class RunningLine {
   }
 
   input(bytes: Bytes | null): void {
-    if (!this.options.script.isPiped) this.reader?.input?.(bytes);
-    else if (bytes) this.piped.write('stdout', bytes);
-    else void this.piped.end(this.life.signal);
+    const { script, terminal } = this.options;
+    if (script.isPiped) {
+      if (bytes) this.piped.write('stdout', bytes);
+      else void this.piped.end(this.life.signal);
+    } else if (this.reader) this.reader.input?.(bytes);
+    else if (bytes && terminal?.streams.stdin) terminal.tty.typedAhead.push(bytes);
   }
 
   /** The line as the program that asked for it has it. The abort stops it. */
@@ -417,8 +420,12 @@ export class RunningLine {
     signal: AbortSignal,
   ): RunningProcess {
     const env = { ...BASE_ENV, ...request.env };
-    const { stdin, isPiped, terminalStreams: streams } = request;
+    const { isPiped, terminalStreams: streams } = request;
     const { guard, terminal } = this.options;
+    // What was typed to the program, and not read, waits like all that is typed ahead.
+    const typed = streams?.stdin ? terminal?.tty.typedAhead : undefined;
+    typed?.push(request.stdin);
+    const stdin = typed ? new Uint8Array() : request.stdin;
     const git = guard.git ?? (guard.readOnly ? 'read' : 'change');
     const line = new RunningLine(this.shell, {
       script: { line: request.line, cwd: request.cwd, env, stdin, isPiped },

@@ -335,6 +335,17 @@ describe('a terminal', () => {
     expect(screen()).toMatch(/\n\/project\n$/);
   });
 
+  test('keeps what no program read for the next prompt, unless Ctrl-C follows it', async () => {
+    const { terminal } = await openTerminal();
+    const slept = terminal.run('sleep 0');
+    terminal.input('ls\n');
+    expect(await slept).toMatchObject({ unread: 'ls\n' });
+    const stopped = terminal.run('sleep 600');
+    terminal.input('rm a\n');
+    terminal.interrupt();
+    expect(await stopped).toEqual({ exitCode: 130, cwd: '/project' });
+  });
+
   test('feeds the foreground program, which Ctrl-C ends', async () => {
     const { terminal, screen } = await openTerminal();
     const running = terminal.run(`node -e "console.log('?'); process.stdin.pipe(process.stdout)"`);

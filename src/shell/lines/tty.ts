@@ -1,4 +1,5 @@
 // A user's terminal as programs meet it: its size, its raw mode, and Ctrl-C.
+import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import {
   INTERRUPTED,
@@ -16,6 +17,8 @@ export class Tty {
   readonly interrupts = new Listeners<void>();
   readonly resizes = new Listeners<TerminalSize>();
   readonly modeChanges = new Listeners<boolean>();
+  /** What was typed and no program has read. The next program gets it, or else the next prompt. */
+  readonly typedAhead: Bytes[] = [];
   private readonly wantingRaw = new Set<object>();
 
   /** Whether keys go to a program as they are pressed, Ctrl-C among them. */
@@ -93,10 +96,18 @@ export class Foreground {
       // The runtime may have taken long to start.
       if (tty.size !== terminal.size) process.resize?.(tty.size);
       host.onStart(process);
+      if (terminal.streams.stdin)
+        for (const bytes of tty.typedAhead.splice(0)) process.input?.(bytes);
+    };
+    const onUnread = (bytes: Bytes): void => {
+      if (terminal.streams.stdin) tty.typedAhead.push(bytes);
     };
 
     try {
-      const exitCode = await run({ ...request, terminal }, { ...host, onRawMode, onStart });
+      const exitCode = await run(
+        { ...request, terminal },
+        { ...host, onRawMode, onStart, onUnread },
+      );
       if (this.wasInterrupted && exitCode === INTERRUPTED) this.endLine();
       return exitCode;
     } finally {

@@ -15,7 +15,9 @@ const MAX_LISTED = 200;
 
 /** The shell behind one terminal. */
 export interface Shell {
-  run(line: string): Promise<{ readonly exitCode: number; readonly cwd: string }>;
+  run(
+    line: string,
+  ): Promise<{ readonly exitCode: number; readonly cwd: string; readonly unread?: string }>;
   /** `null` ends the input. */
   input(text: string | null): Promise<void>;
   interrupt(): Promise<void>;
@@ -134,17 +136,28 @@ export class ShellSession {
       .run(text)
       .catch((error: unknown) => {
         this.print(`${messageOf(error)}\n`);
-        return { ...this.last, exitCode: 1 };
+        return { cwd: this.last.cwd, exitCode: 1, unread: '' };
       })
-      .then((result) => {
+      .then(({ unread = '', ...result }) => {
         this.enqueue(async () => {
           this.running = false;
           this.isRaw = false;
           this.last = result;
-          if (this.line.before || this.line.after) await this.screen.draw(EMPTY_LINE);
-          await this.prompt();
+          await this.resume(unread);
         });
       });
+  }
+
+  /** Prompts again. Whole lines that the command left unread run now, before the one that is being typed. */
+  private async resume(unread: string): Promise<void> {
+    const { before, after } = this.line;
+    if (before || after) await this.screen.draw(EMPTY_LINE);
+    if (!unread) return this.prompt();
+    this.line = EMPTY_LINE;
+    await this.prompt();
+    await this.take(unread.replaceAll('\n', '\r'));
+    this.line = { before: this.line.before + before, after };
+    await this.screen.draw(this.line);
   }
 
   private async cancel(): Promise<void> {

@@ -323,6 +323,8 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       const code = await run(job, request);
       jobs.delete(id);
       table.killJob(job);
+      if (terminal)
+        for (const bytes of job.stdin.takeAll()) page.tell({ type: 'unread', job: id, bytes });
       page.tell({ type: 'exit', job: id, code: job.hasFaulted ? FAULTED : code });
     },
     input,

@@ -70,6 +70,8 @@ export class Jobs {
         return job?.host.onOutput(event.stream, event.bytes);
       case 'raw-mode':
         return job?.host.onRawMode?.(event.isRaw);
+      case 'unread':
+        return job?.host.onUnread?.(event.bytes);
       case 'change':
         return job?.host.onChange?.();
       case 'port':

@@ -15,6 +15,7 @@ export const kernelEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('output'), job: id, stream: z.enum(['stdout', 'stderr']), bytes }),
   z.object({ type: z.literal('exit'), job: id, code: z.number() }),
   z.object({ type: z.literal('raw-mode'), job: id, isRaw: z.boolean() }),
+  z.object({ type: z.literal('unread'), job: id, bytes }),
   z.object({ type: z.literal('change'), job: id }),
   // Without a job it is for the preview.
   z.object({
