@@ -47,6 +47,12 @@ export interface Status {
   readonly birthtimeMs: number;
 }
 
+export interface NewFile {
+  readonly path: string;
+  readonly bytes: Bytes;
+  readonly mode: number;
+}
+
 /** An advisory lock on a file's bytes, from `start` up to `end`. */
 export interface FileLock {
   readonly kind: 'read' | 'write' | 'none';

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../base/hash';
-import type { FileKind, Status } from '../abi';
+import { OPEN_FLAGS, type FileKind, type NewFile, type Status } from '../abi';
 import { SystemError } from '../errno';
 import {
   nullDevice,
@@ -34,6 +34,8 @@ export interface FileCalls {
   reset(fd: number): void;
   readFile(target: Target, flags: number): Promise<Bytes>;
   writeFile(target: Target, bytes: Bytes, flags: number, mode: number): void;
+  /** Creates files and their folders in one call, since a call costs more than a small file does. */
+  createFiles(files: readonly NewFile[]): void;
   stat(target: Target, follow: boolean): Status;
   /** What a path leads to, or `null`. */
   probe(path: string): FileKind | null;
@@ -115,6 +117,13 @@ export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
     readFile: (target, flags) => readAll(toRead(handleOf(target, flags, 0o644)), Infinity, ended),
     writeFile: (target, bytes, flags, mode) =>
       void write(handleOf(target, flags, mode), bytes, null),
+    createFiles(files) {
+      const { O_WRONLY, O_CREAT, O_TRUNC } = OPEN_FLAGS;
+      for (const { path, bytes, mode } of files) {
+        volume().createDirectories(path.slice(0, path.lastIndexOf('/')));
+        write(handleOf(path, O_WRONLY | O_CREAT | O_TRUNC, mode), bytes, null);
+      }
+    },
     stat(target, follow) {
       if (!isSpecial(target)) return statusOf(nodeOf(target, follow));
       return { ...NAMELESS, kind: handleOf(target, 0, 0).isDevice ? 'device' : 'pipe' };

@@ -1,11 +1,12 @@
 // All that npm needs of the process that it runs in. Paths are absolute.
 import type { StreamName } from '../../port';
+import type { NewFile } from '../abi';
 import type { RegistryChannel } from './registry/protocol';
 
 /** The part of Node's `fs` that npm uses. */
 export interface FileSystem {
   readFileSync(path: string): Uint8Array;
-  writeFileSync(path: string, data: string | Uint8Array, options?: { mode: number }): void;
+  writeFileSync(path: string, data: string | Uint8Array): void;
   existsSync(path: string): boolean;
   statSync(path: string): { isDirectory(): boolean };
   readdirSync(path: string): string[];
@@ -25,6 +26,8 @@ export interface ChildOptions {
 
 export interface NpmHost {
   readonly fs: FileSystem;
+  /** Writes many files at once, and makes their folders. */
+  readonly createFiles: (files: readonly NewFile[]) => void;
   readonly cwd: string;
   readonly env: Environment;
   /** As `process.version` gives it. It decides between versions whose `engines` differ. */

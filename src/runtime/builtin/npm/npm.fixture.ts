@@ -85,6 +85,7 @@ export async function setUp(files = {}, packages = [], stallMs = undefined) {
       const output = { stdout: '', stderr: '' };
       const code = await runPackageTool(wordsOf(command), {
         fs,
+        createFiles,
         cwd: join(root, cwd),
         env: { ...CLEAN_ENV, TMPDIR: temporary },
         nodeVersion: 'v24.16.0',
@@ -124,4 +125,11 @@ export function release(id, fields = {}) {
 export function tool(id, command, fields = {}) {
   const script = `#!/usr/bin/env node\nconsole.log(require('./'), JSON.stringify(process.argv.slice(2)));`;
   return release(id, { bin: { [command]: './cli.js' }, files: { 'cli.js': script }, ...fields });
+}
+
+function createFiles(files) {
+  for (const { path, bytes, mode } of files) {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.writeFileSync(path, bytes, { mode });
+  }
 }

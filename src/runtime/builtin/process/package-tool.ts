@@ -22,6 +22,7 @@ export async function runPackageTool(system: System): Promise<never> {
 
   const running = library.load('npm').runPackageTool(launch.argv, {
     fs: node.require('fs'),
+    createFiles: (files) => kernel.call('createFiles', files),
     cwd: launch.cwd,
     env: launch.env,
     nodeVersion: node.process.version,

@@ -100,9 +100,9 @@ class Resolver {
   private async addBundle(location: string, entry: Entry): Promise<void> {
     const { name = nameAt(location), version = '', integrity = '' } = entry;
     const tarball = await this.resolution.catalogue.tarball(name, version, integrity);
-    for (const { path, data } of await filesOf(`${name}@${version}`, tarball)) {
+    for (const { path, bytes } of await filesOf(`${name}@${version}`, tarball)) {
       if (!BUNDLED_MANIFEST.test(path)) continue;
-      const manifest = manifestSchema.parse(JSON.parse(new TextDecoder().decode(data)));
+      const manifest = manifestSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
       const bundled = { ...entryOfManifest(manifest), devDependencies: undefined, inBundle: true };
       this.graph.entries.set(join(location, dirname(path)), bundled);
     }

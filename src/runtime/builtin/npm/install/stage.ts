@@ -9,7 +9,7 @@ import type { Staged } from './modules-folder';
 import { nearestRelease, wantedAt, type Wanted } from './native';
 import type { Plan } from './plan';
 import { createProgress } from './progress';
-import { unpack } from './unpack';
+import { filesOf } from './unpack';
 
 export const STAGING = 'node_modules/.staging';
 
@@ -19,7 +19,7 @@ export async function stageAll(
   catalogue: Catalogue,
   plan: Plan,
 ): Promise<Map<string, Staged>> {
-  const { fs } = context.host;
+  const { fs, createFiles } = context.host;
   const total = countPackages(plan.size);
   const progress = createProgress(context);
   if (plan.size > 0) progress(`fetching ${total}`);
@@ -34,8 +34,16 @@ export async function stageAll(
     // Any failure ends the install at once, even while this download stalls.
     await Promise.race([all, download]);
     const folder = join(root, STAGING, String(staged.size));
-    const files = await unpack(fs, `${wanted.name}@${wanted.version}`, await download, folder);
-    staged.set(location, inspect(fs, folder, files));
+    const files = await filesOf(`${wanted.name}@${wanted.version}`, await download);
+    createFiles(files.map((file) => ({ ...file, path: `${folder}/${file.path}` })));
+    staged.set(
+      location,
+      inspect(
+        fs,
+        folder,
+        files.map(({ path }) => path),
+      ),
+    );
     progress(`unpacked ${staged.size} of ${total}`);
   }
   return staged;

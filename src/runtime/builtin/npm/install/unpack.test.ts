@@ -8,7 +8,7 @@ const tarball = async () =>
 
 test('reads a tarball that is padded with zeros, as those of 2011 are', async () => {
   const files = await filesOf('a@1.0.0', Buffer.concat([await tarball(), Buffer.alloc(999)]));
-  expect(files).toMatchObject([{ path: 'a.js', data: { length: 1 } }]);
+  expect(files).toMatchObject([{ path: 'a.js', bytes: { length: 1 } }]);
 });
 
 test('names a tarball that is cut short', async () => {

@@ -1,21 +1,12 @@
 import { unpackTar } from 'modern-tar';
 import { ungzip } from 'pako';
-import { dirname, join } from 'pathe';
 import { messageOf } from '../../../../base/errors';
 import type { Bytes } from '../../../../base/hash';
 import { NpmError } from '../errors';
-import { makeFolder } from '../files';
-import type { FileSystem } from '../host';
+import type { NewFile } from '../../abi';
 
-export interface PackedFile {
-  /** From the package's own folder. */
-  readonly path: string;
-  readonly data: Uint8Array;
-  readonly isExecutable: boolean;
-}
-
-/** A package's files. As in npm, links and paths that leave it are dropped. */
-export async function filesOf(label: string, tarball: Bytes): Promise<PackedFile[]> {
+/** A package's files, by their paths in it. As in npm, links and paths that leave it are dropped. */
+export async function filesOf(label: string, tarball: Bytes): Promise<NewFile[]> {
   return (await entriesOf(label, tarball)).flatMap(({ header, data = new Uint8Array() }) => {
     // Everything is in one top folder, usually `package`.
     const names = header.name
@@ -23,27 +14,10 @@ export async function filesOf(label: string, tarball: Bytes): Promise<PackedFile
       .filter((name) => name && name !== '.')
       .slice(1);
     if (header.type !== 'file' || names.length === 0 || names.includes('..')) return [];
-    return { path: names.join('/'), data, isExecutable: ((header.mode ?? 0) & 0o111) !== 0 };
+    const isExecutable = ((header.mode ?? 0) & 0o111) !== 0;
+    // A copy, so that no file keeps the whole archive in memory.
+    return { path: names.join('/'), bytes: data.slice(), mode: isExecutable ? 0o755 : 0o644 };
   });
-}
-
-/** Writes a package's files into `folder`, and gives their paths from there. */
-export async function unpack(
-  fs: FileSystem,
-  label: string,
-  tarball: Bytes,
-  folder: string,
-): Promise<string[]> {
-  const files = await filesOf(label, tarball);
-  const folders = new Set<string>();
-  for (const { path, data, isExecutable } of files) {
-    const target = join(folder, path);
-    const parent = dirname(target);
-    if (!folders.has(parent)) makeFolder(fs, parent);
-    folders.add(parent);
-    fs.writeFileSync(target, data, { mode: isExecutable ? 0o755 : 0o644 });
-  }
-  return files.map(({ path }) => path);
 }
 
 async function entriesOf(label: string, tarball: Bytes): ReturnType<typeof unpackTar> {
