@@ -4,6 +4,9 @@ import type { Bytes } from '../base/hash';
 /** Starts a line that says what a run left out and why: a coverage threshold, a replaced tool. */
 export const NOT_CHECKED = 'sandlark: not checked:';
 
+/** For a program that asked the engine for coverage. It gets none, and so reports 0%. */
+export const NO_COVERAGE = `${NOT_CHECKED} coverage, which the built-in runtime cannot measure. Any figure for it is void.`;
+
 /** Starts a line that reports a fault in the runtime itself. The process then exits non-zero. */
 export const RUNTIME_FAULT = 'sandlark: runtime fault:';
 

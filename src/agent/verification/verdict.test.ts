@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { Branch } from '../../fs/branch';
 
-import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
+import { NO_COVERAGE, NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { reportOn } from '../pipeline/command-report';
@@ -124,6 +124,21 @@ test('what the runtime did not check keeps the badge from green', async () => {
   expect(await badge('tsc', '', { notices })).toMatch(
     /^unverified \| It exited with 0 \| Not checked/,
   );
+});
+
+test('a threshold that is missed for want of any measure is not a failure', async () => {
+  const missed = 'ERROR: Coverage for lines (0%) does not meet global threshold (90%)\n';
+  const unmeasured = { exitCode: 1, notices: [NO_COVERAGE] };
+  const [passing, failing] = [
+    'Test Files  1 passed (1)\nTests  2 passed (2)\n',
+    'Test Files  1 failed (1)\nTests  1 failed | 1 passed (2)\n',
+  ];
+  expect(await badge('vitest', passing + missed, unmeasured)).toMatch(
+    /^unverified \| 2 passed \| Not checked: coverage/,
+  );
+  expect(await badge('vitest', failing + missed, unmeasured)).toMatch(/^failing/);
+  expect(await badge('vitest', passing, unmeasured)).toMatch(/^failing/);
+  expect(await badge('vitest', passing + missed, { exitCode: 1 })).toBe('failing');
 });
 
 test.each([0, 1])("a fault of the runtime's is no verdict, with exit %i", async (exitCode) => {

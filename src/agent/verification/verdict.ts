@@ -1,6 +1,6 @@
 // What a run of the check shows. Only an exit code of 0 verifies: all else can only withhold a verdict.
 import stripAnsi from 'strip-ansi';
-import { NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
+import { NO_COVERAGE, NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import type { BodyOf, CommandRecord } from '../../session/events';
 import type { Result } from '../pipeline/result';
 import type { Dependency } from './dependencies';
@@ -29,6 +29,9 @@ const RUNTIME_LACKS = [
   /This project holds \d+ MB, and programs run only in one of up to \d+ MB\./,
 ];
 
+/** How Vitest and jest say that coverage is too low. */
+const MISSED_THRESHOLD = /does not meet .{1,200} threshold|coverage threshold for .{1,200} not met/;
+
 const NO_PROGRAM = /([^\s:]{1,200}): (?:command )?not found/;
 const NOT_FOUND_EXIT_CODE = 127;
 /** How Node, jest, TypeScript and Vite say that an import is missing. */
@@ -52,9 +55,15 @@ export function verdictOn(
   if (fault) return unverified(`The runtime failed, through no fault of the code: ${fault}`);
   const output = stripAnsi(command.output);
   const unchecked = noticesOf(command, NOT_CHECKED).map((what) => `Not checked: ${what}`);
+  const summaries = command.summaries ?? summariesIn(output);
   if (command.exitCode === 0) {
-    const verdict = verdictOnSuccess(command.summaries ?? summariesIn(output), steps);
-    return withGaps(verdict, [...unchecked, ...gapsIn(steps)]);
+    return withGaps(verdictOnSuccess(summaries, steps), [...unchecked, ...gapsIn(steps)]);
+  }
+  const totals = totalOf(summaries);
+  const isUnmeasured = command.notices?.includes(NO_COVERAGE) && MISSED_THRESHOLD.test(output);
+  if (isUnmeasured && totals.passed > 0 && totals.failed === 0) {
+    const notes = [...unchecked, 'Not checked: the coverage threshold, and any step after it.'];
+    return { status: 'unverified', passed: totalsInWords(totals), notes };
   }
   const obstacle = obstacleIn(output, command.exitCode, missing);
   if (obstacle) return unverified(obstacle);

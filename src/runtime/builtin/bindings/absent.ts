@@ -1,11 +1,9 @@
 // What a page cannot have. Each module still loads, since packages import what they may never use.
 // What does nothing in a Node that is not being profiled does nothing; the rest throws when called.
-import { NOT_CHECKED } from '../../notices';
+import { NO_COVERAGE } from '../../notices';
 import { unsupported, unsupportedError } from '../process/errors';
 import { noop } from '../process/functions';
 import type { System } from '../process/system';
-
-const NO_COVERAGE = `${NOT_CHECKED} coverage, which the built-in runtime cannot measure. Any figure for it is void.\n`;
 
 /** The limit that V8 gives a 64-bit process. Packages size their caches by it. */
 const HEAP_LIMIT = 2 ** 32;
@@ -50,7 +48,7 @@ function inspector({ kernel }: System): object {
       if (!/^Profiler\.(enable|disable|\w+PreciseCoverage)$/.test(method)) {
         throw unsupportedError(`The inspector's ${method}`);
       }
-      if (method === 'Profiler.startPreciseCoverage') kernel.print(2, NO_COVERAGE);
+      if (method === 'Profiler.startPreciseCoverage') kernel.print(2, `${NO_COVERAGE}\n`);
       this.answer(JSON.stringify({ id, result: { result: [] } }));
     }
 
