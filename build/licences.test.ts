@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { packageNotices } from './licences';
+import { compiledInNotices, packageNotices } from './licences';
 
 test('every package that the page or the command imports has a notice', () => {
   const sources = ['src', 'cli'].flatMap((folder) =>
@@ -16,6 +16,12 @@ test('every package that the page or the command imports has a notice', () => {
   expect([...imported]).toEqual(expect.arrayContaining(['sirv', '@fontsource-variable/inter']));
   const covered = packageNotices().map(({ name }) => name);
   expect([...imported].filter((name) => !covered.includes(name))).toEqual([]);
+});
+
+test('uutils has its own notice, which the package that it comes in lacks', () => {
+  expect(compiledInNotices()[0].text).toMatch(
+    /^MIT License\s+Copyright \(c\) uutils developers\s+Permission is hereby granted/,
+  );
 });
 
 function projectOf(files: Record<string, string | object>) {

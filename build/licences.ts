@@ -22,6 +22,12 @@ const NOT_SHIPPED = [
 /** These put small helpers of their own in a bundle, and nothing of their dependencies. */
 const BUNDLERS = ['vite', 'rolldown'];
 
+/** MIT-licensed programs that a package holds as WebAssembly, without their notices. */
+const COMPILED_IN = [
+  { name: 'uutils coreutils', within: '@agentos-software/coreutils', owner: 'uutils developers' },
+  { name: 'uutils findutils', within: '@agentos-software/findutils', owner: 'Google Inc.' },
+];
+
 const NOTICE_FILE = /^(un)?licen[cs]e|^copying|^notice|^third.?party/i;
 const CODE_FILE = /\.([cm]?[jt]s|map)$/;
 
@@ -90,6 +96,15 @@ function noticeIn(folder: string): string {
   return `${declared}${author ? `, by ${author}` : ''}, whose standard text applies.\n\n${section ?? ''}`.trim();
 }
 
+/** The terms are MIT's, which are also our own. */
+export function compiledInNotices(): Notice[] {
+  return COMPILED_IN.map(({ name, within, owner }) => ({
+    name,
+    version: `(in ${within} ${manifestIn(folderOf(within, ROOT)).version})`,
+    text: noticeIn(ROOT).replace(/^Copyright .*/m, `Copyright (c) ${owner}`),
+  }));
+}
+
 /** Where Node's own archives, its Linux packages and conda keep its licence. */
 function nodeLicenceBeside(program: string): string | undefined {
   const bin = dirname(realpathSync(program));
@@ -130,7 +145,7 @@ export function licences(): Plugin {
     name: 'sandlark:licences',
     generateBundle() {
       const own = { ...manifestIn(ROOT), text: noticeIn(ROOT) };
-      const source = documentOf([own, nodeNotice(), ...packageNotices()]);
+      const source = documentOf([own, nodeNotice(), ...packageNotices(), ...compiledInNotices()]);
       this.emitFile({ type: 'asset', fileName: 'licences.txt', source });
     },
   };
