@@ -1,7 +1,7 @@
 import type { Bytes } from './hash';
 
 /** Well under the number of arguments that a call may take. */
-const CHUNK_BYTES = 8192;
+const CHUNK_UNITS = 8192;
 
 export function concatBytes(chunks: readonly Uint8Array[]): Bytes {
   const bytes = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
@@ -13,13 +13,19 @@ export function concatBytes(chunks: readonly Uint8Array[]): Bytes {
   return bytes;
 }
 
-/** One character for each byte. A `TextDecoder` takes this name for Windows-1252. */
-export function toLatin1(bytes: Uint8Array): string {
+/** Unlike a `TextDecoder`, it keeps a lone surrogate. */
+export function fromCodeUnits(units: Uint8Array | Uint16Array): string {
   let text = '';
-  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
-    text += String.fromCharCode(...bytes.subarray(start, start + CHUNK_BYTES));
+  for (let start = 0; start < units.length; start += CHUNK_UNITS) {
+    const chunk = units.subarray(start, start + CHUNK_UNITS);
+    text += String(Reflect.apply(String.fromCharCode, null, chunk));
   }
   return text;
+}
+
+/** One character for each byte. A `TextDecoder` takes this name for Windows-1252. */
+export function toLatin1(bytes: Uint8Array): string {
+  return fromCodeUnits(bytes);
 }
 
 export function fromLatin1(text: string): Bytes {

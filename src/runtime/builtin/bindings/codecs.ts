@@ -1,4 +1,5 @@
 // Node's encodings, between text and bytes.
+import { fromCodeUnits, fromLatin1, toLatin1 } from '../../../base/bytes';
 
 /** In the order of Node's native half, which passes an encoding as its place here. */
 export const ENCODINGS = [
@@ -24,9 +25,6 @@ const parsing = Uint8Array as unknown as Record<
   (text: string) => Uint8Array
 >;
 
-/** As many arguments as a call safely takes. */
-const CHUNK = 2 ** 13;
-
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -49,9 +47,9 @@ export function encode(text: string, encoding: Encoding): Uint8Array {
       return encoder.encode(text);
     case 'ascii':
     case 'latin1':
-      return unitsOf(text, new Uint8Array(text.length));
+      return fromLatin1(text);
     case 'utf16le':
-      return bytesOf(unitsOf(text, new Uint16Array(text.length)));
+      return bytesOf(new Uint16Array(text.length).map((_, index) => text.charCodeAt(index)));
     case 'hex':
       return parsing.fromHex(text.slice(0, (text + '.').search(/[^\da-f]/i) & ~1));
     case 'base64':
@@ -71,11 +69,13 @@ export function decode(bytes: Uint8Array, encoding: Encoding): string {
     case 'buffer':
       return decoder.decode(unshared(bytes));
     case 'ascii':
-      return textOf(bytes.map((byte) => byte & 0x7f));
+      return toLatin1(bytes.map((byte) => byte & 0x7f));
     case 'latin1':
-      return textOf(bytes);
+      return toLatin1(bytes);
     case 'utf16le':
-      return textOf(new Uint16Array(bytes.slice(0, bytes.length - (bytes.length % 2)).buffer));
+      return fromCodeUnits(
+        new Uint16Array(bytes.slice(0, bytes.length - (bytes.length % 2)).buffer),
+      );
     case 'hex':
       return recoding.toHex.call(bytes);
     case 'base64':
@@ -106,18 +106,4 @@ export function encodingNamed(name: unknown): Encoding {
   const plain = typeof name === 'string' ? name.toLowerCase().replace('-', '') : '';
   if (plain === 'binary') return 'latin1';
   return plain === 'ucs2' ? 'utf16le' : (ENCODINGS.find((known) => known === plain) ?? 'utf8');
-}
-
-function unitsOf<Units extends Uint8Array | Uint16Array>(text: string, units: Units): Units {
-  for (let index = 0; index < text.length; index++) units[index] = text.charCodeAt(index);
-  return units;
-}
-
-export function textOf(units: Uint8Array | Uint16Array): string {
-  let text = '';
-  for (let start = 0; start < units.length; start += CHUNK) {
-    const chunk = units.length > CHUNK ? units.subarray(start, start + CHUNK) : units;
-    text += String(Reflect.apply(String.fromCharCode, null, chunk));
-  }
-  return text;
 }

@@ -2,7 +2,7 @@
 // each is a generator function (see `module-transform.ts`), and this does that part.
 import type { Imported, TransformedModule } from '../loader/module-transform';
 import { arrowAt, functionIn } from '../loader/scripts';
-import { codedError, isObject, unsupported, type Callable } from '../process/errors';
+import { bare, codedError, isObject, unsupported, type Callable } from '../process/errors';
 import { lazy, noop } from '../process/functions';
 import type { Importer, ModuleWrapBinding } from '../process/shared-bindings';
 import type { System } from '../process/system';
@@ -36,7 +36,8 @@ export function moduleWrapBinding({
     referrer = symbols.vm_dynamic_import_default_internal,
   ): Importer {
     return async (specifier, options) => {
-      const attributes = bare(isObject(options) ? Reflect.get(options, 'with') : undefined);
+      const given: unknown = isObject(options) && Reflect.get(options, 'with');
+      const attributes = bare(isObject(given) ? given : {});
       const text = String(specifier);
       // Nothing loads until the code that asked for it has returned.
       await asyncContext.awaited(undefined);
@@ -53,7 +54,7 @@ export function moduleWrapBinding({
     #dependencies: readonly ModuleWrap[] | undefined;
     readonly #getters = new Map<string, Getter>();
     /** A synthetic module's exports, or the getters of what a source imports. */
-    readonly #bindings: Record<string, unknown> = bare();
+    readonly #bindings: Record<string, unknown> = bare({});
     readonly #run: () => unknown;
     /** Settles when a top-level await, its own or a dependency's, has let it finish. */
     #pending: Promise<unknown> | undefined;
@@ -80,7 +81,7 @@ export function moduleWrapBinding({
       const { head, tail, edits } = (this.#module = this.#parse());
 
       const meta = lazy(() => {
-        const made = bare();
+        const made = bare<Record<string, unknown>>({});
         initializeMeta(referrer, made, this);
         return made;
       });
@@ -293,17 +294,13 @@ export function moduleWrapBinding({
   };
 }
 
-function bare(values?: unknown): Record<string, unknown> {
-  return Object.assign(Object.create(null) as Record<string, unknown>, values);
-}
-
 function refuse(): never {
   throw new TypeError('Assignment to constant variable.');
 }
 
 /** Its exports look like plain properties, are live, and cannot be changed. */
 function namespaceOf(exports: ReadonlyMap<string | symbol, Getter>): object {
-  const target = bare();
+  const target = bare<Record<string, unknown>>({});
   for (const name of [...exports.keys()].sort())
     Object.defineProperty(target, name, { writable: true, enumerable: true });
   Object.defineProperty(target, Symbol.toStringTag, { value: 'Module' });

@@ -1,7 +1,7 @@
 // The bindings that only tell facts: of the system, of the build, and of the command line.
 import { uvError } from '../errno';
 import { DLOPEN_FLAGS, ERRNO, FS_CONSTANTS, PRIORITIES, SIGNALS } from '../linux';
-import { unsupported, type Callable } from '../process/errors';
+import { bare, unsupported, type Callable } from '../process/errors';
 import { OPTION_TYPES } from '../process/options';
 import type { System } from '../process/system';
 
@@ -17,10 +17,6 @@ const VARIABLES = {
   node_use_quic: false,
   v8_enable_i18n_support: 1,
 };
-
-function bare(values: object): object {
-  return Object.setPrototypeOf({ ...values }, null) as object;
-}
 
 export function constantsBinding({ library }: System): object {
   const { crypto = {}, zlib, ...others } = library.facts.constants;

@@ -10,6 +10,11 @@ export function isObject(value: unknown): value is object {
   return (typeof value === 'object' && value !== null) || typeof value === 'function';
 }
 
+/** A copy with no prototype, as Node's native half makes its tables and rows. */
+export function bare<T extends object>(properties: T): T {
+  return { __proto__: null, ...properties };
+}
+
 /** An error as Node's native half throws them. */
 export function codedError(code: string, message: string, Type = Error): CodedError {
   return Object.assign(new Type(message), { code });

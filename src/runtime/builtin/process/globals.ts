@@ -1,4 +1,4 @@
-import { textOf } from '../bindings/codecs';
+import { fromCodeUnits } from '../../../base/bytes';
 import { HELPERS, IMPORT, undoEdits } from '../loader/edits';
 import { isCallable, type Callable } from './errors';
 import { LANGUAGE_GLOBALS } from './platform';
@@ -26,7 +26,7 @@ export function prepareGlobals(system: System): void {
   // A worker has half of Node's stack. This is how code, Node's own `fetch` included, makes text of
   // 64K bytes at a time, and that many arguments would overflow it.
   const apply = (_: unknown, units: ArrayLike<number> = []): string =>
-    textOf(Uint16Array.from(units));
+    fromCodeUnits(Uint16Array.from(units));
   Object.defineProperty(String.fromCharCode, 'apply', {
     value: apply,
     configurable: true,

@@ -1,5 +1,5 @@
 // Prepared statements, their iterators, and the cache of them behind tagged templates.
-import { codedError } from '../../process/errors';
+import { bare, codedError } from '../../process/errors';
 import {
   argument,
   illegalConstructor,
@@ -38,11 +38,6 @@ export function styleOf(options: Options, base: Style): Style {
 type Row = SqlValue[] | Record<string, SqlValue>;
 
 const ROW = 100;
-
-function bare<T extends object>(properties: T): T {
-  Object.setPrototypeOf(properties, null);
-  return properties;
-}
 
 export class StatementSync {
   readonly #connection: Connection;
