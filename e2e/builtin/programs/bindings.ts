@@ -10,6 +10,16 @@ export const bindings = {
     fs.writeFileSync('a.mjs', 'export default await "é"');
     log(crypto.randomFillSync(Buffer.alloc(4)).length, spawnSync(execPath, ['-p', '1']).status, fs.mkdtempSync('x').length);
     new Own((done) => wait(done, 1)).then(() => import('./a.mjs')).then((loaded) => log(loaded.default));`),
+  'a file opened as a blob can be read until it changes': module(`
+    import fs from 'node:fs';
+    fs.writeFileSync('a.txt', 'hello');
+    const blob = await fs.openAsBlob(new URL('a.txt', import.meta.url), { type: 'text/plain' });
+    const all = [blob, blob.slice(1, 3), new Blob(['>', blob])];
+    const texts = () => Promise.all(all.map((one) => one.text().catch(({ name }) => name)));
+    console.log(blob, await texts());
+    fs.writeFileSync('a.txt', 'changed');
+    console.log(await texts());
+    try { await fs.openAsBlob('none') } catch ({ code }) { console.log(code) }`),
   'a context follows interleaved awaits, callbacks and loops': module(`
     import { AsyncLocalStorage } from 'node:async_hooks';
     import { readFile } from 'node:fs/promises';
