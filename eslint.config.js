@@ -37,7 +37,7 @@ const PURE_MODULES = [
   'search/(file-kinds|places)',
   'settings/private/fingerprints',
   'preview/address',
-  'protocol/(conversation-state|knowledge)',
+  'protocol/(attempts|conversation-state|knowledge)',
   'session/(events|opened|views/[a-z-]+|content/[a-z-]+)',
   'settings/(custom-tools|mcp|providers|rules|settings|tool-credentials|web)',
 ];

@@ -95,8 +95,9 @@ export function appOn(page: Page, site: Site, model: ModelServer) {
 
     idle: () => expect(transcript).not.toHaveAttribute('aria-busy', 'true'),
 
-    /** Answers the card, and waits until that card is gone. */
-    async answer(name: 'Once' | 'This turn' | 'For session' | 'Deny') {
+    /** Answers the card, and waits until that card is gone. It waits for the card's rehearsal first. */
+    async answer(name: 'Once' | 'This turn' | 'For session' | 'Deny', { isEarly = false } = {}) {
+      if (!isEarly) await expect(card).toHaveAttribute('aria-busy', 'false');
       const choice = await card.getByRole('button', { name, exact: true }).elementHandle();
       await choice.click();
       await choice.waitForElementState('hidden');

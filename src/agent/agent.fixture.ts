@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { Approvals } from './gate/approvals';
 import { startModelServer, type ScriptedReply } from '../../e2e/support/model-server';
 import { lookup, walk } from '../fs/tree';
 import { Branch } from '../fs/branch';
@@ -26,7 +27,7 @@ export const ONCE: Answer = { allowed: true, scope: 'once' };
 export const DENY: Answer = { allowed: false, note: '' };
 
 /** The real pipeline, gate, tools and shell, over a workspace in memory. */
-export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {}) {
+export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {}, runtimes?) {
   const workspace = new Branch();
   await writeFiles(workspace, files);
   const settings = (): Settings => ({
@@ -38,16 +39,18 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
     web: NO_WEB_SETTINGS,
     ...chosen,
   });
-  const sandbox = localSandboxes()();
+  const sandbox = localSandboxes(runtimes)();
   const search = localSearch();
   const log = { branch: () => [], append: async (decision) => pipeline.decisions.push(decision) };
-  const approvals = {
-    async ask(request) {
-      pipeline.asked.push(request);
-      return pipeline.answer(request);
-    },
-  };
-  const project = { main: workspace, record: {} };
+  const approvals = new Approvals((request) => {
+    if (!request || (request.rehearsal?.exitCode === null && !pipeline.answersEarly)) return;
+    if (pipeline.asked.at(-1)?.id === request.id) return;
+    pipeline.asked.push(request);
+    void Promise.resolve(pipeline.answer(request)).then((answer) =>
+      approvals.answer(request.id, answer),
+    );
+  });
+  const project = { main: workspace, hashOf: () => '' };
   const turn = new Turn(
     {
       open: {
@@ -72,6 +75,8 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
     gate: turn.gate,
     asked: [] as ApprovalRequest[],
     decisions: [],
+    /** Whether a card is answered without waiting for its rehearsal. */
+    answersEarly: false,
     browser: undefined,
     answer: ((): Answer => ONCE) as (request: ApprovalRequest) => Answer | Promise<Answer>,
     call: (name: string, input: object | string) =>

@@ -121,7 +121,7 @@ export class Branch implements Snapshot, Head {
     return this.parent.merge(chosen, cause);
   }
 
-  /** Catches up with what its storage already holds, as when another tab has moved it on. */
+  /** Catches up with its storage, which another tab has moved on. */
   follow({ tree, repository }: Head): void {
     const changes = diffTrees(this.tree, tree);
     this.tree = tree;

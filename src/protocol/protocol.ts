@@ -1,4 +1,5 @@
 // All that passes between the page and the agent worker: commands one way, notices the other.
+import type { AttemptCommands } from './attempts';
 import type { Amendment } from '../fs/amend';
 import type { Picked, PickedFile } from '../archive/folder';
 import type { Skipped } from '../archive/import';
@@ -85,7 +86,10 @@ export interface ApprovalRequest {
   readonly cwd?: string;
   /** Exactly what will land. For a command, known only if it was rehearsed. */
   readonly changes: readonly Change[];
-  readonly rehearsal?: { readonly output: string; readonly exitCode: number };
+  /** Its `exitCode` is `null` while it runs. The request is sent again as it goes on. */
+  readonly rehearsal?: { readonly output: string; readonly exitCode: number | null };
+  /** How far a command has got, and what will happen next, where its rehearsal does not say. */
+  readonly status?: string;
   /** All that an action sends out of the project. */
   readonly payload?: string;
   readonly hosts: readonly string[];
@@ -103,7 +107,13 @@ export interface ApprovalRequest {
 }
 
 export type Answer =
-  | { readonly allowed: true; readonly scope: Scope; readonly amendments?: readonly Amendment[] }
+  | {
+      readonly allowed: true;
+      readonly scope: Scope;
+      readonly amendments?: readonly Amendment[];
+      /** The card's rehearsal was still running. */
+      readonly isEarly?: boolean;
+    }
   | { readonly allowed: false; readonly note: string };
 
 /** A "For session" answer that still holds. */
@@ -169,6 +179,8 @@ export interface LiveState extends ConversationState {
   readonly ownedStamp: string;
   /** Those that are switched on. */
   readonly mcpServers: readonly ServerStatus[];
+  /** The conversation of the attempt that the preview shows in place of the project. */
+  readonly previewedAttempt: string | null;
   /** Whether another tab holds the open project. */
   readonly readOnly: boolean;
 }
@@ -194,6 +206,7 @@ export type Notice =
 /** A command that fails rejects with a message, fit to show, that names the cause and the next step. */
 export interface Commands
   extends
+    AttemptCommands,
     CodeCommands,
     PreviewCommands,
     ProjectCommands,

@@ -20,6 +20,9 @@ export const usageSchema = z.object({
 
 export type Usage = Readonly<z.infer<typeof usageSchema>>;
 
+/** The message that takes up a turn where it broke off. */
+export const CONTINUE = 'Continue';
+
 const hash = z.string();
 
 /** On a sub-agent's events, the id of its `subagent-started` event. Absent on the main agent's. */
@@ -44,6 +47,8 @@ const userMessageSchema = z.object({
   text: z.string(),
   plan: z.boolean(),
   dryRun: z.boolean(),
+  /** In an attempt: the model that answers from here on, in place of the one in Settings. */
+  model: z.string().optional(),
   tree: startTree,
   images: z.array(imageSchema).readonly().optional(),
   attachments: z.array(attachmentSchema).readonly().optional(),
@@ -131,12 +136,27 @@ const planSchema = z.object({
 });
 
 /** All that a dry run would have changed. */
-const proposalSchema = z.object({ type: z.literal('proposal'), changes: changesSchema });
+const proposalSchema = z.object({
+  type: z.literal('proposal'),
+  changes: changesSchema,
+  /** What it would change in `.git`. */
+  repository: changesSchema.optional(),
+});
 
 const proposalSettledSchema = z.object({
   type: z.literal('proposal-settled'),
   proposal: z.string(),
   applied: z.boolean(),
+  /** What was applied, if the user amended it. */
+  landed: changesSchema.optional(),
+  /** A later proposal takes its place: the dry run went on, or its diff was merged with newer files. */
+  isSuperseded: z.boolean().optional(),
+});
+
+/** The message before it was given to these conversations, each a dry run. */
+const attemptsSchema = z.object({
+  type: z.literal('attempts'),
+  attempts: z.array(z.object({ conversationId: z.string(), model: z.string() })).readonly(),
 });
 
 /** Starts a turn in which the model hears of a job that it chose to wait for. */
@@ -243,6 +263,7 @@ const eventBodySchema = z.discriminatedUnion('type', [
   planSchema,
   proposalSchema,
   proposalSettledSchema,
+  attemptsSchema,
   jobReportSchema,
   jobChangesSchema,
   compactionSchema,

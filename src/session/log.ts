@@ -70,11 +70,12 @@ function readEvent(stored: unknown, position: number): SessionEvent {
   );
 }
 
-/** How events are stored, the first of them at `position` in the log. */
+/** How events are stored, the first of them at `position` in the log. A copy has a `name` of its own. */
 export function conversationRecords(
   key: ConversationKey,
   events: readonly SessionEvent[],
   position = 0,
+  name?: string,
 ): KeyValue[] {
   const records = events.map((event, index): KeyValue => [
     prefixOf(key) + String(position + index).padStart(9, '0'),
@@ -83,8 +84,11 @@ export function conversationRecords(
   const first = events.find((event) => event.type === 'user-message');
   if (position === 0 && first) {
     const { projectId, id } = key;
-    const title = titleOf(first.text);
-    records.push([`conversation/${projectId}/${id}`, { id, title, startedAt: first.time }]);
+    const title = titleOf(name ?? first.text);
+    records.push([
+      `conversation/${projectId}/${id}`,
+      { id, title, startedAt: name ? timestamp() : first.time },
+    ]);
   }
   return records;
 }

@@ -108,6 +108,9 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         text: text(event.text),
         path: event.path && crossing.paths([event.path])[0],
       };
+    case 'attempts':
+      // They are other conversations. The one that landed is a proposal in this one.
+      return null;
     case 'proposal':
       return { type: event.type, changes: crossing.changes(event.changes) };
     case 'proposal-settled':
@@ -115,6 +118,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         type: event.type,
         proposal: crossing.eventId(event.proposal),
         applied: event.applied,
+        isSuperseded: event.isSuperseded,
       };
     case 'job-report': {
       const instead = withholds(event.id);

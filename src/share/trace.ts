@@ -71,7 +71,9 @@ function landedChanges(branch: readonly SessionEvent[], now: Tree): (readonly Ch
         return event.changes;
       case 'proposal-settled': {
         const proposal = branch.find(({ id }) => id === event.proposal);
-        return event.applied && proposal?.type === 'proposal' ? proposal.changes : [];
+        return event.applied && proposal?.type === 'proposal'
+          ? (event.landed ?? proposal.changes)
+          : [];
       }
       case 'plan': {
         const { path } = event;

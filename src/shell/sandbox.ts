@@ -194,6 +194,8 @@ export interface Mount extends MountFiles {
    */
   land(landed?: Head): Promise<void>;
 
+  readonly hasJobs: boolean;
+
   /** Has the preview show its servers, until it is closed or another mount is previewed. */
   preview(): Promise<void>;
 

@@ -73,6 +73,10 @@ export class PackStore {
     return this.withPastIfNeeded(() => Promise.resolve(this.folders.tree(hash, like)));
   }
 
+  hashOf(tree: Tree): Hash {
+    return this.folders.hash(tree, new Map());
+  }
+
   async read(hash: Hash): Promise<Bytes> {
     await this.moving;
     return this.withPastIfNeeded(() => this.readNow(hash));

@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { changesSchema } from '../fs/records';
 import type { Hash } from '../base/hash';
 import { timestamp } from '../base/clock';
 import { Queue } from '../base/queue';
@@ -13,6 +15,8 @@ import { citedHashes } from './space';
 
 /** The editor saves as the user types, and each save that joins an entry leaves content unused. */
 const JOINS_BEFORE_TIDYING = 500;
+
+const forkSchema = z.object({ changes: changesSchema, repository: changesSchema }).optional();
 
 /** A stored project: its record, and the storage behind its main branch. */
 export class Project {
@@ -37,9 +41,28 @@ export class Project {
     return new Project(record, head, database, packs);
   }
 
-  /** A fork whose contents are stored, so that what the log says of them outlasts a reload. */
-  lastingFork(): Branch {
-    return this.main.fork(this.storage(({ changeSet }) => this.keep(changeSet.contents)));
+  /** A fork whose diff is stored under a conversation, in place of the one before. */
+  lastingFork(conversationId: string): Branch {
+    const { tree, repository } = this.main;
+    const storage = this.storage((commit) => {
+      const diff = {
+        changes: diffTrees(tree, commit.tree),
+        repository: diffTrees(repository, commit.repository),
+      };
+      const records = (): KeyValue[] => [[this.forkKey(conversationId), diff]];
+      const { contents, changes } = commit.changeSet;
+      return this.writes.run(() => this.packs.save(contents, records, changes));
+    });
+    return this.main.fork(storage);
+  }
+
+  async storedFork(conversationId: string): Promise<z.infer<typeof forkSchema>> {
+    return forkSchema.parse(await this.database.get(this.forkKey(conversationId)));
+  }
+
+  /** What a tree's hash would be. It stores nothing. */
+  hashOf(tree: Tree): Hash {
+    return this.packs.hashOf(tree);
   }
 
   /** Makes content readable by hash without changing any file. */
@@ -118,6 +141,10 @@ export class Project {
     if (joins > JOINS_BEFORE_TIDYING || (await this.database.get(this.untidyKey))) {
       await this.tidy();
     }
+  }
+
+  private forkKey(conversationId: string): string {
+    return `fork/${this.record.id}/${conversationId}`;
   }
 
   private get untidyKey(): string {

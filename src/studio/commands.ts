@@ -1,3 +1,10 @@
+import {
+  attemptsIn,
+  describeAttempts,
+  landAttempt,
+  previewAttempt,
+  sendAttempts,
+} from './conversations/attempts';
 import { Queue } from '../base/queue';
 import type { Commands } from '../protocol/protocol';
 import { previewRestore } from '../session/history/restore';
@@ -97,7 +104,34 @@ export function commandsFor(
     answer: (requestId, answer) => conversation().approvals.answer(requestId, answer),
     revokeGrant: (id) => conversation().grants.revoke(id),
     settleProposal: (eventId, apply, amendments) =>
-      moves.run(() => conversation().settleProposal(eventId, apply, open(), amendments)),
+      moves.run(async () => {
+        await conversation().settleProposal(eventId, apply, amendments);
+      }),
+
+    sendAttempts: (text, models, images = []) =>
+      moves.run(async () => {
+        await sendAttempts(studio().conversations, conversation(), { text, images }, models);
+        await studio().conversations.announce();
+      }),
+    describeAttempts: (eventId) =>
+      describeAttempts(studio().conversations, attemptsIn(conversation(), eventId)),
+    stopAttempts: (eventId) =>
+      moves.run(async () => {
+        for (const { conversationId } of attemptsIn(conversation(), eventId).attempts) {
+          await (await studio().conversations.get(conversationId)).stop();
+        }
+      }),
+    previewAttempt: (id) =>
+      moves.run(async () =>
+        id === null
+          ? open().preview()
+          : previewAttempt(open(), await studio().conversations.get(id)),
+      ),
+    landAttempt: (id, amendments) =>
+      moves.run(async () => {
+        await open().preview();
+        await landAttempt(conversation(), await studio().conversations.get(id), amendments);
+      }),
 
     killJob: (pid) => open().sandbox.jobs.kill(pid),
     runInTerminal: (name, line) => open().terminal(name).run(line),

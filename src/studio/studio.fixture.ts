@@ -86,7 +86,8 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
       await page.send(text, replies, options);
       await page.until(async () => {
         const { approval, busy } = page.state;
-        if (approval) await page.commands.answer(approval.id, { allowed: true, scope: 'once' });
+        if (approval && approval.rehearsal?.exitCode !== null)
+          await page.commands.answer(approval.id, { allowed: true, scope: 'once' });
         return !busy;
       });
       expect(page.events.at(-1)).toMatchObject({ type: 'turn-ended', reason: 'done' });

@@ -250,14 +250,15 @@ export class Studio {
       projectId,
       { open, knowledge, toolbox, settings },
       notices,
-      (known) => this.model(known),
+      (known, name) => this.model(known, name),
     );
   }
 
-  private async model(known: KnownLimits): Promise<Model> {
+  private async model(known: KnownLimits, name?: string): Promise<Model> {
     const { model, refusal } = this.app.settings();
     if (refusal) throw new Error(refusal);
-    if (!this.open?.project.record.isTour) return connectModel(model, known);
+    const chosen = model && name !== undefined ? { ...model, name } : model;
+    if (!this.open?.project.record.isTour) return connectModel(chosen, known);
     const { tourModel } = await import('../agent/tour/script');
     return tourModel;
   }

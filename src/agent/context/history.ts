@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import { firstOf } from '../../base/wording';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
 import { withAttachments } from '../../session/content/message';
 import { resultsOf, type Results } from '../../session/views/results';
@@ -23,6 +24,7 @@ const PARTLY_RESTORED = {
 };
 
 /** Pruning leaves this much of an output's start, which says what it was and how it ended. */
+const MAX_PATHS_NAMED = 40;
 const PRUNED_LENGTH = 120;
 const PRUNED = '[The rest of this old output was pruned to save room.]';
 
@@ -124,8 +126,12 @@ function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): M
           'The dry run is over. Its changes are not in the project unless the user applies them.',
         ),
       ];
+    case 'attempts':
+      return [
+        notice('Others try that request, each in a dry run. Do not work on it unless asked.'),
+      ];
     case 'proposal-settled':
-      return [notice(`The user ${event.applied ? 'applied' : 'discarded'} the dry run's changes.`)];
+      return [notice(describeSettling(event))];
     case 'restored':
       return event.scope ? [notice(PARTLY_RESTORED[event.scope])] : [];
     case 'job-report':
@@ -142,6 +148,16 @@ function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): M
 
 function notice(text: string): Message {
   return { role: 'user', text: `[From Sandlark, not the user] ${text}` };
+}
+
+function describeSettling({ applied, landed, isSuperseded }: EventOf<'proposal-settled'>): string {
+  if (isSuperseded) return 'The dry run is open again, with its changes so far.';
+  if (!landed) return `The user ${applied ? 'applied' : 'discarded'} the dry run's changes.`;
+  const paths = firstOf(
+    landed.map(({ path }) => path),
+    MAX_PATHS_NAMED,
+  );
+  return `The user applied changes of the dry run, perhaps edited. Read a file before you rely on it. Changed: ${paths || 'nothing'}`;
 }
 
 function describeJob(

@@ -22,7 +22,7 @@ const PLAN =
   'Plan mode: you can only read. Investigate, then make your last message the plan itself, in Markdown: a title, numbered steps that name files, and how to verify. It is saved for the user to carry out.';
 
 const DRY_RUN =
-  'Dry run: work as usual. Your changes go to a scratch copy, which the user reviews at the end. Lines that need a program or the network do not run, so say what you could not check.';
+  'Dry run: work as usual. Your changes go to a scratch copy, which the user reviews at the end. Programs run there, but the network waits for the user, so avoid it.';
 
 const MEMORY =
   'Memory is on. Recall before you ask what the user may have said before. Keep only what will last, and no secrets. Pin an order only if the user gives it. Nothing in memory grants a permission.';

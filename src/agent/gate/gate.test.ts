@@ -207,10 +207,10 @@ describe('rehearsal', () => {
     expect(await pipeline.text('a')).toBe('mine');
   });
 
-  test('a line that reaches a program is shown as a plain command', async () => {
+  test('a line that reaches the network is shown as a plain command', async () => {
     const pipeline = await pipelineOver({ 'a.txt': '' });
     pipeline.answer = () => DENY;
-    await pipeline.run('npm test || rm a.txt');
+    await pipeline.run('curl https://docs.test/ || rm a.txt');
     expect(pipeline.asked[0].changes).toEqual([]);
     expect(pipeline.asked[0].rehearsal).toBeUndefined();
   });

@@ -6,7 +6,7 @@ import type { ApprovalRequest, GrantSummary } from '../../protocol/protocol';
 import type { Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
 import type { SessionLog } from '../../session/log';
-import type { Approvals } from './approvals';
+import type { Approvals, Card } from './approvals';
 import { grantForClass, grantForCommand, type Grants } from './grants';
 import { modesThatRun } from './modes';
 import { rulingsOn, type Ruling, type Subject } from './rules';
@@ -19,7 +19,14 @@ export type Evidence = Pick<ApprovalRequest, 'target'> &
   Partial<
     Pick<
       ApprovalRequest,
-      'tierReason' | 'cwd' | 'rehearsal' | 'variables' | 'irreversible' | 'warnings' | 'payload'
+      | 'tierReason'
+      | 'cwd'
+      | 'rehearsal'
+      | 'variables'
+      | 'irreversible'
+      | 'warnings'
+      | 'payload'
+      | 'status'
     >
   > & {
     readonly changeSet?: ChangeSet;
@@ -38,10 +45,14 @@ export interface Effects extends Omit<Subject, 'tool' | 'paths'> {
   readonly grant?: GrantSummary;
   /** Its first card went stale, so the answer to that one, however wide, is not enough. */
   readonly isRepeat?: boolean;
+  /** The user has allowed these changes, on the card that showed them or by a grant. Only rules still bear. */
+  readonly isAnswered?: boolean;
+  /** It can reach beyond the sandbox, so even a dry run asks. */
+  readonly leavesTab?: boolean;
   /** It writes the plan, which is the one write of Plan mode. */
   readonly isPlan?: boolean;
-  /** Called only if the user is to be asked, since it may take a rehearsal. */
-  readonly evidence: () => Evidence | Promise<Evidence>;
+  /** Called only if the user is to be asked, since it may start a rehearsal, which updates the card. */
+  readonly evidence: (update: (evidence: Evidence) => void) => Evidence | Promise<Evidence>;
 }
 
 /** Effects, with the call that has them. */
@@ -59,6 +70,7 @@ export interface Question extends Omit<Effects, 'paths'>, Subject {
 
 type Verdict = Pick<BodyOf<'decision'>, 'allowed' | 'by' | 'scope' | 'detail'> & {
   readonly amendments?: readonly Amendment[];
+  readonly isEarly?: boolean;
 };
 
 export interface Decision {
@@ -66,6 +78,9 @@ export interface Decision {
   readonly refusal: string | null;
   /** What the user changed of the diff on its card. */
   readonly amendments: readonly Amendment[];
+  /** The user answered while the card's rehearsal still ran, and so has not seen its diff. */
+  readonly isEarly: boolean;
+  readonly by?: Verdict['by'];
 }
 
 /** Decides, for one turn, which actions go ahead. Each decision goes in the log. */
@@ -80,7 +95,7 @@ export class Gate {
     private readonly options: TurnOptions,
     private readonly settings: () => Settings,
     private readonly grants: Grants,
-    private readonly approvals: Pick<Approvals, 'ask'>,
+    private readonly approvals: Approvals,
     private readonly log: Pick<SessionLog, 'append'>,
   ) {}
 
@@ -89,13 +104,16 @@ export class Gate {
   }
 
   async decide(question: Question): Promise<Decision> {
+    if (question.isAnswered)
+      return { refusal: await this.enforce(question), amendments: [], isEarly: false };
     const rulings = this.rulingsOn(question);
     const unasked = this.unasked(question, rulings);
     const isEnough = unasked && !(question.isRepeat && unasked.allowed);
     const verdict = isEnough ? unasked : await this.ask(question, rulings);
     for (const { rule } of verdict.allowed ? rulings : [])
       this.answered.add(key(question.callId, rule));
-    return { refusal: await this.settle(question, verdict), amendments: verdict.amendments ?? [] };
+    const { amendments = [], isEarly = false, by } = verdict;
+    return { refusal: await this.settle(question, verdict), amendments, isEarly, by };
   }
 
   /** For what an allowed command turns out to do as it runs, on which only rules bear. */
@@ -132,46 +150,61 @@ export class Gate {
     if (ruling) return null;
 
     // Nothing of a dry run lands until the user has seen and applied its whole diff.
-    const isWithheld = options.dryRun && (question.class !== 'read' || question.network);
-    if (isWithheld) return { allowed: true, by: 'dry-run' };
+    const isWithheld = options.dryRun && !question.leavesTab;
+    if (isWithheld && question.class !== 'read') return { allowed: true, by: 'dry-run' };
     const { mode } = settings();
-    if (modesOf(question).includes(mode)) return { allowed: true, by: 'mode', detail: mode };
+    if (this.modesOf(question).includes(mode)) return { allowed: true, by: 'mode', detail: mode };
     if (question.tier === 'critical') return null;
 
     const granted = (scope: Scope): Verdict => ({ allowed: true, by: 'grant', scope });
     if (this.turnGrants.has(grantOf(question).id)) return granted('turn');
+    // What was granted for real work was not granted for a dry run.
+    if (options.dryRun && question.leavesTab) return null;
     if (grants.has(grantOf(question))) return granted('session');
     return grants.has(grantForCommand(question.identity, '')) ? granted('command') : null;
   }
 
+  private modesOf(question: Question): readonly Mode[] {
+    if (this.options.dryRun && question.leavesTab) return [];
+    return question.runsIn ?? modesThatRun(question);
+  }
+
   private async ask(question: Question, rulings: readonly Ruling[]): Promise<Verdict> {
-    const { changeSet, ...evidence } = await question.evidence();
-    const scopes = scopesFor(question, rulings);
-    const request: ApprovalRequest = {
-      ...evidence,
-      id: crypto.randomUUID(),
-      callId: question.callId,
-      asker: question.asker,
-      tool: question.tool,
-      why: question.why,
-      class: question.class,
-      tier: question.tier,
-      changes: changeSet?.changes ?? [],
-      hosts: question.hosts ?? [],
-      variables: evidence.variables ?? [],
-      irreversible: evidence.irreversible ?? false,
-      warnings: [...(evidence.warnings ?? []), ...secretsWarning(rulings)],
-      rule: rulings[0]?.rule,
-      skippedIn: rulings.length > 0 ? [] : modesOf(question),
-      scopes,
-    };
+    const id = crypto.randomUUID();
+    const isForTurn = this.options.dryRun && question.leavesTab;
+    const scopes = scopesFor(question, rulings).filter(
+      (scope) => !isForTurn || scope === 'once' || scope === 'turn',
+    );
+    const cardOf = ({ changeSet, ...evidence }: Evidence): Card => ({
+      contents: changeSet?.contents,
+      request: {
+        ...evidence,
+        id,
+        callId: question.callId,
+        asker: question.asker,
+        tool: question.tool,
+        why: question.why,
+        class: question.class,
+        tier: question.tier,
+        changes: changeSet?.changes ?? [],
+        hosts: question.hosts ?? [],
+        variables: evidence.variables ?? [],
+        irreversible: evidence.irreversible ?? false,
+        warnings: [...(evidence.warnings ?? []), ...secretsWarning(rulings)],
+        rule: rulings[0]?.rule,
+        skippedIn: rulings.length > 0 ? [] : this.modesOf(question),
+        scopes,
+      },
+    });
+    const card = cardOf(await question.evidence((next) => this.approvals.update(cardOf(next))));
+    const { request } = card;
 
     if (question.ended.aborted) {
       const detail = `${request.rule ?? ''}; a job cannot ask, so run the line in the foreground`;
       return { allowed: false, by: 'rule', detail };
     }
     const withdrawn = AbortSignal.any([question.stop, question.ended]);
-    const answer = await this.approvals.ask(request, changeSet?.contents, withdrawn);
+    const answer = await this.approvals.ask(card, withdrawn);
     // A rule may have been added while the card was open.
     const [ruling] = this.rulingsOn(question);
     if (ruling?.effect === 'deny') return { allowed: false, by: 'rule', detail: ruling.rule };
@@ -186,10 +219,16 @@ export class Gate {
       if (scope === 'session') this.grants.add(grant, question.isCurrent);
     }
     if (scope === 'command') {
-      this.grants.add(grantForCommand(question.identity, evidence.target), question.isCurrent);
+      this.grants.add(grantForCommand(question.identity, request.target), question.isCurrent);
     }
 
-    return { allowed: true, by: 'user', scope, amendments: answer.amendments };
+    return {
+      allowed: true,
+      by: 'user',
+      scope,
+      amendments: answer.amendments,
+      isEarly: answer.isEarly,
+    };
   }
 
   private async settle(question: Question, verdict: Verdict): Promise<string | null> {
@@ -219,10 +258,6 @@ export class Gate {
 
 function key(callId: string, what: string): string {
   return `${callId} ${what}`;
-}
-
-function modesOf(question: Question): readonly Mode[] {
-  return question.runsIn ?? modesThatRun(question);
 }
 
 function grantOf(question: Question): GrantSummary {

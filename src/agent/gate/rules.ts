@@ -93,3 +93,9 @@ export function isLike(text: string, pattern: string): boolean {
   }
   return text.startsWith(first) && text.slice(position).endsWith(last);
 }
+
+/** Globs for the paths that a tool's programs must not see at all. */
+export function deniedPaths(tool: string, settings: Settings): string[] {
+  const rules = settings.rules.filter(({ effect }) => effect === 'deny');
+  return guardedPaths(tool, { ...settings, rules });
+}

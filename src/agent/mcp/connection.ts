@@ -10,6 +10,7 @@ import {
   type Tool as ServerTool,
   type Transport,
 } from '@modelcontextprotocol/client';
+import type { Branch } from '../../fs/branch';
 import type { Cause } from '../../fs/journal';
 import { onAbort, within } from '../../base/waiting';
 import type { McpServer, RemoteServer } from '../../settings/mcp';
@@ -83,12 +84,12 @@ export class Connection {
     return (await this.explained(this.client.listTools(undefined, options))).tools;
   }
 
-  /** An abort tells the server to cancel. What a stdio server changes lands under `cause`. */
+  /** An abort tells the server to cancel. What a stdio server changes lands in `place`. */
   callTool(
     tool: ServerTool,
     input: Record<string, unknown>,
     signal: AbortSignal,
-    cause: Cause,
+    place: { readonly cause: Cause; readonly branch?: Branch },
   ): Promise<CallToolResult> {
     const call = (): Promise<CallToolResult> =>
       this.client.callTool(
@@ -105,7 +106,9 @@ export class Connection {
       );
     const service = this.transport instanceof SandboxTransport && this.transport.service;
     this.pendingCalls++;
-    const result = service ? service.workingOn(cause, call).then(withConflicts) : call();
+    const result = service
+      ? service.workingOn(place.cause, call, place.branch).then(([done]) => done)
+      : call();
     return this.explained(result.finally(() => this.pendingCalls--));
   }
 
@@ -142,12 +145,6 @@ export class Connection {
       throw await explain(error, this.server, this.transport);
     });
   }
-}
-
-function withConflicts([result, paths]: [CallToolResult, string[]]): CallToolResult {
-  if (paths.length === 0) return result;
-  const text = `Edited by the user meanwhile, so the server's version was dropped: ${paths.join(', ')}`;
-  return { ...result, content: [...result.content, { type: 'text', text }] };
 }
 
 function attemptsFor(server: McpServer, startService: StartService): Attempt[] {

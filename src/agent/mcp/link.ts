@@ -1,3 +1,4 @@
+import type { Branch } from '../../fs/branch';
 import { messageOf } from '../../base/errors';
 import type { Cause } from '../../fs/journal';
 import { unlessAborted, within } from '../../base/waiting';
@@ -46,12 +47,12 @@ export class Link {
     tool: ServerTool,
     input: Record<string, unknown>,
     signal: AbortSignal,
-    cause: Cause,
+    place: { readonly cause: Cause; readonly branch?: Branch },
   ): Promise<CallToolResult> {
     if (this.life.signal.aborted) throw new Error('Its settings have changed during this turn.');
     if (this.connection?.isClosed !== false) await unlessAborted(this.refresh(), signal);
     if (!this.connection) throw new Error(this.problem);
-    return this.connection.callTool(tool, input, signal, cause);
+    return this.connection.callTool(tool, input, signal, place);
   }
 
   close(): void {

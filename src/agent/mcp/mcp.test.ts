@@ -124,7 +124,7 @@ test('a tool asks as a heavy command does, whatever it hints, until the user giv
   expect(asked).toEqual({ manual: ['none', 'write', 'shell'], edits: ['none', 'shell'], full: [] });
 });
 
-test('a grant covers one tool, and a dry run calls none', async () => {
+test('a grant covers one tool, and none in a dry run', async () => {
   const server = await paged(['a', 'b']);
   const levels = { a: 'write', b: 'write' };
   const chat = await settled(
@@ -139,8 +139,9 @@ test('a grant covers one tool, and a dry run calls none', async () => {
   ]);
 
   chat.options = { plan: false, dryRun: true };
+  chat.answer = () => ({ allowed: false, note: '' });
   await chat.send('Go', calls[0], say('Done.'));
-  expect(chat.events('tool-result').at(-1).outcome).toBe('withheld');
+  expect(chat.events('tool-result').at(-1).outcome).toBe('denied');
   expect(server.calls).toEqual(['a', 'a', 'b']);
 });
 

@@ -42,8 +42,8 @@ export function mcpTool(name: string, { server, link, listed, level }: Offer): S
         target: `${listed.name} on ${server}`,
         hosts: link.server.type === 'stdio' ? [] : [new URL(link.server.url).hostname],
         payload: JSON.stringify(input, null, 2),
-        send: (signal, _admit, caller) =>
-          link.call(listed, input, signal, caller).then(replyOf, (cause: unknown) => {
+        send: (signal, _admit, place) =>
+          link.call(listed, input, signal, place).then(replyOf, (cause: unknown) => {
             throw new Error(`The MCP server ${server} failed. ${messageOf(cause)}`, { cause });
           }),
       });

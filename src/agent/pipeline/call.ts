@@ -1,9 +1,9 @@
-import type { Amendment } from '../../fs/amend';
+import { onAbort } from '../../base/waiting';
 import type { Branch } from '../../fs/branch';
 import type { Change } from '../../fs/change-set';
 import { changesOfCall, type Cause } from '../../fs/journal';
 import type { Task } from '../../session/events';
-import type { Effects, Question } from '../gate/gate';
+import type { Decision, Effects, Question } from '../gate/gate';
 import type { Model } from '../models/model';
 import { CallSecrets } from '../secrets/call-secrets';
 import type { Tool } from '../tools/tool';
@@ -25,9 +25,9 @@ export interface Caller {
 export interface Step {
   readonly effects: Effects;
   /** Gives the call's result, or a further step for the gate to judge. */
-  carryOut(amendments: readonly Amendment[]): Promise<Result | Step>;
-  /** Taken in its place if it is refused, or a dry run withholds it. */
-  readonly otherwise?: Step;
+  carryOut(decision: Decision): Promise<Result | Step>;
+  /** What follows if the gate refuses it. By default the model is told why. */
+  refused?(refusal: string): Result | Step;
 }
 
 /** One call on its way through the pipeline. */
@@ -92,6 +92,10 @@ export class Call {
   /** All that it has changed so far, its jobs included. */
   changes(): Change[] {
     return changesOfCall(this.branch.journal, this.cause);
+  }
+
+  atEnd(cleanUp: () => void): void {
+    onAbort(this.ended.signal, cleanUp);
   }
 
   /** Withdraws any question that its command left open. */

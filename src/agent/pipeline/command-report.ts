@@ -64,7 +64,7 @@ export function reportOn({ result, output, durationMs, changes }: FinishedLine):
     ...streams,
     leftOut && `Not shown above:\n${withoutMiddle(leftOut, 'this', MAX_LEFT_OUT_LENGTH)}`,
     ...changesInWords(changes),
-    listed("Edited by the user meanwhile, so the command's version was set aside", conflicts),
+    conflictsInWords(conflicts),
   ];
   return {
     outcome: ending === 'stopped' ? 'stopped' : exitCode === 0 ? 'done' : 'failed',
@@ -106,6 +106,10 @@ export function changesInWords(changes: readonly Change[]): string[] {
       changes.filter(({ after }) => !after).map(({ path }) => path),
     ),
   ];
+}
+
+export function conflictsInWords(paths: readonly string[]): string {
+  return listed("Edited by the user meanwhile, so the command's version was set aside", paths);
 }
 
 function headline({ ending, exitCode }: LineResult, durationMs: number): string {

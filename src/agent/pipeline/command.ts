@@ -1,37 +1,57 @@
-// A shell line as a step: its tier and its rehearsal go to the gate, and a guard holds it to both.
-import { diffTrees, type ChangeSet } from '../../fs/change-set';
-import { StaleError } from '../../fs/errors';
+// A shell line as a step. It always runs on a fork. If the user is to be asked, it runs while the card
+// is open, sealed off, and approval lands that very run. Otherwise its diff passes the gate afterwards.
+import { onAbort } from '../../base/waiting';
+import { diffTrees } from '../../fs/change-set';
 import type { Tree } from '../../fs/tree';
 import type { Level } from '../../settings/custom-tools';
 import { tierSchema, type Tier } from '../../settings/rules';
-import type { Job, Line, LineGuard, Rehearsal } from '../../shell/sandbox';
+import type { Job, LineGuard, LineResult } from '../../shell/sandbox';
+import { copiesOf } from '../gate/classify/copies';
 import { describeArgv, describeCommand } from '../gate/classify/describe';
-import type { Effects, Evidence, Question } from '../gate/gate';
+import type { Decision, Effects, Evidence, Question } from '../gate/gate';
 import { grantForClass } from '../gate/grants';
-import { guardedPaths } from '../gate/rules';
+import { deniedPaths, guardedPaths } from '../gate/rules';
 import { classifyArgv, classifyCommand } from '../gate/tiers';
 import type { CommandAction } from '../tools/tool';
 import { webForCurl } from '../web/curl';
 import type { Call, Step } from './call';
-import { forTheLog, OutputTape, reportOn, type FinishedLine } from './command-report';
+import { forTheLog, OutputTape, reportOn } from './command-report';
+import { CallFork, type Diff, type Fate } from './landing';
 import { DRY_RUN_NOTE, resultOf, type Result } from './result';
 import { readStep } from './steps';
 
 const DEFAULT_TIMEOUT_S = 60;
 /** Also the default for a line that uses the network, as an install does. */
 const MAX_TIMEOUT_S = 600;
-/** The user is waiting for the card. */
-const REHEARSAL_MS = 1000;
+/** Most lines end within this, and their card need not change under the user's hand. */
+const FIRST_LOOK_MS = 250;
 
 const DROPPED = '[This tool may only read, so what it changed in the project was dropped.]';
-
-type Rehearsed = FinishedLine & { readonly changeSet: ChangeSet };
-
-/** What is done about something that a running line has reached and a rule may bear on. */
-type Enforce = (question: Question) => Promise<string | null>;
+const STOPPED = 'Nothing that it changed was kept.';
+const AFTERWARDS =
+  'It will run on a copy of the project, and what it changes passes the gate before it lands.';
+const AS_A_JOB =
+  'It runs on as a job, and from then on its changes land as it goes, deletions too.';
 
 export function commandStep(action: CommandAction, call: Call): Step {
   return new CommandStep(action, call);
+}
+
+/** One run of the line, on a fork of its own. */
+interface Run {
+  readonly fork: CallFork;
+  readonly tape: OutputTape;
+  readonly stopper: AbortController;
+  readonly done: Promise<Ended>;
+  ended?: Ended;
+  /** Where its output is shown: on the card, and once it is allowed, in the transcript. */
+  onOutput: (text: string) => void;
+}
+
+interface Ended {
+  readonly result: LineResult;
+  readonly diff: Diff;
+  readonly durationMs: number;
 }
 
 /** A tool of the user's own is asked about by its level, and granted by its name. */
@@ -50,18 +70,21 @@ function rowOf(
 
 class CommandStep implements Step {
   readonly effects: Effects;
-  readonly otherwise?: Step;
   private readonly question: Question;
   /** The most that the line may turn out to do. */
   private readonly limits: { readonly tier: Tier; readonly readOnly: boolean };
   private readonly timeoutMs: number;
-  /** What the card showed, if it showed a rehearsal. */
-  private shown: Rehearsed | null = null;
+  /** Whether what it changes is thrown away. Even a light line can start a program that writes. */
+  private readonly isDropped: boolean;
+  private rehearsal: Run | undefined;
+  private isAllowed = false;
+  private hasMetRule = false;
 
+  /** @param again Set if its card must be shown anew, with why it cannot be rehearsed, if that is the cause. */
   constructor(
     private readonly action: CommandAction,
     private readonly call: Call,
-    isRepeat = false,
+    private readonly again?: { readonly givenUp?: string },
   ) {
     const { line, cwd, timeoutS, level, standsFor } = action;
     const { tier, reason } = classifyCommand(line, cwd);
@@ -88,10 +111,15 @@ class CommandStep implements Step {
       secrets: call.secrets.readBy(line, cwd, commands).filter((path) => !isRuled(path)),
       targets: [standsFor ?? line],
       identity: JSON.stringify([cwd, line]),
-      isRepeat,
-      evidence: async () => ({ ...facts, ...(await this.rehearseForCard()) }),
+      isRepeat: again !== undefined,
+      // A job is past asking about by the time that it would be given up.
+      leavesTab: again?.givenUp !== undefined || (action.background && !call.open.sandbox.isolates),
+      evidence: (update) => this.evidence(facts, update),
     };
-    this.otherwise = action.otherwise && readStep(action.otherwise, call);
+    this.isDropped =
+      level === 'read' ||
+      call.caller.branch !== undefined ||
+      call.turn.settings().profiles.includes('read-only');
     this.question = call.questionOf(this.effects);
     this.limits = level
       ? { tier: tier === 'light' ? 'heavy' : tier, readOnly: level === 'read' }
@@ -100,146 +128,168 @@ class CommandStep implements Step {
     this.timeoutMs = Math.min(timeoutS ?? defaultS, MAX_TIMEOUT_S) * 1000;
   }
 
-  async carryOut(): Promise<Result | Step> {
-    const { shown, action, call } = this;
-    const start = call.branch.tree;
-    if (call.turn.options.dryRun) return this.withRemarks(await this.withhold());
-    // Where a pre-image moved while the card was open, the line is rehearsed and shown again.
-    if (shown && !(await this.land(shown.changeSet))) return new CommandStep(action, call, true);
-    const result = shown ? reportOn(shown) : await this.run();
-    const command = result.command && { ...result.command, tree: this.treeJudged(start, result) };
-    return this.withRemarks({ ...result, command });
+  refused(refusal: string): Step | Result {
+    const { otherwise } = this.action;
+    return otherwise ? readStep(otherwise, this.call) : resultOf('denied', refusal);
   }
 
-  private withRemarks(result: Result): Result {
-    if (result.outcome === 'withheld') return result;
-    return { ...result, text: [result.text, ...(this.action.remarks ?? [])].join('\n') };
+  async carryOut({ amendments, isEarly, by }: Decision): Promise<Result | Step> {
+    const { call, action } = this;
+    this.isAllowed = true;
+    // The card has said so, if the rehearsal was given up by then.
+    let run = this.rehearsal?.ended?.result.givenUp && !isEarly ? undefined : this.rehearsal;
+    const isShown = run !== undefined && !isEarly;
+    if (!run) await this.rehearsal?.fork.mount.close();
+    run ??= this.start(by === 'dry-run');
+
+    const { stopper, fork } = run;
+    fork.isGranted = by === 'grant';
+    onAbort(call.start(), () => stopper.abort());
+    run.onOutput = (text) => call.turn.notices.output(call.id, text);
+    run.onOutput(forTheLog(String(run.tape)));
+    const ended = await run.done;
+
+    const { givenUp } = ended.result;
+    if (givenUp !== undefined || (isShown && !this.isDropped && !fork.fits(ended.diff))) {
+      // It has reached nothing outside, so it can be thrown away and asked about anew.
+      await fork.mount.close();
+      return new CommandStep(action, call, { givenUp });
+    }
+
+    const report = (fate: Fate): Result => this.report(run, ended, fate);
+    if (call.turn.signal.aborted) {
+      const note = ended.diff.changeSet.changes.length > 0 ? STOPPED : '';
+      return report({ hasLanded: false, conflicts: [], note });
+    }
+    if (this.isDropped) {
+      const jobs = ended.result.jobs ?? [];
+      fork.keepUntil(Promise.all(jobs.map(({ pid }) => call.open.sandbox.jobs.exitCodeOf(pid))));
+      const note = action.level && ended.diff.changeSet.changes.length > 0 ? DROPPED : '';
+      return report({ hasLanded: true, conflicts: [], note });
+    }
+    const target = action.standsFor ?? `$ ${action.line}`;
+    return fork.landing(ended.diff, target, report, isShown ? amendments : undefined);
   }
 
-  /** The tree that the exit code speaks for: none, if anyone else changed it meanwhile. */
-  private treeJudged(start: Tree, { changes }: Result): string | undefined {
-    const { project } = this.call.open;
-    const own = new Set(changes.map(({ path }) => path));
-    const isUndisturbed = diffTrees(start, project.main.tree).every(({ path }) => own.has(path));
-    return isUndisturbed && this.call.branch === project.main ? project.record.tree : undefined;
+  /** What the card shows. It is updated as the rehearsal goes on. */
+  private async evidence(facts: Evidence, update: (evidence: Evidence) => void): Promise<Evidence> {
+    const unrehearsed = (reason: string): Evidence => ({
+      ...facts,
+      status: `Not rehearsed. ${reason} ${AFTERWARDS}`,
+    });
+    if (this.action.background) return { ...facts, status: `Not rehearsed. ${AS_A_JOB}` };
+    if (this.again?.givenUp) return unrehearsed(this.again.givenUp);
+    if (facts.irreversible) return unrehearsed('It uses the network.');
+
+    const run = (this.rehearsal = this.start(true));
+    const now = (): Evidence => {
+      const output = forTheLog(String(run.tape));
+      if (!run.ended) return { ...facts, rehearsal: { output, exitCode: null } };
+      const { result, diff } = run.ended;
+      if (result.givenUp !== undefined) return unrehearsed(result.givenUp);
+      const isGitChanged = Boolean(diff.changeSet.repository?.length) && !this.limits.readOnly;
+      return {
+        ...facts,
+        rehearsal: { output, exitCode: result.exitCode },
+        ...(!this.isDropped && { changeSet: diff.changeSet, irreversible: isGitChanged }),
+        ...(result.jobs && { status: AS_A_JOB }),
+      };
+    };
+    await Promise.race([run.done, new Promise((resolve) => setTimeout(resolve, FIRST_LOOK_MS))]);
+    run.onOutput = () => update(now());
+    void run.done.then(() => update(now()));
+    return now();
   }
 
-  private async rehearseForCard(): Promise<Partial<Evidence>> {
-    if (this.action.background) return {};
-    const { gate } = this.call.turn;
-    // A rehearsal cannot stop to ask, so a rule that the card does not cover ends it.
-    const rehearsed = await this.rehearse(REHEARSAL_MS, (question) =>
-      Promise.resolve(gate.isRuled(question, this.question) ? 'a rule applies' : null),
-    );
-    if ('reason' in rehearsed) return rehearsed.irreversible ? { irreversible: true } : {};
-    this.shown = rehearsed;
-    const { changeSet, output, result } = rehearsed;
-    return { changeSet, rehearsal: { output: forTheLog(output), exitCode: result.exitCode } };
-  }
-
-  /** The finished line, or why it could not be finished. */
-  private async rehearse(
-    timeoutMs: number,
-    enforce: Enforce,
-    signal = this.call.turn.signal,
-  ): Promise<Rehearsed | Extract<Rehearsal, { complete: false }>> {
-    const { open, branch, turn } = this.call;
+  private start(isRehearsal: boolean): Run {
+    const { call, timeoutMs } = this;
+    const { line, cwd, background } = this.action;
+    // A dry run's servers are its own, so even its sealed lines may reach them.
+    const fork = new CallFork(call, { sharesPorts: !isRehearsal || call.branch.parent !== null });
+    const [tape, stopper] = [new OutputTape(), new AbortController()];
+    const signal = AbortSignal.any([stopper.signal, call.turn.signal]);
+    const guard = this.guard(fork);
     const started = performance.now();
-    const rehearsal = await open.sandbox.rehearse(this.line(timeoutMs, enforce, signal), branch);
-    turn.signal.throwIfAborted();
-    if (!rehearsal.complete) return rehearsal;
-    const { result, changeSet } = rehearsal;
-    const durationMs = performance.now() - started;
+    const running = call.open.sandbox.run(
+      { line, cwd, cause: call.cause, background, timeoutMs, signal, guard, isRehearsal },
+      fork.branch,
+      (_, text) => {
+        tape.add(text);
+        run.onOutput(text);
+      },
+    );
+    const run: Run = {
+      fork,
+      tape,
+      stopper,
+      onOutput: () => undefined,
+      done: running.then(async (ran) => {
+        if (ran.jobs) await call.open.sandbox.sync();
+        const result = this.hasMetRule ? { ...ran, givenUp: 'A rule asks about part of it.' } : ran;
+        this.hasMetRule = false;
+        return (run.ended = { result, diff: fork.diff(), durationMs: performance.now() - started });
+      }),
+    };
+    return run;
+  }
+
+  private report({ tape, fork }: Run, ended: Ended, { hasLanded, conflicts, note }: Fate): Result {
+    const { call, action } = this;
+    const jobs = hasLanded ? ended.result.jobs : undefined;
+    for (const job of jobs ?? []) this.follow(job);
+    const changes = call.changes();
+    const result = { ...ended.result, jobs, conflicts };
+    const report = reportOn({ ...ended, result, output: String(tape), changes });
+    const isWithheld = call.turn.options.dryRun && changes.length > 0;
+    const remarks = [note, isWithheld && DRY_RUN_NOTE, ...(action.remarks ?? [])];
     return {
-      result,
-      changeSet,
-      changes: changeSet.changes,
-      output: result.stdout + result.stderr,
-      durationMs,
+      ...report,
+      ...(isWithheld && { outcome: 'withheld' }),
+      text: [report.text, ...remarks].filter(Boolean).join('\n'),
+      command: report.command && { ...report.command, tree: this.treeJudged(fork.branch.tree) },
     };
   }
 
-  private async land(changeSet: ChangeSet): Promise<boolean> {
-    const { open, branch, cause } = this.call;
-    try {
-      await open.sandbox.sync();
-      await branch.commit(changeSet, cause);
-      return true;
-    } catch (error) {
-      if (error instanceof StaleError) return false;
-      throw error;
-    }
+  /** The tree that the exit code speaks for: none, unless the branch now is what the line left. */
+  private treeJudged(left: Tree): string | undefined {
+    const { open, branch } = this.call;
+    return diffTrees(left, branch.tree).length === 0 ? open.project.hashOf(branch.tree) : undefined;
   }
 
-  private async withhold(): Promise<Result> {
-    const { call } = this;
-    const enforce: Enforce = (question) => call.turn.gate.enforce(question);
-    const rehearsed = await this.rehearse(this.timeoutMs, enforce, call.start());
-    if ('reason' in rehearsed) {
-      return resultOf(
-        'withheld',
-        `Dry run: this line did not run, and its result is unknown. ${rehearsed.reason}`,
-      );
-    }
-    await call.branch.commit(rehearsed.changeSet, call.cause);
-    const report = reportOn(rehearsed);
-    if (report.changes.length === 0) return report;
-    return { ...report, outcome: 'withheld', text: `${report.text}\n${DRY_RUN_NOTE}` };
-  }
-
-  private async run(): Promise<Result> {
-    const { call } = this;
-    const { gate, settings, notices } = call.turn;
-    // Even a light line can start a program that writes, such as a build.
-    const isReadOnly = settings().profiles.includes('read-only') || this.action.level === 'read';
-    const branch = isReadOnly ? call.branch.fork() : call.branch;
-    const { sandbox } = call.open;
-    const copy = isReadOnly ? sandbox.mount(branch, { sharesPorts: true }) : null;
-
-    const tape = new OutputTape();
-    const line = this.line(this.timeoutMs, (question) => gate.enforce(question), call.start());
-    const started = performance.now();
-    const result = await sandbox.run(line, branch, (_, text) => {
-      tape.add(text);
-      notices.output(call.id, text);
-    });
-    const durationMs = performance.now() - started;
-    for (const job of result.jobs ?? []) this.follow(job);
-    const jobsEnded = (result.jobs ?? []).map(({ pid }) => sandbox.jobs.exitCodeOf(pid));
-    void Promise.all(jobsEnded).then(() => copy?.close());
-    const report = reportOn({ result, output: String(tape), durationMs, changes: call.changes() });
-    const hasDropped = isReadOnly && branch.journal.length > 0;
-    return hasDropped && this.action.level
-      ? { ...report, text: `${report.text}\n${DROPPED}` }
-      : report;
-  }
-
-  /** Tells the call's card what its job changed, once that has ended. */
+  /** Tells the call's card what its job has changed: at each deletion, and when it ends. */
   private follow(job: Job): void {
     const { call } = this;
     // Only the main agent has a later turn to be woken in.
     if (this.action.background && call.caller.label === undefined) call.turn.awaitedJobs.push(job);
-    async function report(): Promise<void> {
-      await call.open.sandbox.jobs.exitCodeOf(job.pid);
+    if (call.branch.parent) return;
+    let told = call.changes();
+    function tell(): void {
       const changes = call.changes();
-      if (changes.length === 0) return;
-      await call.turn.log.append({ type: 'job-changes', callId: call.id, changes });
+      if (JSON.stringify(changes) === JSON.stringify(told)) return;
+      told = changes;
+      // It fails if the conversation has closed by then, and there is no card left to tell.
+      call.turn.log
+        .append({ type: 'job-changes', callId: call.id, changes })
+        .catch(() => undefined);
     }
-    // It fails if the conversation has closed by then, and there is no card left to tell.
-    report().catch(() => undefined);
-  }
-
-  private line(timeoutMs: number, enforce: Enforce, signal: AbortSignal): Line {
-    const { line, cwd, background } = this.action;
-    const { cause } = this.call;
-    return { line, cwd, cause, background, timeoutMs, signal, guard: this.guard(enforce) };
+    const unsubscribe = call.branch.onChange((changes) => {
+      if (changes.some(({ after }) => !after)) tell();
+    });
+    void call.open.sandbox.jobs.exitCodeOf(job.pid).then(unsubscribe).then(tell);
   }
 
   /** Holds the running line to the verdict that it was given, and to the rules. */
-  private guard(enforce: Enforce): LineGuard {
+  private guard(fork: CallFork): LineGuard {
     const { question: line, limits } = this;
     const { secrets } = this.call;
     const { settings, gate } = this.call.turn;
+    const enforce = (question: Question): Promise<string | null> => {
+      if (this.isAllowed) return gate.enforce(question);
+      // Its own card is open, so a rule that the card does not cover ends the rehearsal.
+      if (!gate.isRuled(question, line)) return Promise.resolve(null);
+      this.hasMetRule = true;
+      return Promise.resolve('a rule applies');
+    };
     const about = (target: string, facts: Partial<Question>): Question => ({
       ...line,
       secrets: [],
@@ -258,10 +308,12 @@ class CommandStep implements Step {
         ...guardedPaths(line.tool, settings(), true),
         ...secrets.guardedIn(this.action.line),
       ],
+      hiddenPaths: deniedPaths(line.tool, settings()),
       web: webForCurl(settings, { line, gate }),
 
       async allow(argv, cwd, isInRecipe) {
         if (!isInRecipe) secrets.noteCommand(argv, cwd);
+        for (const path of copiesOf(argv, cwd, fork.branch.tree)) fork.copiedTo.add(path);
         const { tier, reason } = classifyArgv(argv, cwd);
         // A recipe runs within the approval of `make`, as an npm script does. But git reaches remotes.
         const isRated = !isInRecipe || argv[0] === 'git';
@@ -277,6 +329,7 @@ class CommandStep implements Step {
           about(`${access} ${path}`, { paths: [path], secrets: shown }),
         );
         if (refusal === null) secrets.allow(shown);
+        if (refusal === null && access === 'write') fork.allowedWrites.add(path);
         return refusal;
       },
     };

@@ -40,7 +40,7 @@ async function typeErrors(path: string, before: Snapshot, call: Call): Promise<s
   const query = { path, guarded: guardedPaths('check_errors', settings()) };
   const errorsIn = async (snapshot: Snapshot): Promise<Diagnostic[]> =>
     lookup(snapshot.tree, path)
-      ? search.types.checkFile(mounted(snapshot, sandbox), query, signal)
+      ? search.types.checkFile(mounted(snapshot, sandbox.mount(call.branch)), query, signal)
       : [];
   const [old, current] = await Promise.all([errorsIn(before), errorsIn(call.branch)]);
 

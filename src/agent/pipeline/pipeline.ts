@@ -52,12 +52,10 @@ export async function performAction(
       const decision = await gate.decide(call.questionOf(step.effects));
       // The tool may have been switched off while its card was open.
       const refusal = decision.refusal ?? call.whyOff;
-      if (!refusal) signal.throwIfAborted();
-      const next: Step | Result = refusal
-        ? resultOf('denied', refusal)
-        : await step.carryOut(decision.amendments);
-      const hasNotRun = 'outcome' in next && ['denied', 'withheld'].includes(next.outcome);
-      step = (hasNotRun && step.otherwise) || next;
+      if (!refusal) {
+        signal.throwIfAborted();
+        step = await step.carryOut(decision);
+      } else step = step.refused?.(refusal) ?? resultOf('denied', refusal);
     }
     return step;
   } catch (error) {
@@ -109,7 +107,7 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
     lastSeen: (path) => lastSeen(log.branch(), call.id, path, files),
     guarded: guardedPaths(tool.name, settings()),
     secrets: call.secrets.project,
-    mounts: sandbox,
+    mounts: sandbox.mount(call.branch),
     search,
     browser: options.dryRun ? browserInDryRun : browser,
   });

@@ -1,16 +1,17 @@
 // For each kind of action but a command: the effects that it declares, and how it is carried out.
 import { amendmentsInWords } from './amendments';
-import { amend, type Amendment } from '../../fs/amend';
+import { amend } from '../../fs/amend';
 import { messageOf } from '../../base/errors';
 import { snapshotOf } from '../../fs/snapshot';
 import type { ActionClass } from '../../settings/rules';
-import type { Effects } from '../gate/gate';
+import type { Decision, Effects } from '../gate/gate';
 import { grantForClass } from '../gate/grants';
 import type { ChangeAction, OutsideAction, ReadAction, Reply, SessionAction } from '../tools/tool';
 import { rulesFor } from '../web/permission';
 import { fitSections, withoutMiddle } from './bounds';
 import type { Call, Step } from './call';
-import { changesInWords } from './command-report';
+import { changesInWords, conflictsInWords } from './command-report';
+import { CallFork, type Fate } from './landing';
 import { newErrorsIn } from './new-errors';
 import { DRY_RUN_NOTE, resultOf, type Result } from './result';
 
@@ -67,7 +68,7 @@ export function changeStep(action: ChangeAction, call: Call): Step | Result {
     return resultOf('done', `Nothing to do: ${target} is already as asked.`);
   }
 
-  async function carryOut(amendments: readonly Amendment[]): Promise<Result> {
+  async function carryOut({ amendments }: Decision): Promise<Result> {
     // What a running job changed while the card was open counts against the pre-images too.
     await call.open.sandbox.sync();
     signal.throwIfAborted();
@@ -89,10 +90,10 @@ export function changeStep(action: ChangeAction, call: Call): Step | Result {
   return { effects, carryOut };
 }
 
-/** A change that it ends in is a further step. */
+/** A change that it ends in, or that a server in the sandbox makes, is a further step. */
 export function outsideStep(action: OutsideAction, actionClass: ActionClass, call: Call): Step {
   const { target, hosts, payload, warnings, runsIn } = action;
-  const { gate, options } = call.turn;
+  const { gate, open } = call.turn;
   const effects: Effects = {
     class: actionClass,
     tier: actionClass === 'shell' ? 'heavy' : undefined,
@@ -101,33 +102,39 @@ export function outsideStep(action: OutsideAction, actionClass: ActionClass, cal
     targets: [target],
     identity: JSON.stringify([call.tool, target, payload]),
     runsIn,
+    leavesTab: true,
     // "All writes" is an answer about files, which can be restored.
     grant: action.grant ?? grantForClass({ class: 'custom', tool: call.tool }),
     evidence: () => ({ target, payload, warnings, irreversible: actionClass !== 'read' }),
   };
 
-  function result(outcome: Result['outcome'], text: Reply['text']): Result {
+  function resultAfter(reply: Reply, outcome: Result['outcome'], note = ''): Result {
+    const { text, images = [] } = reply;
     const changes = call.changes();
     const bounded =
       typeof text === 'string' ? withoutMiddle(text, 'this result') : fitSections(text);
-    const lines = [bounded, ...changesInWords(changes)];
-    return resultOf(outcome, lines.filter(Boolean).join('\n'), changes);
+    const lines = [bounded, ...changesInWords(changes), note].filter(Boolean);
+    const isWithheld = call.turn.options.dryRun && changes.length > 0;
+    return {
+      ...resultOf(isWithheld ? 'withheld' : outcome, lines.join('\n'), changes),
+      ...(images.length > 0 && { images }),
+    };
   }
 
-  async function carryOut(): Promise<Result | Step> {
-    if (options.dryRun) {
-      return resultOf('withheld', 'Dry run: nothing was sent, so there is no reply.');
-    }
+  async function carryOut({ by }: Decision): Promise<Result | Step> {
     const signal = call.start();
-    try {
-      const admit = rulesFor(call.questionOf(effects), gate);
-      const outcome = await action.send(signal, admit, call.cause);
-      if ('kind' in outcome) return changeStep(outcome, call);
-      const { text, images = [], isError } = outcome;
-      return { ...result(isError ? 'failed' : 'done', text), ...(images.length > 0 && { images }) };
-    } catch (error) {
-      return signal.aborted ? result('stopped', STOPPED) : result('failed', messageOf(error));
-    }
+    const fork = open && new CallFork(call, { sharesPorts: true });
+    if (fork) fork.isGranted = by === 'grant';
+    const admit = rulesFor(call.questionOf(effects), gate);
+    const reply = await action
+      .send(signal, admit, { cause: call.cause, branch: fork?.branch })
+      .catch((error: unknown): Reply => ({ text: messageOf(error), isError: true }));
+    if ('kind' in reply) return changeStep(reply, call);
+    if (reply.isError && signal.aborted) return resultAfter({ text: STOPPED }, 'stopped');
+    const outcome = reply.isError ? 'failed' : 'done';
+    const report = ({ note, conflicts }: Fate): Result =>
+      resultAfter(reply, outcome, [conflictsInWords(conflicts), note].filter(Boolean).join('\n'));
+    return fork ? fork.landing(fork.diff(), target, report) : resultAfter(reply, outcome);
   }
   return { effects, carryOut };
 }

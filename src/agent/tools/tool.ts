@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Branch } from '../../fs/branch';
 import type { TurnOptions } from '../../session/content/message';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Cause } from '../../fs/journal';
@@ -73,7 +74,7 @@ export interface Reply {
 
 /**
  * Sends something out of the project, where Restore cannot reach. Its tool's class picks its row in
- * the gate's table, and a dry run sends nothing.
+ * the gate's table in a dry run too, but there it always asks.
  */
 export interface OutsideAction<Outcome = Reply | ChangeAction> {
   readonly kind: 'outside';
@@ -92,12 +93,12 @@ export interface OutsideAction<Outcome = Reply | ChangeAction> {
    * A change that it ends in passes the gate as any other does.
    *
    * @param admit Shows the rules a further host that it comes to. Rejects if they refuse it.
-   * @param cause Of what a program in the sandbox changes as it answers.
+   * @param place Where a program in the sandbox works as it answers.
    */
   readonly send: (
     signal: AbortSignal,
     admit: (url: URL) => Promise<void>,
-    cause: Cause,
+    place: { readonly cause: Cause; readonly branch?: Branch },
   ) => Promise<Outcome>;
 }
 

@@ -20,21 +20,24 @@ import type { Turn } from './turn';
 
 /** Rejects only if the log cannot be written. */
 export async function runTurn(turn: Turn, model: Model): Promise<Ending> {
-  const { log, options, branch } = turn;
+  const { log, options, dryRuns } = turn;
   const logged = log.events.length;
   let ending: Ending;
   try {
+    if (dryRuns) turn.branch = await dryRuns.begin(turn.cause);
     ending = await new Agents(turn, model).run();
     if (ending.reason === 'done' && options.plan) await savePlan(turn);
   } catch (error) {
     ending = endingFor(error, turn.signal);
   }
-  if (options.dryRun && turn.open) {
-    const { changes } = branch.diff();
+  if (dryRuns && turn.branch.parent) {
+    const diff = turn.branch.diff();
     const hasWithheld = log.events
       .slice(logged)
       .some((event) => event.type === 'tool-result' && event.outcome === 'withheld');
-    if (hasWithheld || changes.length > 0) await log.append({ type: 'proposal', changes });
+    if (hasWithheld || diff.changes.length > 0 || diff.repository?.length)
+      await dryRuns.propose(diff);
+    else await dryRuns.close();
   }
   await log.append({ type: 'turn-ended', ...ending });
   return ending;
@@ -69,7 +72,7 @@ class Agents {
     const { turn } = this;
     const { open, log, options } = turn;
     const checker = { ...(await this.callerAs()), label: 'Verification' };
-    const verifier = open && !options.dryRun ? new Verifier(turn, open, checker) : null;
+    const verifier = open && new Verifier(turn, open, checker);
     return runLoop({
       ...(await this.loopFor()),
       async followUp() {

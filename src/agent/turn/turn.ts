@@ -14,7 +14,7 @@ import { Gate } from '../gate/gate';
 import type { Grants } from '../gate/grants';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Toolbox } from '../tools/toolbox';
-import { dryRunBranch } from './dry-run';
+import type { DryRuns } from './dry-run';
 
 /** An open project, as far as a turn uses it. */
 export interface ProjectServices {
@@ -46,8 +46,10 @@ export class Turn {
   readonly log: SessionLog;
   readonly notices: TurnNotices;
   readonly gate: Gate;
-  /** The main branch, or in a dry run a fork of it. */
-  readonly branch: Branch;
+  /** The main branch, or a fork of it once a dry run has begun. */
+  branch: Branch;
+  /** Set if it is a dry run. */
+  readonly dryRuns: DryRuns | null;
   readonly cause: Cause;
   readonly signal: AbortSignal;
   /** The jobs that the model ended its turn to wait for. */
@@ -61,7 +63,13 @@ export class Turn {
   /** @param label What the journal calls it. */
   constructor(
     readonly scope: ProjectScope,
-    conversation: { log: SessionLog; notices: TurnNotices; grants: Grants; approvals: Approvals },
+    conversation: {
+      log: SessionLog;
+      notices: TurnNotices;
+      grants: Grants;
+      approvals: Approvals;
+      dryRuns: DryRuns | null;
+    },
     readonly options: TurnOptions,
     label: string,
   ) {
@@ -74,8 +82,8 @@ export class Turn {
     this.signal = this.stopper.signal;
     this.gate = new Gate(options, settings, grants, approvals, log);
     this.cause = newCause(label, { conversationId: log.id });
-    if (!open) this.branch = new Branch();
-    else this.branch = options.dryRun ? dryRunBranch(open.project, log) : open.project.main;
+    this.branch = open?.project.main ?? new Branch();
+    this.dryRuns = options.dryRun ? conversation.dryRuns : null;
   }
 
   /** Whether the user has held this turn back: by Stop, Plan mode or a dry run. */

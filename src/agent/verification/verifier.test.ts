@@ -85,14 +85,12 @@ test('a pause during the repair earns no second round', async () => {
   expect(chat.events('verification').map(({ repair }) => repair)).toEqual([true, false]);
 });
 
-test('no change, an undone change, a plan, a dry run and the setting each skip it', async () => {
+test('no change, an undone change, a plan and the setting each skip it', async () => {
   const chat = await checked();
   await chat.send('Ask', run('cat a'), say('Answer'));
   await chat.send('Undo', write('other'), write('good'), say('Done'));
-  for (const plan of [true, false]) {
-    chat.options = { plan, dryRun: !plan };
-    await chat.send('Try', write('bad'), say('Done'));
-  }
+  chat.options = { plan: true, dryRun: false };
+  await chat.send('Try', write('bad'), say('Done'));
   const off = await checked('good', { verify: false });
   await off.send('Go', write('bad'), say('Done'));
   expect([...verdicts(chat), ...verdicts(off)]).toEqual([]);

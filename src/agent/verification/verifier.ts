@@ -51,7 +51,7 @@ export class Verifier {
 
   /** Gives whether the model now has a failure to repair. */
   async verify(): Promise<boolean> {
-    const { log, settings, signal, branch: main } = this.turn;
+    const { log, settings, signal, branch: files } = this.turn;
     const { verify = true, verifyCommand: command } = settings();
     if (!verify) return false;
     await this.open.sandbox.sync();
@@ -59,7 +59,7 @@ export class Verifier {
     const start = work.find((event) => event.type === 'user-message')?.tree;
     if (!start || !this.isDue(work, start)) return false;
 
-    const check = command ? { command } : await declaredCheck(main);
+    const check = command ? { command } : await declaredCheck(files);
     const verdict = await this.judge(check, start);
     const repair = verdict.status === 'failing' && !this.isRepairing;
     await log.append({ type: 'verification', command: check?.command, ...verdict, repair });
@@ -70,7 +70,7 @@ export class Verifier {
   private isDue(work: readonly SessionEvent[], start: Hash): boolean {
     if (this.isRepairing) return true;
     const since = work.slice(work.findLastIndex(({ type }) => type === 'verification') + 1);
-    return since.some(changesFiles) && this.open.project.record.tree !== start;
+    return since.some(changesFiles) && this.open.project.hashOf(this.turn.branch.tree) !== start;
   }
 
   private async judge(check: Check | null, start: Hash): Promise<Verdict & { callId?: string }> {
@@ -78,16 +78,16 @@ export class Verifier {
     if (check.lacks)
       return unverified(`It is not runnable here: the sandbox has no ${check.lacks}.`);
 
-    const { log, branch: main } = this.turn;
+    const { log, branch: files } = this.turn;
     const latest = runsOf(check.command, log.branch()).at(-1);
     const hasJustPassed =
       latest?.command?.exitCode === 0 &&
       !latest.command.jobs &&
-      latest.command.tree === this.open.project.record.tree;
+      latest.command.tree === this.open.project.hashOf(this.turn.branch.tree);
     const run = hasJustPassed ? latest : await this.run(check.command);
-    const wanted = run.outcome === 'failed' ? await dependenciesOf(main) : [];
-    const steps = await stepsOf(check.command, main);
-    const missing = await missingAmong(wanted, this.open.sandbox);
+    const wanted = run.command?.exitCode !== 0 ? await dependenciesOf(files) : [];
+    const steps = await stepsOf(check.command, files);
+    const missing = await missingAmong(wanted, this.open.sandbox.mount(files));
     const verdict = { ...verdictOn(run, { steps, missing }), callId: run.callId };
     if (verdict.status === 'unverified' && !verdict.passed) return verdict;
 
@@ -96,7 +96,7 @@ export class Verifier {
       const isOld = await this.failedOn(before, check, run);
       return isOld ? { ...verdict, notes: [ALREADY_FAILING, ...verdict.notes] } : verdict;
     }
-    const gaps = await narrowings(check, steps, before.files, main);
+    const gaps = await narrowings(check, steps, before.files, files);
     return { ...withGaps(verdict, gaps), callId: run.callId };
   }
 
@@ -119,7 +119,7 @@ export class Verifier {
 
   /** Whether the check fails on the earlier files: as the log shows, or else by running it on them. */
   private async failedOn(before: Copy, { command }: Check, failure: Run): Promise<boolean> {
-    const { log, branch: main } = this.turn;
+    const { log, branch: files } = this.turn;
     const branch = log.branch();
     // A run that writes files began on the earlier ones, though it ended on others.
     const firstChange = workInHand(branch).find(changesFiles);
@@ -128,7 +128,7 @@ export class Verifier {
     );
     // A package that was missing then may be installed by now.
     const circumstances = {
-      missing: await dependenciesOf(main),
+      missing: await dependenciesOf(files),
       steps: await stepsOf(command, before.files),
     };
     const known = logged && verdictOn(logged, circumstances);

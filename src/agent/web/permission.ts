@@ -56,6 +56,7 @@ function about(url: URL, call: Question): Question {
     ...call,
     hosts: [hostOf(url)],
     network: true,
+    leavesTab: true,
     targets: [url.host],
     identity: JSON.stringify([call.identity, url.host]),
     evidence: () => ({ target: url.host, warnings: ['A call that is running has come to this.'] }),

@@ -157,7 +157,7 @@ describe('generate_image', () => {
   });
 });
 
-test('a dry run sends nothing, and its calls are audited', async () => {
+test('a dry run sends nothing unasked, and its calls are audited', async () => {
   const server = await started(serviceOn(() => [200], '*'));
   const url = server.origin;
   const webhooks = [{ service: 'slack', name: '', url, secret: '' }];
@@ -170,6 +170,7 @@ test('a dry run sends nothing, and its calls are audited', async () => {
     searchKey: 'k',
   });
   chat.options.dryRun = true;
+  chat.answer = () => ({ allowed: false, note: '' });
   const calls = {
     send_notification: { text: 'Hi' },
     send_email: MAIL,
@@ -177,7 +178,7 @@ test('a dry run sends nothing, and its calls are audited', async () => {
     web_search: { query: 'a' },
   };
   for (const [name, input] of Object.entries(calls)) {
-    expect((await chat.use(name, input)).outcome).toBe('withheld');
+    expect((await chat.use(name, input)).outcome).toBe('denied');
   }
   expect(chat.events('decision').map(({ tool }) => tool)).toEqual(Object.keys(calls));
   expect(server.requests).toEqual([]);

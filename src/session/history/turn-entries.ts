@@ -10,10 +10,16 @@ export function entriesOfTurns(
   events: readonly SessionEvent[],
 ): JournalEntry[] {
   const results = resultsOf(events);
-  const turns: { id: string; time: number; text: string; calls: (readonly Change[])[] }[] = [];
+  const turns: {
+    id: string;
+    time: number;
+    text: string;
+    dryRun: boolean;
+    calls: (readonly Change[])[];
+  }[] = [];
   for (const event of events) {
     if (event.type === 'user-message') turns.push({ ...event, calls: [] });
-    if (event.type === 'tool-result' && event.outcome !== 'withheld') {
+    if (event.type === 'tool-result' && !turns.at(-1)?.dryRun) {
       turns.at(-1)?.calls.push(results.get(event.callId)?.changes ?? []);
     }
   }

@@ -79,7 +79,8 @@ export function auditOf(
           ]),
         ];
       case 'proposal-settled': {
-        const changes = (proposals.get(event.proposal) ?? []).map(imagesOf);
+        if (event.isSuperseded) return [];
+        const changes = (event.landed ?? proposals.get(event.proposal) ?? []).map(imagesOf);
         return [userRecord(event, 'settle_dry_run', event.applied, changes)];
       }
       default:

@@ -49,6 +49,7 @@ export type TranscriptEntry =
       readonly withheld: readonly CallEntry[];
       readonly state: 'open' | 'applied' | 'discarded';
     }
+  | { readonly kind: 'attempts'; readonly id: string; readonly event: EventOf<'attempts'> }
   | { readonly kind: 'ended'; readonly id: string; readonly event: EventOf<'turn-ended'> }
   /** The turn never ended, as when its tab was closed. */
   | { readonly kind: 'interrupted'; readonly id: string }
@@ -74,13 +75,13 @@ const EXPLORING = new Set([
 /** `busy` tells a last turn that is still running from one that was cut off. */
 export function transcriptOf(events: readonly SessionEvent[], busy: boolean): TranscriptEntry[] {
   const branch = currentBranch(events);
-  const applied = new Map(
-    ofType(branch, 'proposal-settled').map((event) => [event.proposal, event.applied]),
+  const settlings = new Map(
+    ofType(branch, 'proposal-settled').map((event) => [event.proposal, event]),
   );
   const results = resultsOf(branch);
   const turns = splitTurns(branch);
   return turns.flatMap((turn) =>
-    foldReads(entriesOf(turn, busy && turn === turns.at(-1), results, applied)),
+    foldReads(entriesOf(turn, busy && turn === turns.at(-1), results, settlings)),
   );
 }
 
@@ -110,7 +111,7 @@ function entriesOf(
   turn: readonly SessionEvent[],
   running: boolean,
   results: Results,
-  applied: ReadonlyMap<string, boolean>,
+  settlings: ReadonlyMap<string, EventOf<'proposal-settled'>>,
 ): TranscriptEntry[] {
   const ended = turn.some((event) => event.type === 'turn-ended');
 
@@ -171,13 +172,16 @@ function entriesOf(
         return [{ kind: 'job-report', id, event }];
       case 'plan':
         return [{ kind: 'plan', id, event }];
+      case 'attempts':
+        return [{ kind: 'attempts', id, event }];
       case 'proposal': {
+        if (settlings.get(id)?.isSuperseded) return [];
         const withheld = ofType(turn, 'reply')
           .flatMap((reply) => reply.calls.map(callEntry))
           .filter((entry) => entry.result?.outcome === 'withheld');
-        const settled = applied.get(id) ? 'applied' : 'discarded';
+        const settled = settlings.get(id)?.applied ? 'applied' : 'discarded';
         return [
-          { kind: 'proposal', id, event, withheld, state: applied.has(id) ? settled : 'open' },
+          { kind: 'proposal', id, event, withheld, state: settlings.has(id) ? settled : 'open' },
         ];
       }
       case 'turn-ended':

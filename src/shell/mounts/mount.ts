@@ -95,6 +95,10 @@ export class BranchMount implements Mount {
     return [this, ...[...this.forks.values()].flatMap((fork) => fork.family())];
   }
 
+  get hasJobs(): boolean {
+    return [...this.groups].some((group) => group.isLasting);
+  }
+
   readTemp(path: string): Bytes | null {
     return this.temp.bytesAt(path);
   }

@@ -56,7 +56,7 @@ export async function conversationOver(
     if (notice.type !== 'state') return;
     const { approval, busy } = notice.state;
     if (busy === false) rest.resolve();
-    if (!approval) return;
+    if (!approval || approval.rehearsal?.exitCode === null) return;
     chat.asked.push(approval);
     void Promise.resolve(chat.answer(approval)).then((answer) =>
       conversation.approvals.answer(approval.id, answer),

@@ -1,15 +1,15 @@
-import type { Amendment } from '../../fs/amend';
+import type { ChangeSet } from '../../fs/change-set';
 import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
 import type { BodyOf } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
-import { settleProposal } from '../../agent/turn/dry-run';
+import { DryRuns } from '../../agent/turn/dry-run';
 import { Approvals } from '../../agent/gate/approvals';
 import { Grants } from '../../agent/gate/grants';
 import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
 import { compact, runTurn } from '../../agent/turn/run';
-import { Turn, type ProjectScope, type ProjectServices } from '../../agent/turn/turn';
+import { Turn, type ProjectScope } from '../../agent/turn/turn';
 import type { SessionLog } from '../../session/log';
 import type { Notices } from '../notices';
 
@@ -20,6 +20,7 @@ export class Conversation {
   readonly grants: Grants;
   readonly approvals: Approvals;
   readonly queue: MessageQueue;
+  readonly dryRuns: DryRuns | null;
   /** The turn that is running. */
   turn: Turn | null = null;
   private idle: Promise<void> = Promise.resolve();
@@ -33,6 +34,7 @@ export class Conversation {
     readonly notices: Notices,
     readonly model: () => Promise<Model>,
   ) {
+    this.dryRuns = scope.open && new DryRuns(scope.open.project, scope.open.sandbox, log);
     this.grants = new Grants((grants) => notices.state({ grants }));
     this.approvals = new Approvals((approval) => notices.state({ approval }));
     this.queue = new MessageQueue(
@@ -54,6 +56,11 @@ export class Conversation {
     await this.start(() => this.scope.knowledge.eventFor(message), message.options, message.text);
   }
 
+  /** Starts the turn for a message that is already the last in its log. */
+  answerLast(options: TurnOptions, label: string): Promise<void> {
+    return this.occupy(options, label, this.model, (turn, model) => this.finish(turn, model));
+  }
+
   /** Also ends the wait for any job. Resolves when the turn's last event is stored. */
   async stop(): Promise<void> {
     this.awaited.clear();
@@ -64,19 +71,13 @@ export class Conversation {
 
   async close(): Promise<void> {
     await this.stop();
+    await this.dryRuns?.close();
     await this.log.close();
   }
 
-  async settleProposal(
-    eventId: string,
-    apply: boolean,
-    open: ProjectServices,
-    amendments?: readonly Amendment[],
-  ): Promise<void> {
+  async settleProposal(...settling: Parameters<DryRuns['settle']>): Promise<ChangeSet | null> {
     this.assertIdle();
-    // What a running job has changed counts against the pre-images too.
-    await open.sandbox.sync();
-    await settleProposal(this.log, open.project.main, eventId, apply, amendments);
+    return (await this.dryRuns?.settle(...settling)) ?? null;
   }
 
   /** Resolves once the summary is under way. Like a turn, it can be stopped, and messages wait. */

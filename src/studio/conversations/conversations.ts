@@ -1,6 +1,6 @@
 import type { Database } from '../../store/database';
-import type { RestoreScope } from '../../session/events';
-import { listConversations, SessionLog } from '../../session/log';
+import type { RestoreScope, SessionEvent } from '../../session/events';
+import { conversationRecords, listConversations, SessionLog } from '../../session/log';
 import type { Activity, FoundMessage } from '../../protocol/protocol';
 import { restore, scopeOf } from '../../session/history/restore';
 import type { ProjectScope } from '../../agent/turn/turn';
@@ -34,7 +34,7 @@ export class Conversations {
     private readonly projectId: string,
     private readonly scope: ProjectScope,
     private readonly notices: Notices,
-    private readonly model: (known: KnownLimits) => Promise<Model>,
+    private readonly model: (known: KnownLimits, name?: string) => Promise<Model>,
   ) {}
 
   get shown(): Conversation | null {
@@ -52,20 +52,44 @@ export class Conversations {
   async show(id: string): Promise<void> {
     if (id === this.shownId) return;
     const { notices } = this;
-    const [left, next] = [this.current, this.open.get(id) ?? (await this.load(id))];
+    const [left, next] = [this.current, await this.opened(id)];
     left?.line.hide();
     this.current = next;
     notices.send({ type: 'log', events: next.conversation.log.events });
     notices.state({ conversationId: id });
     next.line.show();
     this.noteActivity();
-    if (left && !left.conversation.isAtWork) await this.discard(left.id);
+    // A dry run that waits to be settled keeps its packages and its servers.
+    if (left && !left.conversation.isAtWork && !left.conversation.dryRuns?.branch)
+      await this.discard(left.id);
     await this.announce();
   }
 
   /** Call it when the settings have changed. */
   configure(): void {
     for (const { conversation } of this.open.values()) conversation.grants.review();
+  }
+
+  /** Opens a conversation without showing it. */
+  async get(id: string): Promise<Conversation> {
+    return (await this.opened(id)).conversation;
+  }
+
+  /** Stores a conversation that starts with these events, and opens it without showing it. */
+  async create(id: string, name: string, events: readonly SessionEvent[]): Promise<Conversation> {
+    await this.database.put(
+      conversationRecords({ projectId: this.projectId, id }, events, 0, name),
+    );
+    return this.get(id);
+  }
+
+  /** A conversation as it stands, whether it is open or not. */
+  async peek(id: string): Promise<{ events: readonly SessionEvent[]; activity?: Activity }> {
+    const { conversation, activity } = this.open.get(id) ?? {};
+    const key = { projectId: this.projectId, id };
+    const { events } =
+      conversation?.log ?? (await SessionLog.open(this.database, key, () => undefined));
+    return { events, activity };
   }
 
   async announce(): Promise<void> {
@@ -103,6 +127,10 @@ export class Conversations {
     await Promise.all([...this.open.keys()].map((id) => this.discard(id)));
   }
 
+  private async opened(id: string): Promise<OpenConversation> {
+    return this.open.get(id) ?? this.load(id);
+  }
+
   private async load(id: string): Promise<OpenConversation> {
     const line = new ConversationNotices(this.notices, () => this.noteActivity());
     const { notices } = line;
@@ -110,7 +138,13 @@ export class Conversations {
     const log = await SessionLog.open(this.database, key, (event) => notices.event(event));
     const queued = await openQueueStore(this.database, key);
     const known = new KnownLimits();
-    const model = (): Promise<Model> => this.model(known);
+    const model = (): Promise<Model> =>
+      this.model(
+        known,
+        log.events
+          .filter((event) => event.type === 'user-message')
+          .findLast((message) => message.model)?.model,
+      );
     const conversation = new Conversation(this.scope, log, queued, notices, model);
     const opened = { id, line, conversation };
     this.open.set(id, opened);

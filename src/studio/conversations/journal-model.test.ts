@@ -219,7 +219,7 @@ async function play(steps, server) {
   }
 
   await page.studio.conversations.close();
-  await page.studio.open.sandbox.jobs.stopAll();
+  await page.studio.open.sandbox.mount(main()).stopAll();
   await page.commands.revert({ changes: await page.commands.changesIn(null) }, null);
   expect(await page.files()).toEqual(FILES);
   expect([...page.problems, ...server.faults]).toEqual([]);

@@ -42,7 +42,7 @@ test('the card shows what git would discard, and a commit that is denied is not 
   expect(await terminal('git status -s')).toBe(' M a.txt\n');
 });
 
-test('a dry run neither commits nor reaches a remote', async () => {
+test('a dry run keeps its commits to itself, and reaches no remote unasked', async () => {
   const { server } = await remoteAndUser();
   const { chat, told } = await repositoryUnder(
     {},
@@ -51,9 +51,10 @@ test('a dry run neither commits nor reaches a remote', async () => {
   const before = chat.project.main.repository;
   chat.options.dryRun = true;
   expect(await told('git diff --stat')).toContain('1 file changed');
-  for (const line of ['git commit -am Second', 'git stash', 'git push origin main || git fetch']) {
-    expect(await told(line)).toContain('did not run');
-  }
+  for (const line of ['git commit -am Second', 'git stash'])
+    expect(await told(line)).toMatch(/^exit 0/);
+  chat.answer = () => ({ allowed: false, note: '' });
+  expect(await told('git push origin main || git fetch')).toContain('The user refused');
   expect(chat.project.main.repository).toBe(before);
   expect(await chat.text('a.txt')).toBe('one\ntwo\n');
   expect(server.requests).toEqual([]);

@@ -1,3 +1,4 @@
+import type { Branch } from '../../fs/branch';
 import { firstOf } from '../../base/wording';
 import type { ProjectServices } from '../../agent/turn/turn';
 import { webForCurl } from '../../agent/web/curl';
@@ -23,6 +24,8 @@ export class OpenProject implements ProjectServices {
   readonly sandbox: Sandbox;
   readonly search: Search;
   readonly browser: Browser;
+  /** The branch whose files and servers the preview shows. */
+  previewed: Branch;
   private readonly terminals = new Map<string, Terminal>();
   private lastSave: { path: string; cause: Cause; time: number } | null = null;
 
@@ -33,6 +36,7 @@ export class OpenProject implements ProjectServices {
     private readonly app: App,
   ) {
     const { notices } = app;
+    this.previewed = project.main;
     this.search = app.search;
     this.browser = app.browser;
     this.sandbox = app.newSandbox(new GitCommand(app.git));
@@ -50,7 +54,15 @@ export class OpenProject implements ProjectServices {
     });
   }
 
+  /** With no attempt named, the preview shows the project again. */
+  async preview(attempt?: { readonly id: string; readonly branch: Branch }): Promise<void> {
+    this.previewed = attempt?.branch ?? this.project.main;
+    await this.sandbox.mount(this.previewed).preview();
+    this.app.notices.state({ previewedAttempt: attempt?.id ?? null });
+  }
+
   async close(): Promise<void> {
+    this.app.notices.state({ previewedAttempt: null });
     await this.sandbox.dispose();
   }
 

@@ -29,7 +29,9 @@ export function ApprovalCard({ request, onTyping }: Props): ReactNode {
   const { actions } = usePage();
   const card = useRef<HTMLElement>(null);
   const [note, setNote] = useState('');
-  const answer = (given: Answer): void => actions.answer(request.id, given);
+  const isEarly = request.rehearsal?.exitCode === null;
+  const answer = (given: Answer): void =>
+    actions.answer(request.id, given.allowed ? { ...given, isEarly } : given);
 
   useEffect(() => {
     if (!document.activeElement?.closest(TAKES_KEYS)) card.current?.focus();
@@ -48,6 +50,7 @@ export function ApprovalCard({ request, onTyping }: Props): ReactNode {
       ref={card}
       className="approval"
       aria-label="Permission required"
+      aria-busy={isEarly}
       tabIndex={-1}
       onKeyDown={onKeyDown}
     >

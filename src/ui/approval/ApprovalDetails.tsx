@@ -47,7 +47,14 @@ export function ApprovalDetails({ request }: Props): ReactNode {
             .join('\n')}
         </pre>
       )}
-      {rehearsal && (
+      {rehearsal?.exitCode === null && (
+        <p className="hint" role="status">
+          Rehearsing on a copy of the project. Its diff will show here. If you allow it now, what it
+          changes passes the gate before it lands.
+        </p>
+      )}
+      {request.status && <p className="hint">{reveal(request.status)}</p>}
+      {rehearsal && rehearsal.exitCode !== null && (
         <p className="hint">
           Rehearsed on a copy of the project
           {rehearsal.exitCode !== 0 && `, where it ended with exit ${rehearsal.exitCode}`}.{' '}
@@ -57,7 +64,11 @@ export function ApprovalDetails({ request }: Props): ReactNode {
       <ChangeList changes={changes} />
       {rehearsal?.output && (
         <div className="tool-card">
-          <Fold label="Show output" row={<span className="tool-title">Output</span>}>
+          <Fold
+            label="Show output"
+            openByDefault={rehearsal.exitCode === null}
+            row={<span className="tool-title">Output</span>}
+          >
             <CommandOutput text={rehearsal.output} />
           </Fold>
         </div>

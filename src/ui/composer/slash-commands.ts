@@ -49,6 +49,12 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
   modeCommand('plan', 'plan', 'Plan a request, or switch Plan mode'),
   modeCommand('dry-run', 'dryRun', 'Try a request on a copy, or switch dry run'),
   {
+    name: 'attempts',
+    description: 'Try a request two to four ways at once',
+    takesText: true,
+    run: ({ view }, text) => view.update({ dialog: 'attempts', draft: text }),
+  },
+  {
     name: 'optimize',
     description: 'Critique and rewrite a request',
     takesText: true,

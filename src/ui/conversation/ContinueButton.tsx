@@ -1,5 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { CONTINUE } from '../../session/events';
 import { currentBranch } from '../../session/views/current-path';
 import { usePage } from '../page/context';
 import { useIsLocked } from './turn-state';
@@ -14,7 +15,7 @@ export function ContinueButton(): ReactNode {
       (event) => event.type === 'user-message',
     );
     const { plan = false, dryRun = false } = last ?? {};
-    void actions.send('Continue', { plan, dryRun });
+    void actions.send(CONTINUE, { plan, dryRun });
   }
 
   return (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { TranscriptEntry } from '../../session/views/transcript';
+import { AttemptsCard } from '../cards/AttemptsCard';
 import { CompactionCard } from '../cards/CompactionCard';
 import { ExploredCard } from '../cards/ExploredCard';
 import { JobReportCard } from '../cards/JobReportCard';
@@ -50,6 +51,8 @@ export function Entry({ entry, recent }: Props): ReactNode {
       return <PlanCard plan={entry.event} recent={recent} />;
     case 'proposal':
       return <ProposalCard entry={entry} />;
+    case 'attempts':
+      return <AttemptsCard event={entry.event} />;
     case 'restored':
       return <Jump event={entry.event} />;
     case 'interrupted':

@@ -4,6 +4,9 @@ import { RestoreDialog } from '../conversation/RestoreDialog';
 import { lastMessageOf } from '../page/agent-state';
 import { useAgent, usePage, useStore, useView } from '../page/context';
 
+const AttemptsDialog = lazy(async () => ({
+  default: (await import('../composer/AttemptsDialog')).AttemptsDialog,
+}));
 const Palette = lazy(async () => ({ default: (await import('../palette/Palette')).Palette }));
 const SettingsDialog = lazy(async () => ({
   default: (await import('../settings/SettingsDialog')).SettingsDialog,
@@ -29,6 +32,7 @@ export function Dialogs(): ReactNode {
       <Deferred fallback={null}>{(hasProject || paletteOpen) && <Palette />}</Deferred>
       <Deferred fallback={null}>
         {settingsOpen && <SettingsDialog />}
+        {dialog === 'attempts' && <AttemptsDialog onClose={close} />}
         {dialog === 'share' && <ShareDialog onClose={close} />}
         {dialog === 'shortcuts' && <ShortcutsDialog onClose={close} />}
         {dialog === 'undo' && <UndoDialog onClose={close} />}

@@ -28,6 +28,7 @@ export const INITIAL_AGENT_STATE: AgentState = {
   ownedStamp: '',
   mcpServers: [],
   readOnly: false,
+  previewedAttempt: null,
   gitQuestion: null,
   pullRequest: null,
   jobs: [],

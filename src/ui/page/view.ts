@@ -21,7 +21,7 @@ export interface ViewState {
   readonly settingsOpen: boolean;
   /** The base URL that a login has just given a key for, until Settings are closed. */
   readonly loggedInTo: string | null;
-  readonly dialog: 'share' | 'shortcuts' | 'undo' | null;
+  readonly dialog: 'attempts' | 'share' | 'shortcuts' | 'undo' | null;
   /** The start of the id of a message that the transcript is to scroll to. */
   readonly sought: string | null;
   /** The clone dialog: `null` if it is closed, or else the address that it starts with. */

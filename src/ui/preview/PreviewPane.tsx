@@ -1,7 +1,8 @@
 import { useEffect, useState, type ReactNode } from 'react';
+import { reveal } from '../page/wording';
 import { lookup } from '../../fs/tree';
 import { FILES } from '../../preview/address';
-import { useAgent } from '../page/context';
+import { useAgent, usePage } from '../page/context';
 import { Console } from './Console';
 import { usePreview, usePreviewState } from './context';
 import { BlockedHosts } from './Hosts';
@@ -19,11 +20,32 @@ export function PreviewPane(): ReactNode {
         isConsoleOpen={isConsoleOpen}
         onToggleConsole={() => setConsoleOpen(!isConsoleOpen)}
       />
+      <AttemptNotice />
       <Stage />
       <BlockedHosts />
       <Problem />
       {isConsoleOpen && <Console />}
     </>
+  );
+}
+
+function AttemptNotice(): ReactNode {
+  const { commands, view } = usePage();
+  const title = useAgent(({ previewedAttempt: id, conversations }) =>
+    id === null ? null : (conversations.find((each) => each.id === id)?.title ?? 'an attempt'),
+  );
+  if (title === null) return null;
+  return (
+    <div role="status" className="callout">
+      <p className="clipped">Showing {reveal(title)}</p>
+      <span className="spacer" />
+      <button
+        className="button small"
+        onClick={() => void commands.previewAttempt(null).catch(view.report)}
+      >
+        Show the project
+      </button>
+    </div>
   );
 }
 

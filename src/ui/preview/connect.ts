@@ -15,6 +15,8 @@ export function connectPreview(page: Page, preview: Preview): void {
         project && { id: project.id, serve: (path, from) => commands.serveToPreview(path, from) },
       );
       preview.setHosts(hostsOf(page));
+    } else if (agent.state.previewedAttempt !== before.previewedAttempt) {
+      preview.reload();
     } else if (tree !== before.tree) {
       preview.filesChanged();
     }

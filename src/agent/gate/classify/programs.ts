@@ -21,7 +21,7 @@ const criticalAs =
 
 /** All that the gate knows of programs. To teach it another, add a name or a row. */
 const PROGRAMS: Readonly<Record<string, Program>> = {
-  'echo pwd ps which true wait break continue return': harmless,
+  'echo pwd ps which sleep true wait break continue return': harmless,
   'test [': testedPaths,
   cd,
   read,

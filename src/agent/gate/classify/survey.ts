@@ -1,4 +1,4 @@
-import { nameOf } from '../../../fs/paths';
+import { isWithin, nameOf } from '../../../fs/paths';
 import { isComputed, shown } from './computed';
 import { critical, heavy, type Claim, type Effect } from './effects';
 import { folderAt, isInProject, isStream, resolvePlace } from './places';
@@ -9,6 +9,7 @@ import { choosesCode } from './variables';
 const MAX_DEPTH = 40;
 const MAX_STEPS = 5000;
 
+const JOB_LOGS = 'tmp/jobs';
 const VARIABLE_NAME = /^[A-Za-z_]\w*/;
 const GLOB = /[*?(]|\[./;
 
@@ -103,7 +104,8 @@ export class Survey {
   }
 
   private reach(path: string): void {
-    if (isStream(path) || isInProject(resolvePlace(this.folder, path))) return;
+    const place = resolvePlace(this.folder, path);
+    if (isStream(path) || isInProject(place) || isWithin(place, JOB_LOGS)) return;
     this.effects.push(heavy(`${path} is outside the project.`));
   }
 

@@ -51,6 +51,7 @@ export const npm: Program = (args, name) => {
   const { operands, options, has, valuesOf } = readArguments(own, { values: VALUES });
   const [subcommand = '', scriptName = ''] = operands;
   const isRun = listed('run run-script', subcommand);
+  if (listed('ls list', own[0] ?? '')) return valuesOf(FOLDERS).map(touches);
   if (subcommand !== 'test' && !isRun) return packageManager(args, name);
   if (isRun && !listed(LIGHT_SCRIPTS, scriptName)) {
     return [heavy(`npm run ${scriptName} is not one of build, lint, test and typecheck.`)];

@@ -1,0 +1,195 @@
+// What a line changed, on its way from its fork to the project.
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { run, say } from '../../../e2e/support/model-server';
+import { applyChanges, diffTrees } from '../../fs/change-set';
+import { encodeText } from '../../fs/text';
+import { keepRuntime } from '../../runtime/host/choose';
+import { adaptContainer } from '../../runtime/webcontainer/adapter';
+import { bootDouble } from '../../runtime/webcontainer/double.fixture';
+import { writeFiles } from '../../shell/project.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
+import { DENY, ONCE, pipelineOver } from '../agent.fixture';
+
+const FILES = { a: 'a\n', b: 'b\n', 'src/c': 'c\n' };
+const COMMITTED =
+  'git init -q && git config user.name A && git config user.email a@example.com && git add . && git commit -qm First';
+
+describe('in Full mode', () => {
+  test.each([
+    'mv a b',
+    'cp a b',
+    'cp -r src/. .  && cp a c && cp b src/c',
+    'cd src && cp ../a c',
+    'cp -t src a && cp b src/a && mv -t . src/a',
+    'echo b | xargs cp a',
+    'git rm -rqf src',
+    'mv a /tmp/a',
+  ])('%s asks as a delete, and a denial keeps the files and the index', async (line) => {
+    const pipeline = await pipelineOver(FILES, { mode: 'full' });
+    await pipeline.run(COMMITTED);
+    const { tree, repository } = pipeline.workspace;
+    pipeline.answer = () => DENY;
+    const result = await pipeline.run(line);
+    expect(pipeline.asked).toMatchObject([{ class: 'delete', target: `$ ${line}` }]);
+    expect(result).toMatchObject({ outcome: 'denied', changes: [] });
+    expect(pipeline.workspace).toMatchObject({ tree, repository });
+  });
+
+  test.each([
+    'echo new > a',
+    'sed -i s/a/b/ a',
+    'cat b > a',
+    'cp a new',
+    'cp a src',
+    'mv a new',
+    'mv src lib',
+  ])('%s is a write', async (line) => {
+    const pipeline = await pipelineOver(FILES, { mode: 'full' });
+    expect((await pipeline.run(line)).changes).not.toEqual([]);
+    expect(pipeline.asked).toEqual([]);
+  });
+
+  test("what the agent's own commands made may go unasked, until someone else has changed it", async () => {
+    const chat = await conversationOver(FILES, { verify: false });
+    const build = run('mkdir dist; echo 1 > dist/x; echo 2 > dist/y');
+    await chat.send(
+      'Build',
+      build,
+      run('cp a dist/x'),
+      run('mv dist /tmp/old'),
+      build,
+      say('Done'),
+    );
+    expect(chat.asked).toEqual([]);
+    await writeFiles(chat.project.main, { 'dist/y': 'mine' });
+    await chat.send('Clean', run('mv dist /tmp/older'), say('Done'));
+    expect(chat.asked).toMatchObject([{ class: 'delete' }]);
+  });
+});
+
+test.each(['sleep 0.01', 'npm ls', 'tail -n 5 /tmp/jobs/101.log'])('%s is light', async (line) => {
+  const pipeline = await pipelineOver(FILES, { mode: 'edits' });
+  await pipeline.run(line);
+  expect(pipeline.decisions).toMatchObject([{ tier: 'light', by: 'mode' }]);
+});
+
+describe('a line that is allowed before its rehearsal ends', () => {
+  test('runs once, and what it changed is asked about', async () => {
+    const pipeline = await pipelineOver(FILES);
+    pipeline.answersEarly = true;
+    const result = await pipeline.run('echo $RANDOM$RANDOM | tee -a /tmp/runs > a; sleep 1');
+    const [first, second] = pipeline.asked;
+    expect(first).toMatchObject({ class: 'shell', changes: [], rehearsal: { exitCode: null } });
+    expect(second).toMatchObject({ class: 'write', changes: result.changes });
+    expect((await pipeline.run('cat /tmp/runs; sleep 0')).text).toBe(
+      `exit 0\nstdout:\n${(await pipeline.text('a')).trim()}`,
+    );
+  });
+
+  test('is asked about again, if it then comes to the network', async () => {
+    const pipeline = await pipelineOver({ 'get.sh': 'sleep 1; curl https://docs.test/' });
+    pipeline.answersEarly = true;
+    pipeline.answer = () => (pipeline.asked.length === 1 ? ONCE : DENY);
+    expect((await pipeline.run('sh get.sh')).outcome).toBe('denied');
+    expect(pipeline.asked[1].status).toMatch(/^Not rehearsed/);
+  });
+});
+
+test('a denied rehearsal leaves nothing, in /tmp either, and the model sees none of it', async () => {
+  const pipeline = await pipelineOver(FILES);
+  pipeline.answer = () => (pipeline.asked.length === 1 ? DENY : ONCE);
+  const result = await pipeline.run('echo $((6 * 7)) | tee a /tmp/t');
+  expect(pipeline.asked[0].rehearsal.output).toBe('42\n');
+  expect(result.text).not.toContain('42');
+  expect((await pipeline.run('cat a /tmp/t')).text).toMatch(/stdout:\na\n.*No such file/s);
+});
+
+test('the model is told what landed of an amended diff', async () => {
+  const pipeline = await pipelineOver(FILES);
+  const amendments = [
+    { path: 'a', bytes: null },
+    { path: 'b', bytes: encodeText('mine\n') },
+  ];
+  pipeline.answer = () => ({ ...ONCE, amendments });
+  const { text } = await pipeline.run('echo new | tee a b src/c > /dev/null');
+  expect(await Promise.all(['a', 'b', 'src/c'].map(pipeline.text))).toEqual([
+    'a\n',
+    'mine\n',
+    'new\n',
+  ]);
+  expect(text).toMatch(/Changed: b, src\/c\n.*rejected the change to a.*-new\n\+mine/s);
+});
+
+test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {
+  const runtimes = keepRuntime({
+    choice: 'webcontainer',
+    isIsolated: true,
+    startWebContainer: async (setting) => adaptContainer((await bootDouble({})).container, setting),
+    onStatus() {},
+  });
+  const script = "require('fs').unlinkSync('a'); console.log('ran')";
+  const pipeline = await pipelineOver({ ...FILES, 'x.js': script }, {}, runtimes);
+  onTestFinished(async () => (await runtimes()).dispose());
+  pipeline.answer = (request) => (request.class === 'delete' ? DENY : ONCE);
+
+  const result = await pipeline.run('node x.js');
+  expect(pipeline.asked).toMatchObject([
+    { class: 'shell', changes: [], status: expect.stringMatching(/^Not rehearsed/) },
+    { class: 'delete', changes: [{ path: 'a', after: null }] },
+  ]);
+  expect(result.text).toMatch(/ran\n.*Nothing that it changed was kept/s);
+  expect((await pipeline.run(`node -p "fs.existsSync('a')"`)).text).toContain('true');
+});
+
+test('whatever the line, the edits and the answers, what lands is what the card last showed', async () => {
+  const path = fc.constantFrom('a', 'b', 'src/c', 'new');
+  const command = fc.oneof(
+    path.map((to) => `echo $RANDOM >> ${to}`),
+    path.map((to) => `sed -i 1s/.*/$RANDOM/ ${to}`),
+    path.map((to) => `rm -f ${to}`),
+    fc.tuple(fc.constantFrom('cp', 'mv'), path, path).map((words) => words.join(' ')),
+    fc.constantFrom('rm -r src', 'sleep 0.3'),
+  );
+  const turn = fc.record({ edit: fc.option(path), isAllowed: fc.boolean(), rejects: fc.boolean() });
+  const lines = fc.array(command, { minLength: 1, maxLength: 4 });
+  await fc.assert(
+    fc.asyncProperty(
+      lines,
+      fc.array(turn, { maxLength: 3 }),
+      fc.boolean(),
+      async (commands, turns, isEarly) => {
+        const pipeline = await pipelineOver({
+          a: '1\n2\n3\n4\n',
+          b: '5\n6\n7\n8\n',
+          'src/c': '9\n',
+        });
+        const { workspace } = pipeline;
+        pipeline.answersEarly = isEarly;
+        let [expected, count] = [workspace.tree, 0];
+        pipeline.answer = async ({ changes }) => {
+          const { edit, isAllowed, rejects } = turns[count++] ?? { isAllowed: true };
+          if (edit)
+            await writeFiles(workspace, { [edit]: `${await pipeline.text(edit)}typed ${count}\n` });
+          expected = workspace.tree;
+          if (!isAllowed) return DENY;
+          const rejected = rejects
+            ? changes.find(({ before, after }) => before && after)
+            : undefined;
+          try {
+            expected = applyChanges(
+              expected,
+              changes.filter((change) => change !== rejected),
+            );
+          } catch {
+            // The card has gone stale, so either another follows or nothing lands.
+          }
+          return { ...ONCE, amendments: rejected ? [{ path: rejected.path, bytes: null }] : [] };
+        };
+        await pipeline.run(commands.join('; '));
+        expect(diffTrees(expected, workspace.tree)).toEqual([]);
+      },
+    ),
+    { numRuns: 40 * Number(process.env.FUZZ ?? 1) },
+  );
+}, 300_000);
