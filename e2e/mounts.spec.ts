@@ -114,7 +114,7 @@ test('typing stays, and so does what a program rewrote in another part of the fi
   expect(result).toEqual([[], 'ONE\n2\n3\n4\ntyped\n']);
 });
 
-test.describe('typing stays when a job formats the version that it read before', () => {
+test.describe('typing stays when a job formats the version that it read before @extended', () => {
   const reading =
     "const text = fs.readFileSync('f', 'utf8').replace('one', 'ONE'); fs.writeFileSync('read', ''); await until('go');";
   const files = {
@@ -146,7 +146,7 @@ test.describe('typing stays when a job formats the version that it read before',
   }
 });
 
-test('no key is lost while a job formats the file again and again', async () => {
+test('no key is lost while a job formats the file again and again @extended', async () => {
   const files = {
     f: 'count 0\n-\n-\n-\n',
     'loop.js': program(`for (let n = 1; ; n++) {
@@ -261,7 +261,7 @@ test("a fork's .git, /tmp and node_modules land or go with it", async () => {
   expect(seen).toEqual(['aaa\na\n', 'axaxax\nx\na\n', 'ababab\nb\na\n', 'ababab\nb\na\n']);
 });
 
-test("a fork's job goes on against the parent, with its port and its open files", async () => {
+test("a fork's job goes on against the parent, with its port and its open files @extended", async () => {
   const result = await inProject(
     { 'server.js': SERVER, page: 'old' },
     async (it, start) => {
@@ -353,7 +353,7 @@ test('a hidden file is absent for programs, and none of them removes or replaces
   ]);
 });
 
-test('a fork of a fork lands its packages and its job one level up', async () => {
+test('a fork of a fork lands its packages and its job one level up @extended', async () => {
   const outputs = await inProject(
     { 'server.js': SERVER, page: 'dry' },
     async (it, start) => {

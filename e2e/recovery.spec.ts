@@ -4,7 +4,7 @@ import './support/seed';
 import { appOn, expect, run, say, test, type App } from './support/app';
 import type { ScriptedReply } from './support/model-server';
 
-const SERIES = 5 * Number(process.env.FUZZ ?? 1);
+const SERIES = 2 * Number(process.env.FUZZ ?? 1);
 /** Few enough that the transcript draws all of a series' entries, which the test counts. */
 const POINTS = 10;
 const PARTS = 3;

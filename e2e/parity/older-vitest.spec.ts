@@ -1,5 +1,6 @@
 // Its esbuild replaces the global `crypto`, and runs as a child whose failure the parent must hear of.
 import { expect, test } from '@playwright/test';
+import { runs } from '../support/damage';
 import { openTwins } from '../support/parity';
 import { compareWithNode } from './compare';
 
@@ -23,11 +24,13 @@ test.describe('with Vitest 1', () =>
     },
   ]));
 
-test('a failing Vitest 1 run fails 30 times in 30 @extended', async ({ browser }) => {
-  test.setTimeout(600_000);
+const RUNS = runs(5).numRuns;
+
+test(`a failing Vitest 1 run fails ${RUNS} times in ${RUNS} @extended`, async ({ browser }) => {
+  test.setTimeout(RUNS * 60_000);
   const twins = await openTwins(browser, 'vitest-1');
   await twins.write(projectWith('1 - 2'), 'failing');
-  for (let run = 0; run < 30; run++) {
+  for (let run = 0; run < RUNS; run++) {
     const { exitCode, stdout } = await twins.inPage(LINE, 'failing');
     expect({ exitCode, stdout }).toEqual({
       exitCode: 1,

@@ -103,7 +103,7 @@ test('the agent does not run if the host’s rules cannot be read @extended', as
   expect(model.requests).toEqual([]);
 });
 
-test('two tabs keep each other’s choices, and a server’s token stays in its own', async ({
+test('two tabs keep each other’s choices, and a server’s token stays in its own @extended', async ({
   app,
   page,
   model,
