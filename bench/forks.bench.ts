@@ -66,6 +66,7 @@ test('forks', async ({ browser, launchOptions }) => {
         return ms;
       },
       fork,
+      scale > 1 ? 1 : undefined,
     );
 
     const megabytes = () =>

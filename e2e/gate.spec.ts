@@ -176,11 +176,12 @@ test('a command whose code is slow to arrive still shows its diff @extended', as
   expect(slow).toHaveLength(1);
 });
 
-test('a line that needs a program is not rehearsed past it @extended', async ({ app }) => {
+test('a line is rehearsed past its programs @extended', async ({ app }) => {
   const files = { ...FILES, 'package.json': '{"scripts": {"test": "node -e 0"}}' };
   await app.open(files);
   await app.send('Go', run('npm test || rm a.txt'), DONE);
   await expect(app.card).toContainText('$ npm test || rm a.txt');
+  await expect(app.card).toContainText('> node -e 0');
   await expect(app.card.locator('.cm-editor')).toHaveCount(0);
   await app.answer('Once');
   await finished(app);
@@ -247,18 +248,16 @@ for (const choice of ['Apply', 'Discard']) {
     await finished(app);
     expect(model.results().slice(1)).toEqual([
       expect.stringMatching(/uno[^]*Dry run/),
-      expect.stringContaining('did not run'),
+      expect.stringMatching(/c\.txt[^]*Dry run/),
     ]);
     expect(await app.files()).toEqual(FILES);
 
     await page.reload();
     const result = page.getByRole('region', { name: 'Dry run result' });
-    for (const text of ['uno', 'b.txt', 'node -e']) await expect(result).toContainText(text);
+    for (const text of ['uno', 'b.txt', 'c.txt']) await expect(result).toContainText(text);
     await result.getByRole('button', { name: choice }).click();
     await expect(result.getByRole('button', { name: choice })).toBeHidden();
-    expect(await app.files()).toEqual(
-      choice === 'Apply' ? { 'a.txt': 'uno\n', 'c.txt': 'three\n' } : FILES,
-    );
+    expect(await app.files()).toEqual(choice === 'Apply' ? { 'a.txt': 'uno\n' } : FILES);
     await app.restore();
     expect(await app.files()).toEqual(FILES);
   });

@@ -7,21 +7,19 @@ import { absolutePathOf } from '../fs/paths';
 import type { ForkOptions, OwnedEntry, StreamName } from '../runtime/port';
 import type { MountSource } from '../runtime/remote';
 import type { TextIndex } from './files/line-files';
-import { tempEntryOf } from './files/temp';
 import { GitCommand } from './git/git-command';
 import type { ShellPool } from './interpreter/pool';
 import { becomesJob } from './jobs/job-detection';
 import { JobTable } from './jobs/jobs';
 import { startService } from './jobs/service';
 import { openTerminal } from './jobs/terminal';
-import { BASE_ENV, RunningLine, type LineOptions, type StartLine } from './lines/line';
+import { BASE_ENV, RunningLine, type StartLine } from './lines/line';
 import { BoundedText, decoding, TextBatcher } from './lines/output';
 import { BranchMount, ProcessGroup, type Connect } from './mounts/mount';
 import type {
   Job,
   Line,
   LineResult,
-  Rehearsal,
   Sandbox,
   Service,
   ServiceRequest,
@@ -35,7 +33,7 @@ const RESULT_HALF = 100_000;
 type TextListener = (stream: StreamName, text: string) => void;
 
 export class ProjectSandbox implements Sandbox {
-  readonly jobs = new JobTable((path, bytes) => this.writeLog(path, bytes));
+  readonly jobs = new JobTable();
   private readonly startLine: StartLine;
   private readonly connect: Connect;
   private readonly ownedChanges = new Listeners<string>();
@@ -58,24 +56,6 @@ export class ProjectSandbox implements Sandbox {
     }
     if (this.main.branch !== branch) throw new Error('That branch is of another project.');
     return this.main;
-  }
-
-  run(line: Line, branch: Branch, onOutput: TextListener): Promise<LineResult> {
-    return this.follow(line, branch, onOutput);
-  }
-
-  async rehearse(line: Line, branch: Branch): Promise<Rehearsal> {
-    const fork = branch.fork();
-    const effects: { reason: string; irreversible?: true }[] = [];
-    const onEffect: LineOptions['onEffect'] = (reason, irreversible) =>
-      void effects.push({ reason, irreversible });
-    const result = await this.follow(line, fork, () => undefined, onEffect);
-    await this.mount(fork).close();
-    if (result.ending !== 'exited') {
-      const unfinished = result.ending === 'timed-out' ? 'It takes too long.' : 'It was stopped.';
-      return { complete: false, reason: unfinished, ...effects[0] };
-    }
-    return { complete: true, result, changeSet: fork.diff() };
   }
 
   async readOwned(path: string): Promise<OwnedEntry | null> {
@@ -115,18 +95,11 @@ export class ProjectSandbox implements Sandbox {
     await this.main?.close();
   }
 
-  /** Any line can list any job, so every mount has the logs. */
-  private writeLog(path: string, bytes: Bytes): void {
-    const after = tempEntryOf({ kind: 'file', bytes });
-    for (const { temp } of this.main?.family() ?? []) temp.apply([{ path, after }]);
-  }
-
   /** Runs a line until it ends or becomes a job. */
-  private async follow(
+  async run(
     { line: text, cwd, cause, guard, timeoutMs, signal, background, isRehearsal }: Line,
     branch: Branch,
     onOutput: TextListener,
-    onEffect?: LineOptions['onEffect'],
   ): Promise<LineResult> {
     const printed = { stdout: new BoundedText(RESULT_HALF), stderr: new BoundedText(RESULT_HALF) };
     const batcher = new TextBatcher(onOutput);
@@ -140,7 +113,6 @@ export class ProjectSandbox implements Sandbox {
     if (isRehearsal) group.seal();
     const line: RunningLine = this.startLine({
       group,
-      onEffect,
       script,
       print: decoding(print),
       guard: {
@@ -151,14 +123,13 @@ export class ProjectSandbox implements Sandbox {
       },
     });
 
-    // The clock starts once a worker has loaded, which a rehearsal's budget could not cover.
+    // The clock starts once a worker has loaded, which a short timeout could not cover.
     const unsubscribe = line.events.add(({ type }) => {
       if (type === 'started') countdown.resume();
     });
     const forget = onAbort(signal, () => line.end('stopped'));
 
-    const mayDetach = !onEffect && !signal.aborted;
-    const detached = mayDetach ? [background ? Promise.resolve() : becomesJob(line)] : [];
+    const detached = signal.aborted ? [] : [background ? Promise.resolve() : becomesJob(line)];
     const outcome = await Promise.race([line.done, ...detached]);
     countdown.hold();
     unsubscribe();

@@ -75,7 +75,5 @@ export async function projectOn(sandbox: Sandbox, files: FileMap) {
       sandbox.run(lineOf(line, settings), settings.branch ?? workspace, (_, text) =>
         onOutput(text),
       ),
-    rehearse: (line: string, settings: LineSettings = {}) =>
-      sandbox.rehearse(lineOf(line, settings), workspace),
   };
 }

@@ -2,7 +2,6 @@
 import type { Bytes } from '../base/hash';
 import type { Unsubscribe } from '../base/listeners';
 import type { Branch, Head } from '../fs/branch';
-import type { ChangeSet } from '../fs/change-set';
 import type { Cause } from '../fs/journal';
 import type { ForkOptions, OwnedEntry, StreamName, TerminalSize } from '../runtime/port';
 import type { WebRequest, WebResponse } from './interpreter/protocol';
@@ -101,7 +100,7 @@ export interface JobReport {
 }
 
 export interface Jobs {
-  /** Those that run now. */
+  /** Those that run now, but for those of a rehearsal that has not landed. */
   list(): readonly Job[];
   /** Tells of those that run, and of the last few that failed by themselves. */
   onChange(listener: (jobs: readonly Job[]) => void): Unsubscribe;
@@ -130,16 +129,6 @@ export interface Terminal {
   complete(text: string): Promise<{ readonly from: number; readonly candidates: string[] }>;
   close(): void;
 }
-
-/** A line that ran to its end on a fork, or the reason why it could not. */
-export type Rehearsal =
-  | { readonly complete: true; readonly result: LineResult; readonly changeSet: ChangeSet }
-  | {
-      readonly complete: false;
-      readonly reason: string;
-      /** It was about to change a part of the project that no checkpoint holds. */
-      readonly irreversible?: true;
-    };
 
 export interface ServiceRequest {
   readonly argv: readonly string[];
@@ -217,12 +206,6 @@ export interface Sandbox extends MountFiles {
     branch: Branch,
     onOutput: (stream: StreamName, text: string) => void,
   ): Promise<LineResult>;
-
-  /**
-   * Runs a line without any effect. It is given up on reaching a program, the network, a write
-   * outside the tree, a refusal, or its timeout.
-   */
-  rehearse(line: Line, branch: Branch): Promise<Rehearsal>;
 
   /** False once the runtime is known to have one file system, as WebContainer has. No program is rehearsed there. */
   readonly isolates: boolean;

@@ -232,39 +232,51 @@ describe('the guard', () => {
 });
 
 describe('a rehearsal', () => {
-  test('gives the very changes that the line would make, and makes none', async () => {
-    const line = "sed -i s/one/1/ a.txt; find src -name 'c.*' -delete; echo done";
+  async function rehearse(line: string, guard = {}) {
     const project = await openProject(FILES);
-    const before = project.workspace.tree;
-    const rehearsal = await project.rehearse(line);
-    expect(project.workspace.tree).toBe(before);
-    expect(rehearsal).toMatchObject({ complete: true, result: { stdout: 'done\n' } });
+    const branch = project.workspace.fork();
+    return {
+      project,
+      branch,
+      result: await project.run(line, { branch, guard, isRehearsal: true }),
+    };
+  }
 
+  test('gives the very changes that the line would make, and makes none', async () => {
+    const line =
+      "sed -i s/one/1/ a.txt; find src -name 'c.*' -delete; echo done > /tmp/x; cat /tmp/x";
+    const { project, branch, result } = await rehearse(line);
+    expect(project.workspace.journal).toHaveLength(1);
+    expect(project.sandbox.readTemp('/tmp/x')).toBeNull();
+    expect(result).toMatchObject({ ending: 'exited', stdout: 'done\n' });
+
+    const before = project.workspace.tree;
     await project.run(line);
-    expect(applyChanges(before, rehearsal.changeSet.changes)).toEqual(project.workspace.tree);
-    expect([...rehearsal.changeSet.contents.values()]).toEqual([await project.bytes('a.txt')]);
+    expect(applyChanges(before, branch.diff().changes)).toEqual(project.workspace.tree);
+    expect([...branch.diff().contents.values()]).toEqual([await project.bytes('a.txt')]);
   });
 
   test.each([
-    ['npm test || rm a.txt', /runs npm/],
-    ['echo x | xargs node', /runs node/],
-    ['curl localhost:3000 || rm a.txt', /network/],
-    ['rm -rf a.txt; mkdir .git', /writes to .git/],
-    ['echo > node_modules/x', /writes to node_modules/],
-    ['echo > /tmp/x', /writes to \/tmp/],
-    ['rm a.txt &', /job/],
-  ])('of %s is given up', async (line, reason) => {
-    const project = await openProject(FILES);
-    expect(await project.rehearse(line)).toEqual({
-      complete: false,
-      reason: expect.stringMatching(reason),
-      irreversible: /\.git|node_modules/.test(line) || undefined,
-    });
-    expect(project.sandbox.readTemp('/tmp/x')).toBeNull();
+    'curl https://example.invalid || rm a.txt',
+    'curl https://example.invalid & wait; rm a.txt',
+  ])('of %s is given up', async (line) => {
+    const web = () => Promise.reject(new Error('It got out.'));
+    const { branch, result } = await rehearse(line, { web });
+    expect(result).toMatchObject({ ending: 'refused', givenUp: 'It uses the network.' });
+    expect(branch.diff().changes).toEqual([]);
   });
 
-  test('is given up at its timeout', async () => {
-    const rehearsal = await (await openProject()).rehearse('sleep 20', { timeoutMs: 20 });
-    expect(rehearsal).toEqual({ complete: false, reason: 'It takes too long.' });
+  test.each([
+    ['close', ''],
+    ['land', '101\nup\n'],
+  ])("shows its job and the job's log only once it lands: %s", async (end, shown) => {
+    const { project, branch } = await rehearse(
+      '{ echo up; sleep 100; } & until [ -s /tmp/jobs/101.log ]; do sleep 0.01; done',
+    );
+    const look = async () => (await project.run('jobs -p; cat /tmp/jobs/*')).stdout;
+    expect([await look(), project.sandbox.jobs.list()]).toEqual(['', []]);
+    await project.sandbox.mount(branch)[end]();
+    expect(await look()).toBe(shown);
+    await project.sandbox.dispose();
   });
 });

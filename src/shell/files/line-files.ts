@@ -1,5 +1,6 @@
 import type { Bytes } from '../../base/hash';
 import { Queue } from '../../base/queue';
+import { unlessAborted } from '../../base/waiting';
 import type { ChangeSet } from '../../fs/change-set';
 import { coverMatcher } from '../../fs/glob';
 import { absolutePathOf, isWithin, ownerOf, parentOf, projectPathOf } from '../../fs/paths';
@@ -82,7 +83,7 @@ export function lineFiles(
   };
 }
 
-export function accessCheckOf(guard: LineGuard): AccessCheck {
+export function accessCheckOf(guard: LineGuard, ended: AbortSignal): AccessCheck {
   const matchers = guard.guardedPaths.map(coverMatcher);
   // An answer may have come from the user, who is not asked twice in a line.
   const answers = new Map<string, Promise<Refusal>>();
@@ -100,7 +101,7 @@ export function accessCheckOf(guard: LineGuard): AccessCheck {
     const key = `${access} ${path}`;
     const answer = answers.get(key) ?? guard.allowPath(path, access);
     answers.set(key, answer);
-    const refusal = await answer;
+    const refusal = await unlessAborted(answer, ended);
     if (refusal !== null) throw failure('EACCES', refusal);
   };
 }

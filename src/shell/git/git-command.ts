@@ -17,8 +17,6 @@ export interface GitLine {
   readonly guard: LineGuard;
   readonly branch: Branch;
   readonly disk: LineFiles;
-  /** Ends a rehearsal, and then throws. */
-  readonly beforeEffect: (reason: string, irreversible?: true) => void;
   /** Gives a rehearsal up, and then throws. */
   readonly beforeLeaving: (reason: string) => void;
   /** Puts a command to the rules. A refusal ends the line. */
@@ -37,11 +35,10 @@ export class GitCommand {
     print: OutputListener,
     signal: AbortSignal,
   ): Promise<number> {
-    const { guard, disk, beforeEffect } = line;
+    const { guard, disk } = line;
     const { runGit } = await import('../../git/run');
 
     function beforeChanging(): void {
-      beforeEffect('It changes the git repository, which no checkpoint holds.', true);
       if (guard.readOnly || guard.git === 'read') {
         throw new Error('this line was allowed only to read. Run git in a command of its own.');
       }
@@ -70,7 +67,6 @@ export class GitCommand {
       beforeReading: (path) => disk.check(absolutePathOf(path), 'read'),
       beforeChanging,
       async beforeConnecting(url) {
-        beforeEffect(USES_NETWORK, true);
         line.beforeLeaving(USES_NETWORK);
         if (guard.git)
           throw new Error('a program may not reach a remote. Run git in a command of its own.');

@@ -160,3 +160,11 @@ test("a remote's refusal is shown, and no output holds a token", async () => {
   expect(printed).toMatch(/remote: no, \*\*\*\n.*pre-receive hook declined/);
   expect(printed).not.toContain(server.token);
 });
+
+test('a rehearsal is given up before it pushes', async () => {
+  const { server, project } = await cloned();
+  const settings = { branch: project.workspace.fork(), isRehearsal: true };
+  const { givenUp } = await project.run('git switch -c fix && git push origin fix', settings);
+  expect(givenUp).toBe('It uses the network.');
+  expect(server.inside('git branch --list fix')).toBe('');
+});

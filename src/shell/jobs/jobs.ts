@@ -1,5 +1,4 @@
 import stripAnsi from 'strip-ansi';
-import type { Bytes } from '../../base/hash';
 import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { TEMP_ROOT } from '../../fs/paths';
 import type { OutputListener } from '../../runtime/port';
@@ -41,8 +40,6 @@ export class JobTable implements Jobs {
   private failed: readonly Job[] = [];
   private readonly changes = new Listeners<readonly Job[]>();
 
-  constructor(private readonly writeLog: (path: string, bytes: Bytes) => void) {}
-
   /** Makes a line a job. From now on it prints to a log, which starts with `printedSoFar`. */
   adopt(line: Line, text: string, printedSoFar = ''): Job {
     const { group } = line;
@@ -53,7 +50,7 @@ export class JobTable implements Jobs {
 
     const record = (more: string): void => {
       log.append(stripAnsi(more));
-      this.writeLog(job.logPath, new TextEncoder().encode(log.toString()));
+      group.mount.writeLog(job.logPath, new TextEncoder().encode(log.toString()));
       printed.emit();
     };
     const batcher = new TextBatcher((_, more) => record(more));
@@ -67,7 +64,7 @@ export class JobTable implements Jobs {
       batcher.flush();
       for (const path of group.conflicts) record(`[${path} changed meanwhile, and was kept]\n`);
       this.running.delete(entry);
-      if (exitCode !== 0 && ending !== 'stopped') {
+      if (exitCode !== 0 && ending !== 'stopped' && !group.mount.original) {
         this.failed = [...this.failed, { ...job, ports: [], exitCode }].slice(-MAX_FAILED);
       }
       this.announce();
@@ -85,7 +82,15 @@ export class JobTable implements Jobs {
   }
 
   list(): readonly Job[] {
-    return [...this.running].map(jobOf);
+    return [...this.running].filter(({ group }) => !group.mount.original).map(jobOf);
+  }
+
+  /** Those that a line's `ps` shows: the ones whose ports it shares, or would if it were no rehearsal. */
+  seenBy({ mount }: ProcessGroup): readonly Job[] {
+    const networks = [mount.network, mount.original?.network];
+    return [...this.running]
+      .filter(({ group }) => networks.includes(group.mount.network))
+      .map(jobOf);
   }
 
   /** Whether a job runs on the same fork as a group, or one that shares its ports. */

@@ -3,11 +3,10 @@ import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import { onAbort, unlessAborted } from '../../base/waiting';
-import { isWithin, ownerOf, PROJECT_ROOT, projectPathOf, TEMP_ROOT } from '../../fs/paths';
+import { isWithin, PROJECT_ROOT, projectPathOf, TEMP_ROOT } from '../../fs/paths';
 import { MAX_NOTICES, noticeReader, USES_NETWORK } from '../../runtime/notices';
 import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
 import { accessCheckOf, lineFiles, type LineFiles, type TextIndex } from '../files/line-files';
-import type { AccessCheck } from '../files/table';
 import type { GitCommand } from '../git/git-command';
 import type { ShellPool } from '../interpreter/pool';
 import type {
@@ -63,8 +62,6 @@ export interface LineOptions {
   /** Its programs' standard input stays open for `input`. */
   readonly interactive?: boolean;
   readonly terminal?: TtyAccess;
-  /** Makes it a rehearsal: this is told why the line ends, at the first effect beyond the tree. */
-  readonly onEffect?: (reason: string, irreversible?: true) => void;
   /** The line whose program asked for this one. */
   readonly parent?: RunningLine;
 }
@@ -121,7 +118,8 @@ export class RunningLine {
     this.root = parent?.root ?? this;
     this.group = group;
     this.print = options.print;
-    this.disk = lineFiles(group, this.accessCheck(), guard.guardedPaths, shell.index);
+    const check = accessCheckOf(guard, this.life.signal);
+    this.disk = lineFiles(group, check, guard.guardedPaths, shell.index);
     this.terminal = terminal && new Foreground(terminal, stop, this.life.signal);
     onAbort(this.piped.failed, () => {
       this.say('Stopped, as too much of its input had not been read.');
@@ -255,41 +253,15 @@ export class RunningLine {
     const refusal = await this.options.guard.allow(argv, cwd, isInRecipe).catch(messageOf);
     if (refusal !== null) {
       this.say(refusal);
-      this.options.onEffect?.(refusal);
       this.end('refused');
       return;
     }
-    if (argv[0] === 'curl') this.beforeEffect('It uses the network.');
     this.root.events.emit({ type: 'command', argv });
     // A line that waits is a chance to share what it did, and to see what others did.
     if (argv[0] === 'sleep') await this.disk.land();
   }
 
-  private accessCheck(): AccessCheck {
-    const check = accessCheckOf(this.options.guard);
-    return async (absolute, access) => {
-      const path = projectPathOf(absolute);
-      if (access === 'write' && (path === null || ownerOf(path) !== 'tree')) {
-        const reason = `It writes to ${path ?? absolute}, which no checkpoint holds.`;
-        this.beforeEffect(reason, path === null ? undefined : true);
-      }
-      await unlessAborted(check(absolute, access), this.life.signal).catch((error: unknown) => {
-        this.beforeEffect(`It may not ${access} ${path ?? absolute}.`);
-        throw error;
-      });
-    };
-  }
-
-  /** Ends a rehearsal, by signal: a command that only failed would let `a || b` go on to `b`. */
-  private beforeEffect(reason: string, irreversible?: true): void {
-    if (!this.options.onEffect) return;
-    this.options.onEffect(reason, irreversible);
-    this.end('stopped');
-    throw new Error(reason);
-  }
-
   private async startJob(script: Script): Promise<number> {
-    this.beforeEffect('It starts a job.');
     await this.disk.land();
     this.life.signal.throwIfAborted();
     const group = new ProcessGroup(this.group.mount, this.group.cause);
@@ -307,9 +279,6 @@ export class RunningLine {
   }
 
   private async runProgram(request: ProgramCall): Promise<number> {
-    const [name = 'a program'] = request.argv;
-    // Git itself says when it is about to do more than change the tree.
-    if (name !== 'git') this.beforeEffect(`It runs ${name}.`);
     const output = new ProgramOutput(request.route, (stream, bytes) => this.print(stream, bytes));
     const call: Call = { cancelled: new AbortController(), output, early: [] };
     const signal = AbortSignal.any([this.life.signal, call.cancelled.signal, output.failed]);
@@ -335,13 +304,16 @@ export class RunningLine {
         guard: this.options.guard,
         branch: this.group.mount.branch,
         allow: (argv: readonly string[]) => this.allow(argv, ''),
-        beforeEffect: this.beforeEffect.bind(this),
         beforeLeaving: (reason: string) => this.group.beforeLeaving(reason),
       };
       return unlessAborted(shell.git.run(request, line, onOutput, signal), signal);
     }
     const hostCommand = HOST_COMMANDS.get(name);
     if (!hostCommand) return this.spawn(request, call, signal);
+    const jobs = {
+      list: () => shell.jobs.seenBy(this.group),
+      exitCodeOf: (pid: number) => shell.jobs.exitCodeOf(pid),
+    };
     const kill = (pid: number): Promise<void> => {
       if (!shell.jobs.isNear(pid, this.group)) this.group.beforeLeaving(`It ends job ${pid}.`);
       return shell.jobs.kill(pid);
@@ -349,7 +321,7 @@ export class RunningLine {
     const context = {
       args,
       cwd: request.cwd,
-      jobs: shell.jobs,
+      jobs,
       kill,
       ownJobs,
       disk,

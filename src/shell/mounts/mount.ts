@@ -22,7 +22,7 @@ import {
 } from '../../runtime/port';
 import { reachedPort } from '../../runtime/notices';
 import type { MountSource } from '../../runtime/remote';
-import { TempVolume } from '../files/temp';
+import { tempEntryOf, TempVolume } from '../files/temp';
 import type { Mount } from '../sandbox';
 import { Mirror, type Writer } from './mirror';
 
@@ -75,6 +75,20 @@ export class BranchMount implements Mount {
   /** The mount whose ports it uses. */
   get network(): BranchMount {
     return this.options.sharesPorts && this.parent ? this.parent.network : this;
+  }
+
+  /** For a rehearsal with ports of its own: the mount that it stands in for. Nothing of it shows there yet. */
+  get original(): BranchMount | null {
+    return this.options.standsIn && !this.options.sharesPorts ? this.parent : null;
+  }
+
+  /** Writes a job's log wherever the job is listed. */
+  writeLog(path: string, bytes: Bytes): void {
+    if (this.parent && !this.original) this.parent.writeLog(path, bytes);
+    else {
+      const after = tempEntryOf({ kind: 'file', bytes });
+      for (const { temp } of this.family()) temp.apply([{ path, after }]);
+    }
   }
 
   /** Whether a line that uses the same ports listens on this one. */
@@ -369,9 +383,7 @@ export class ProcessGroup implements Writer {
   async request(request: ServerRequest): Promise<ServerResponse | null> {
     const { mount } = this;
     if (!mount.isolates) this.beforeLeaving(SHARED_RUNTIME);
-    const { sharesPorts, standsIn } = mount.options;
-    if (standsIn && !sharesPorts && mount.parent?.serves(request.port))
-      this.beforeLeaving(reachedPort(request.port));
+    if (mount.original?.serves(request.port)) this.beforeLeaving(reachedPort(request.port));
     return mount.request(request);
   }
 
@@ -487,6 +499,7 @@ export class ProcessGroup implements Writer {
         [this.mount, this.mirror] = [mount, to];
       };
       await (from?.whileStill(move) ?? move());
+      this.events.emit({ type: 'ports' });
       if (!mount.parent) {
         this.isSealed = false;
         for (const process of this.processes) process.unseal?.();
