@@ -137,7 +137,8 @@ export const PRESETS: Readonly<Record<Provider, Preset>> = {
 export function providerOf(model: Pick<ModelChoice, 'baseUrl' | 'provider'>): Provider {
   const host = hostOf(model.baseUrl);
   const known = providerSchema.options.find((id) => hostOf(PRESETS[id].baseUrl) === host);
-  return model.provider ?? known ?? 'custom';
+  // Ollama is often on another machine, and must be known there too: it cuts requests silently.
+  return model.provider ?? known ?? (host.endsWith(':11434') ? 'ollama' : 'custom');
 }
 
 function hostOf(url: string): string {

@@ -1,3 +1,4 @@
+import { useShortcuts } from './keys/shortcuts';
 import './styles/tokens.css';
 import './styles/base.css';
 import './controls/inputs.css';
@@ -14,7 +15,6 @@ import { Panes } from './frame/Panes';
 import { StatusBar } from './frame/StatusBar';
 import { TopBar } from './frame/TopBar';
 import { GitDialogs } from './git/GitDialogs';
-import { useShortcuts } from './keys/use-shortcuts';
 import { PageContext, useAgent, usePage, useView } from './page/context';
 import type { Page } from './page/page';
 import { useTheme } from './page/use-media';

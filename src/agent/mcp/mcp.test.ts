@@ -241,3 +241,19 @@ test('names are unique, fit every provider, and do not depend on the order of th
     }),
   );
 });
+
+test('a server or a tool whose token was not kept is sent nothing, and the cause is told', async () => {
+  const requests = [];
+  const server = await listen((request, response) => response.end(String(requests.push(request))));
+  onTestFinished(server.close);
+  const headers = { Authorization: 'Bearer TOKEN_NOT_KEPT' };
+  const body = { kind: 'http', method: 'GET', url: server.origin, headers, body: '' };
+  const customTools = [{ name: 'mine', description: 'Mine.', parameters: {}, level: 'read', body }];
+  const chat = await settled(
+    await chatWith({ docs: remote(server.origin, { headers }) }, { customTools }),
+  );
+  await chat.send('Go', call('mine', {}), say('Done.'));
+  expect(chat.mcpServers[0].problem).toContain('kept only for the tab');
+  expect(chat.told()).toContain('kept only for the tab');
+  expect(requests).toEqual([]);
+});

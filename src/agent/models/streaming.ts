@@ -13,7 +13,6 @@ import {
   type ModelRequest,
 } from './model';
 import { connectionFailure, lostConnection } from './connection-failure';
-import { Silence } from './silence';
 import { StreamError, type Wire } from './wire';
 
 const SILENCE_SECONDS = 120;
@@ -32,12 +31,12 @@ export function streamingModel(
   settings: ModelSettings,
   refused = new Set<Extra>(),
 ): Model {
-  const line = new Line(wire, endpointOf(settings), refused);
-  return (request) => line.ask(request);
+  const caller = new ModelCaller(wire, endpointOf(settings), refused);
+  return (request) => caller.ask(request);
 }
 
 /** The way to one model, and what has been learnt of it so far. */
-class Line {
+class ModelCaller {
   /** Another endpoint or model would refuse an echo that it did not make. */
   private readonly source: string;
   private silenceSeconds: number;
@@ -162,4 +161,36 @@ function mayNameAnExtra(failure: Error): boolean {
   // llama.cpp refuses images with a 500.
   if (failure instanceof failures.TransientError) return failure.message.includes('image input');
   return failure instanceof failures.ModelError && failure.kind === 'other';
+}
+
+/** Aborts its signal when nothing has arrived for a while. A keep-alive comment counts as something. */
+class Silence {
+  private readonly stopper = new AbortController();
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  readonly signal = this.stopper.signal;
+
+  constructor(private readonly limitMs: number) {
+    this.restart();
+  }
+
+  /** The same response, with each piece of its body heard as it is read. */
+  watch(response: Response): Response {
+    this.restart();
+    const listener = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (bytes, controller) => {
+        this.restart();
+        controller.enqueue(bytes);
+      },
+    });
+    return new Response(response.body?.pipeThrough(listener) ?? '', { headers: response.headers });
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+  }
+
+  private restart(): void {
+    this.end();
+    this.timer = setTimeout(() => this.stopper.abort(), this.limitMs);
+  }
 }

@@ -1,22 +1,44 @@
-import { ShieldCheck, ShieldX } from 'lucide-react';
-import { useMemo, type ReactNode } from 'react';
+import {
+  Bookmark,
+  Pin,
+  PinOff,
+  Presentation,
+  ShieldCheck,
+  ShieldX,
+  Square,
+  WandSparkles,
+  type LucideIcon,
+} from 'lucide-react';
+import { lazy, useMemo, type ReactNode } from 'react';
+import { NOTHING_SENT } from '../../session/content/email';
 import type { CallEntry } from '../../session/views/transcript';
 import { UNCONFIRMED } from '../../settings/web';
 import { ChangeCounts, ChangeDiff } from '../changes/ChangeDiff';
 import { ChangeList } from '../changes/ChangeList';
 import { changesContent } from '../changes/describe-change';
 import { Enclosures } from '../composer/Enclosures';
+import { Deferred } from '../controls/Deferred';
 import { Fold } from '../controls/Fold';
+import { IconButton } from '../controls/IconButton';
+import { useAgent, usePage } from '../page/context';
 import { counted, reveal } from '../page/wording';
-import { AddedToolRow } from './AddedToolRow';
 import { CommandRow } from './CommandRow';
 import { describeCall, recordOf, type CallDescription } from './describe-call';
-import { DrawnCall } from './DrawnCall';
 import { FileLink } from './FileLink';
-import { isNote, NoteRow } from './NoteRow';
 import { StateIcon, stateOf } from './StateIcon';
 import { TodoFold } from './TodoFold';
 import './cards.css';
+import './note.css';
+import './added-tool.css';
+
+/** The tools whose text outlasts the turn, or is the answer itself. It is shown, never folded. */
+const ICONS: Partial<Record<string, LucideIcon>> = {
+  carve_memory: Bookmark,
+  pin_standing_order: Pin,
+  unpin_standing_order: PinOff,
+  write_whiteboard: Presentation,
+  optimize_prompt: WandSparkles,
+};
 
 /** The end of the text that is streaming in: enough to see it move. */
 const PREVIEW_LINES = 6;
@@ -119,4 +141,103 @@ function ToolRow(props: Required<Props> & { readonly description: CallDescriptio
 
 function lastLines(text: string): string {
   return text.split('\n').slice(-PREVIEW_LINES).join('\n');
+}
+
+const Drawn = lazy(async () => ({ default: (await import('../widgets/Drawn')).Drawn }));
+
+interface DrawnCallProps {
+  readonly entry: CallEntry;
+  /** The call's ordinary row. */
+  readonly children: ReactNode;
+}
+
+/** A widget, or an email that became a draft, takes the place of its call's row. */
+function DrawnCall({ entry: { call, result }, children }: DrawnCallProps): ReactNode {
+  const isDraft = call.name === 'send_email' && result?.text.startsWith(NOTHING_SENT);
+  if (result?.outcome !== 'done' || !(isDraft || call.name === 'render_widget')) return children;
+  return (
+    <Deferred fallback={children}>
+      <Drawn call={call} otherwise={children} />
+    </Deferred>
+  );
+}
+
+function isNote({ call, result }: CallEntry): boolean {
+  return Object.hasOwn(ICONS, call.name) && result?.outcome === 'done';
+}
+
+interface NoteRowProps {
+  readonly entry: CallEntry;
+  readonly description: CallDescription;
+}
+
+function NoteRow({ entry: { call, result }, description }: NoteRowProps): ReactNode {
+  const Icon = ICONS[call.name] ?? Bookmark;
+  const text = description.incoming || result?.text;
+  return (
+    <div className="fold note-card">
+      <div className="fold-row">
+        <Icon />
+        <span className="tool-title">{description.title}</span>
+        <span className="spacer" />
+        {description.scope === 'all' && <span className="tag">All projects</span>}
+      </div>
+      {/* In a shared session both say only that the call was left out. */}
+      {text !== description.why && <p className="verbatim">{text}</p>}
+    </div>
+  );
+}
+
+/** A call to a tool that the page knows only by its name: an MCP server's, or the user's own. */
+function AddedToolRow({ entry }: { readonly entry: CallEntry }): ReactNode {
+  const { commands, view } = usePage();
+  const { call, result } = entry;
+  const state = stateOf(entry);
+  const isRunning = useAgent(({ running }) => !result && running?.callId === call.id);
+  const [, server, tool = call.name] = /^mcp__(.+?)__(.+)$/.exec(call.name) ?? [];
+  const input = inputOf(call.arguments);
+
+  const row = (
+    <>
+      <StateIcon state={state} />
+      {server && <span className="tag">{reveal(server)}</span>}
+      <span className="tool-title added-tool clipped">{reveal(tool)}</span>
+      <code className="clipped">{reveal(input)}</code>
+      <span className="spacer" />
+      {state === 'withheld' && <span className="tool-fact">withheld</span>}
+      {isRunning && (
+        <IconButton
+          icon={Square}
+          label="End this call"
+          className="quiet solid"
+          onClick={() => void commands.stopCall(call.id).catch(view.report)}
+        />
+      )}
+    </>
+  );
+  return (
+    <>
+      <Fold label="Show details" row={row} openByDefault={state === 'failed'}>
+        {result && (
+          <pre className="tool-text" tabIndex={0}>
+            {[input, result.text].filter(Boolean).join('\n\n')}
+          </pre>
+        )}
+      </Fold>
+      {result && <ChangeList changes={result.changes} folded />}
+    </>
+  );
+}
+
+/** `name: value` for each argument. Nothing until they have all arrived. */
+function inputOf(json: string): string {
+  try {
+    const input: unknown = JSON.parse(json);
+    return Object.entries(input ?? {})
+      .filter(([name]) => name !== 'why')
+      .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+      .join(', ');
+  } catch {
+    return '';
+  }
 }

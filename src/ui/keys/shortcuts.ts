@@ -16,10 +16,12 @@ import {
   TextSearch,
   type LucideIcon,
 } from 'lucide-react';
+import { useEffect } from 'react';
 import { flushSync } from 'react-dom';
 import { focusAfter } from '../controls/focus';
+import { usePage } from '../page/context';
 import type { Page } from '../page/page';
-import { CHORDS } from './chords';
+import { CHORDS, isChord } from './chords';
 
 export interface PageCommand {
   readonly label: string;
@@ -152,3 +154,24 @@ export const SHORTCUTS: readonly Shortcut[] = [
     run: ({ view }) => view.update({ dialog: 'shortcuts' }),
   },
 ];
+
+/** They are heard before the editor and the terminals, and a dialog is never acted behind. */
+export function useShortcuts(): void {
+  const page = usePage();
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      if (!(event.ctrlKey || event.metaKey)) return;
+      const shortcut = SHORTCUTS.find(({ chord }) => isChord(event, chord));
+      const isInEditor = event.target instanceof Element && event.target.closest('.code-editor');
+      // There this chord makes a comment, as it does in every editor.
+      if (!shortcut || (isInEditor && shortcut.chord === CHORDS.shortcuts)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const dialog = shortcut.opensPalette ? '[role=dialog]:not(.palette)' : '[role=dialog]';
+      if (event.repeat || !page.view.state.started || document.querySelector(dialog)) return;
+      if (shortcut.isOffered?.(page) ?? true) void page.view.attempt(() => shortcut.run(page));
+    }
+    addEventListener('keydown', onKeyDown, true);
+    return () => removeEventListener('keydown', onKeyDown, true);
+  }, [page]);
+}

@@ -73,3 +73,7 @@ test('a window that was typed before any name stays while the name is typed', ()
   const typed = { ...presetDraft('custom'), contextTokens: '32k', isWindowOfNext: true };
   expect(withName(withName(typed, 'm'), 'mi').contextTokens).toBe('32k');
 });
+
+test('Ollama is known by its port on any machine', () => {
+  expect(modelDraftOf({ ...HOSTED, baseUrl: 'http://gpu.test:11434/v1' }).provider).toBe('ollama');
+});

@@ -1,12 +1,12 @@
-import { RotateCw, SquareTerminal } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { RotateCw, SquareDashedMousePointer, SquareTerminal } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { FILES } from '../../preview/address';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
-import { AddressBar } from './AddressBar';
+import { usePage } from '../page/context';
 import { usePreview, usePreviewState } from './context';
 import { AllowedHosts } from './Hosts';
-import { PickButton } from './PickButton';
+import { mentionOfElement } from './wording';
 
 const DEVICES = { '': 'Fit', '390px': 'Phone', '768px': 'Tablet', '1280px': 'Desktop' };
 const WIDTH = '--device-width';
@@ -89,6 +89,81 @@ function DevicePicker(): ReactNode {
       value={width}
       options={DEVICES}
       onChange={choose}
+    />
+  );
+}
+
+function AddressBar(): ReactNode {
+  const { view } = usePage();
+  const preview = usePreview();
+  const path = usePreviewState(({ address }) => address?.path ?? '');
+  const [typed, setTyped] = useState<string | null>(null);
+
+  function go(): void {
+    const text = (typed ?? path).trim();
+    setTyped(null);
+    // Here a bare name is a path of the site that is shown.
+    const written = /^\/|^[^/?#]*:/.test(text) ? text : `/${text}`;
+    try {
+      preview.open(preview.addressOf(written));
+    } catch (error) {
+      view.report(error);
+    }
+  }
+
+  return (
+    <input
+      className="preview-address"
+      aria-label="Address"
+      placeholder="/"
+      spellCheck={false}
+      autoCapitalize="off"
+      value={typed ?? path}
+      onChange={({ target }) => setTyped(target.value)}
+      onBlur={() => setTyped(null)}
+      onKeyDown={({ key }) => {
+        if (key === 'Enter') go();
+        else if (key === 'Escape') setTyped(null);
+      }}
+    />
+  );
+}
+
+/** Puts the element that the user then clicks in the message box. */
+function PickButton(): ReactNode {
+  const { view } = usePage();
+  const preview = usePreview();
+  const isReady = usePreviewState(({ status }) => status === 'ready');
+  const [isPicking, setPicking] = useState(false);
+
+  useEffect(() => {
+    if (!isPicking) return;
+    const picking = new AbortController();
+    async function pick(): Promise<void> {
+      const element = await preview.visit?.pick(picking.signal);
+      const { address } = preview.state;
+      if (!element || !address || picking.signal.aborted) return;
+      const draft = view.state.draft.replace(/(?<=\S)$/, ' ');
+      view.update({
+        draft: `${draft}${mentionOfElement(element, address)} `,
+        pane: 'conversation',
+      });
+      document.querySelector<HTMLElement>('textarea[aria-label="Message"]')?.focus();
+    }
+    void pick()
+      .catch(view.report)
+      .finally(() => picking.signal.aborted || setPicking(false));
+    return () => picking.abort();
+  }, [isPicking, preview, view]);
+
+  return (
+    <IconButton
+      icon={SquareDashedMousePointer}
+      label="Pick an element to mention"
+      aria-pressed={isPicking}
+      disabled={!isReady}
+      onClick={() => setPicking(!isPicking)}
+      onKeyDown={({ key }) => key === 'Escape' && setPicking(false)}
     />
   );
 }
