@@ -171,7 +171,7 @@ export class Visit {
     if (!(await staysSilent(SILENCE_MS))) return;
     const { port, path } = this.destination;
     const headers = { accept: 'text/html,*/*;q=0.8' };
-    const answer = await runtime?.request?.({
+    const answer = await runtime?.request({
       port,
       path,
       method: 'HEAD',
@@ -246,7 +246,7 @@ export class Visit {
   private async readScript(path: string): Promise<string> {
     const { port } = this.destination;
     const request = { port, path, method: 'GET', headers: {}, body: new Uint8Array() };
-    const response = port === FILES ? null : this.setting.runtime?.request?.(request);
+    const response = port === FILES ? null : this.setting.runtime?.request(request);
     const answer = await within(SOURCE_MAP_MS, Promise.resolve(response), 'Too slow.');
     return new TextDecoder().decode(answer?.body);
   }
