@@ -1,12 +1,5 @@
 import { compareWithNode } from './compare';
-
-const ES_MODULE = { 'package.json': '{\n  "type": "module"\n}\n' };
-
-const CART = `export function total(items) {
-  return items.reduce((sum, { price, count }) => sum + price * count, 0);
-}
-`;
-const WRONG_SUM = ['cart.js', 'price * count', 'price + count'] as const;
+import { CART, ES_MODULE, MOCHA, WRONG_SUM } from './subjects';
 
 compareWithNode('tools', [
   {
@@ -28,21 +21,7 @@ compareWithNode('tools', [
     expected: /^3 passing$/,
     fault: WRONG_SUM,
   },
-  {
-    name: 'mocha with ES modules',
-    line: 'mocha',
-    files: () => ({
-      ...ES_MODULE,
-      'cart.js': CART,
-      'test/cart.js': `
-        import assert from 'node:assert/strict';
-        const { total } = await import('../cart.js');
-        it('is 0 when empty', () => assert.equal(total([]), 0));
-        it('multiplies', async () => assert.equal(total([{ price: 3, count: 4 }]), 12));`,
-    }),
-    expected: /^2 passing$/,
-    fault: WRONG_SUM,
-  },
+  MOCHA,
   {
     name: 'uvu',
     line: 'uvu test',
