@@ -4,7 +4,6 @@ import { amend, type Amendment } from '../../fs/amend';
 import type { Branch, Head } from '../../fs/branch';
 import { stalePaths, sumChanges, type Change, type ChangeSet } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
-import { mergeChanges } from '../../fs/merge';
 import { isWithin } from '../../fs/paths';
 import { isSameEntry } from '../../fs/tree';
 import type { ForkOptions } from '../../runtime/port';
@@ -91,6 +90,7 @@ export class CallFork {
     if (stalePaths(branch.repository, repository).length > 0) {
       return { ...report({ hasLanded: false, conflicts: [], note: GIT_MOVED }), outcome: 'failed' };
     }
+    const { mergeChanges } = await import('../../fs/merge');
     const { tree } = branch;
     const { conflicts: met, ...merged } = await mergeChanges(branch, diff.changeSet, 'keep');
     const proposed = { ...merged, repository };

@@ -4,7 +4,6 @@ import type { Branch } from '../../fs/branch';
 import { stalePaths, type ChangeSet } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
 import { newCause, type Cause } from '../../fs/journal';
-import { mergeChanges } from '../../fs/merge';
 import { CONTINUE, type EventOf, type SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import type { Sandbox } from '../../shell/sandbox';
@@ -114,6 +113,7 @@ export class DryRuns {
   private async proposeMerged(proposal: EventOf<'proposal'>, chosen: ChangeSet): Promise<void> {
     const { main } = this.project;
     if (stalePaths(main.repository, chosen.repository ?? []).length > 0) throw new Error(GIT_MOVED);
+    const { mergeChanges } = await import('../../fs/merge');
     const { conflicts, ...merged } = await mergeChanges(main, chosen, 'keep');
     if (conflicts.length > 0) {
       const stale = new StaleError(conflicts.map(({ path }) => path));

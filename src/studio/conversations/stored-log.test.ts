@@ -7,9 +7,12 @@ import { scriptedModel } from '../../agent/agent.fixture';
 import { studioOver } from '../studio.fixture';
 
 /** A sample is what a released build stored. It never changes: a new format gets a new one. */
-async function storeSample(format: number, alter = (_key: string, record) => record) {
+async function storeSample(format: number | string, alter = (_key: string, record) => record) {
   const { records, packs } = JSON.parse(
-    readFileSync(`e2e/samples/log-format-${format}.json`, 'utf8'),
+    readFileSync(
+      `e2e/samples/${typeof format === 'string' ? format : `log-format-${format}`}.json`,
+      'utf8',
+    ),
   );
   const model = await scriptedModel();
   const page = await studioOver({}, model);
@@ -94,4 +97,33 @@ test('a migration that fails leaves the old records as they were, and the files 
   await page.load();
   expect(page.entries('interrupted')).toHaveLength(1);
   expect(await page.database.keys('undo/')).toEqual([]);
+});
+
+test('the history that the first release wrote in Chromium is whole after the migration', async () => {
+  const { page } = await openSample('format-2-history');
+  const points = await page.commands.listUndoPoints();
+  expect(points.map(({ label }) => label)).toEqual([
+    'Revert a hunk of a.txt',
+    'Elsewhere',
+    'Restore to before “Undone”',
+    'Undone',
+    'A job',
+    'Spell',
+    'Edit b.txt',
+  ]);
+  // It was stored in two parts, and has lost a hunk since.
+  const spelled = await page.commands.changesIn(points[5].id);
+  const textOf = async ({ after }) => strFromU8(await page.commands.readContent(after.hash));
+  expect(spelled).toHaveLength(207);
+  expect([await textOf(spelled[0]), await textOf(spelled[2])]).toEqual([
+    '1\n2\n3\n4\n5\n6\nseven\n',
+    'y\n',
+  ]);
+
+  await page.commands.openConversation(page.state.conversations[1].id);
+  await page.commands.restore(page.entries('restored')[0].id, 'both');
+  expect(await page.files()).toMatchObject({ 'c.txt': 'c\n', 'late.txt': 'late\n' });
+  await page.commands.restore(page.entries('message')[1].id, 'both');
+  expect(await page.files()).toEqual({ 'a.txt': '1\n2\n3\n4\n5\n6\n7\n', 'b.txt': 'my two\n' });
+  expect(page.problems).toEqual([]);
 });
