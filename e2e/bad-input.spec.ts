@@ -138,7 +138,7 @@ test('Stop works at every stage, and the next request is accepted', async ({ app
   await stop();
 
   await app.send('While running', run('node spin.js || rm a.txt'));
-  await app.answer('Once');
+  await app.answer('Once', { isEarly: true });
   await expect(app.button('End this command')).toBeVisible();
   await stop();
 

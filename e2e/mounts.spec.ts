@@ -376,3 +376,41 @@ test('a fork of a fork lands its packages and its job one level up @extended', a
   );
   expect(outputs).toEqual(['drynode_modules\n', '', '', 'page,server.js']);
 });
+
+test('a job loses no write, whenever its fork lands @extended', async () => {
+  const files = {
+    'write.js': program(`const id = process.argv[2];
+      fs.mkdirSync('node_modules', { recursive: true });
+      console.log('up');
+      for (let n = 0; n < 5; n++) {
+        for (const folder of ['.', 'node_modules', '/tmp']) fs.appendFileSync(folder + '/f' + id, 'x');
+        await new Promise((go) => setTimeout(go, 8));
+      }`),
+  };
+  const rounds = [...Array(24).keys()];
+  const seen = await inProject(
+    files,
+    async (it, rounds) => {
+      const { workspace, sandbox } = it;
+      const seen = [];
+      for (const id of rounds) {
+        const branch = workspace.fork();
+        const mount = sandbox.mount(branch, { sharesPorts: true });
+        const [{ pid, logPath }] = (
+          await it.run(`node write.js ${id}`, { branch, background: true })
+        ).jobs;
+        if (id % 4 > 0) await it.until(() => sandbox.readTemp(logPath).length > 0);
+        await it.pause(id % 12);
+        const head = { tree: branch.tree, repository: branch.repository };
+        await branch.land(branch.diff(), { id: 'land', label: 'Land' });
+        await mount.land(head);
+        const exitCode = await sandbox.jobs.exitCodeOf(pid);
+        const { stdout } = await it.run(`cat f${id} node_modules/f${id} /tmp/f${id} ${logPath}`);
+        seen.push(`${exitCode} ${stdout}`);
+      }
+      return seen;
+    },
+    rounds,
+  );
+  expect(seen).toEqual(rounds.map(() => `0 ${'x'.repeat(15)}up\n`));
+});

@@ -95,7 +95,14 @@ function serveMount(mount: Mount & Partial<Fork>): ServedMount {
 }
 
 async function remoteMount(served: Remote<ServedMount>, lost: AbortSignal): Promise<Fork> {
-  const answer = <T>(call: Promise<T>): Promise<T> => unlessLost(call, lost);
+  const unanswered = new Set<Promise<unknown>>();
+  function answer<T>(call: Promise<T>): Promise<T> {
+    unanswered.add(call);
+    return unlessLost(call, lost).finally(() => unanswered.delete(call));
+  }
+  // A job that has moved to another mount may still be waiting for an answer from this one.
+  const release = (): void =>
+    void Promise.allSettled(unanswered).then(() => served[releaseProxy]());
   const fork: Mount['fork'] = async (options) =>
     remoteMount(await answer(served.fork(options)), lost);
   return {
@@ -110,7 +117,7 @@ async function remoteMount(served: Remote<ServedMount>, lost: AbortSignal): Prom
     land: () => answer(served.land()),
     adopt: (group) => answer(served.adopt(group)),
     preview: () => answer(served.preview()),
-    close: () => answer(served.close()).finally(() => served[releaseProxy]()),
+    close: () => answer(served.close()).finally(release),
   };
 }
 

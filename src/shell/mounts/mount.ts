@@ -129,7 +129,7 @@ export class BranchMount implements Mount {
 
   async request(request: ServerRequest): Promise<ServerResponse | null> {
     if (!this.nearestMirror()) return null;
-    return (await this.connect()).mount.request(request);
+    return (await this.network.connect()).mount.request(request);
   }
 
   /** Lands what its jobs have written so far. */
@@ -160,16 +160,15 @@ export class BranchMount implements Mount {
     this.ready = switched.catch(() => undefined);
     try {
       await switched;
-      if (this.forked) {
-        // Packages need the folders that have just landed.
-        await parent.mirror?.follow(parent);
-        await this.forked.mount.land();
-        parent.restamp();
+      const hasJobs = this.groups.size > 0;
+      await this.landPackages(parent);
+      if (hasJobs) {
         // A job's watchers must hear of what happened on the parent meanwhile.
-        if (this.groups.size > 0) await this.forked.follow(this);
+        await this.forked?.follow(this);
+        // A line may start a job as it is being moved.
+        for (const group of this.groups) await group.moveTo(parent);
+        await this.landPackages(parent);
       }
-      // A line may start a job as it is being moved.
-      for (const group of this.groups) await group.moveTo(parent);
       parent.followSoon();
     } finally {
       await this.close();
@@ -197,6 +196,14 @@ export class BranchMount implements Mount {
     this.ownedStamp = this.mirror ? crypto.randomUUID() : '';
     this.ownedChanges.emit(this.ownedStamp);
     if (this.mirror && !this.forked) this.parent?.restamp();
+  }
+
+  private async landPackages(parent: BranchMount): Promise<void> {
+    if (!this.forked) return;
+    // They need the folders that have just landed.
+    await parent.mirror?.follow(parent);
+    await this.forked.mount.land();
+    parent.restamp();
   }
 
   /** From now on its changes land on `next`, starting with those that came after `landed`. */
@@ -281,7 +288,7 @@ export class BranchMount implements Mount {
     const own = this.parent ? this.forked : this.mirror;
     this.mirror = undefined;
     // A runtime that died meanwhile is as empty as it can be.
-    await own?.mount.close().catch(() => undefined);
+    await own?.whileStill(() => own.mount.close()).catch(() => undefined);
   }
 }
 
@@ -504,7 +511,8 @@ export class ProcessGroup implements Writer {
         this.isSealed = false;
         for (const process of this.processes) process.unseal?.();
       }
-      await this.sync();
+      // Its program may have exited as it was moved, and left its changes to take.
+      await (to === from ? this.sync() : to?.sync(this));
     });
   }
 
