@@ -29,6 +29,8 @@ test("Restore undoes what a program did, and Redo brings back the user's own edi
   await app.open(files);
   await app.setMode('Full');
   await app.send('Run it', run('node script.js'), say('It ran'));
+  await expect(app.card).toContainText(/Deleted\s*a\.txt/);
+  await app.answer('Once');
   await expect(app.transcript).toContainText('It ran');
   await page.getByRole('treeitem', { name: 'b.txt' }).click();
   await page.getByRole('textbox', { name: 'File contents' }).pressSequentially('my ');

@@ -36,6 +36,9 @@ test('the main job runs on a bare host, and calls only that and what the user se
     say('Added.'),
   );
   await app.answer('Once');
+  // A download cannot be rehearsed, so what the line wrote is asked about afterwards.
+  await expect(app.card).toContainText('demo/package-lock.json');
+  await app.answer('Once');
   await expect(app.transcript).toContainText('Added.');
   expect(model.results().at(-1)).toContain('tiny@1.0.0');
   await page.getByRole('treeitem', { name: 'README.md' }).click();
