@@ -297,8 +297,16 @@ for (const planLocation of ['project', 'browser']) {
     );
 
     model.script(write('a.txt'), DONE);
+    if (planLocation === 'project') {
+      await card.getByRole('link', { name: /rename-one/ }).click();
+      await page.getByRole('textbox', { name: 'File contents' }).press('ControlOrMeta+End');
+      await page.keyboard.type('Then keep b.txt.');
+    }
     await card.getByRole('button', { name: 'Carry out' }).click();
     await finished(app);
+    expect(JSON.stringify(model.requests.at(-1)).includes('Then keep b.txt.')).toBe(
+      planLocation === 'project',
+    );
     expect((await app.files())['a.txt']).toBe('new\n');
   });
 }

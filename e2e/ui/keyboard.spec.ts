@@ -64,9 +64,11 @@ test('the main job is done by keyboard alone', async ({ app, model, page }) => {
   await keyboard.type('Mend the greeting\n');
   await expect(app.card).toContainText('Hello');
   await keyboard.press('ControlOrMeta+j');
+  await expect(app.button('Once')).toBeEnabled();
   await keyboard.press('1');
   await expect(app.card).toContainText('cat src');
   await expect(app.card).toBeFocused();
+  await expect(app.button('Once')).toBeEnabled();
   await keyboard.press('1');
   await expect(app.transcript).toContainText('Mended.');
   await expect(app.message).toBeFocused();

@@ -1,8 +1,16 @@
 // What is left of a change set once the user has rejected or edited parts of it on its card.
 import { hashOf, type Bytes } from '../base/hash';
-import { diffTrees, type ChangeSet } from './change-set';
+import type { ChangeSet } from './change-set';
 import { parentOf } from './paths';
-import { entryOf, lookup, withEntries, type Entry, type Tree } from './tree';
+import {
+  EMPTY_TREE,
+  entryOf,
+  isSameEntry,
+  lookup,
+  withEntries,
+  type Entry,
+  type Tree,
+} from './tree';
 
 export interface Amendment {
   readonly path: string;
@@ -10,44 +18,41 @@ export interface Amendment {
   readonly bytes: Bytes | null;
 }
 
-/** @param tree Any that has the folders above the changes. */
-export function amend(
-  tree: Tree,
-  changeSet: ChangeSet,
-  amendments: readonly Amendment[],
-): ChangeSet {
+/**
+ * It touches no path that `changeSet` did not, and keeps every pre-image. A folder stays where a
+ * file in it does, and a new one goes if all that it was to hold is rejected.
+ */
+export function amend(changeSet: ChangeSet, amendments: readonly Amendment[]): ChangeSet {
   if (amendments.length === 0) return changeSet;
   const { changes } = changeSet;
-  const base = withEntries(
-    tree,
-    changes.map(({ path, before }) => [path, before]),
-  );
-  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const amended = new Map(amendments.map(({ path, bytes }) => [path, bytes]));
   const contents = new Map(changeSet.contents);
-  const wanted = new Map<string, Entry | null>(changes.map(({ path, after }) => [path, after]));
-  const last: [string, Entry | null][] = [];
 
-  for (const { path, bytes } of amendments) {
-    const change = byPath.get(path);
-    if (!change) continue;
-    if (!bytes) last.push([path, change.before]);
-    else if (change.after?.kind === 'file') {
-      const hash = hashOf(bytes);
-      contents.set(hash, bytes);
-      last.push([path, { ...change.after, hash, size: bytes.length }]);
-    }
-  }
+  const proposed = changes.map(({ path, after }): [string, Entry | null] => {
+    const bytes = amended.get(path);
+    if (!bytes || after?.kind !== 'file') return [path, after];
+    const hash = hashOf(bytes);
+    contents.set(hash, bytes);
+    return [path, { ...after, hash, size: bytes.length }];
+  });
+  const rejected = changes.filter(({ path }) => amended.get(path) === null);
+  let result = withEntries(EMPTY_TREE, [
+    ...proposed,
+    ...rejected.map(({ path, before }) => [path, before] as const),
+  ]);
 
-  let result = withEntries(base, [...wanted, ...last]);
-  // A folder that was made only to hold rejected files goes with them.
-  for (const [path] of last) {
+  const earlier = new Map(changes.map(({ path, before }) => [path, before]));
+  for (const { path } of rejected) {
     for (let folder = parentOf(path); isEmpty(result, folder); folder = parentOf(folder)) {
-      const was = entryOf(lookup(base, folder));
-      if (was?.kind === 'directory') break;
+      const was = earlier.get(folder);
+      if (was === undefined || was?.kind === 'directory') break;
       result = withEntries(result, [[folder, was]]);
     }
   }
-  return { ...changeSet, changes: diffTrees(base, result), contents };
+  const left = changes
+    .map((change) => ({ ...change, after: entryOf(lookup(result, change.path)) }))
+    .filter(({ before, after }) => !isSameEntry(before, after));
+  return { ...changeSet, changes: left, contents };
 }
 
 function isEmpty(tree: Tree, folder: string): boolean {

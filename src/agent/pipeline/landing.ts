@@ -91,14 +91,13 @@ export class CallFork {
       return { ...report({ hasLanded: false, conflicts: [], note: GIT_MOVED }), outcome: 'failed' };
     }
     const { mergeChanges } = await import('../../fs/merge');
-    const { tree } = branch;
     const { conflicts: met, ...merged } = await mergeChanges(branch, diff.changeSet, 'keep');
     const proposed = { ...merged, repository };
     const conflicts = met.map(({ path }) => path);
     let isShown = answered !== undefined;
 
     const carryOut = async (amendments: readonly Amendment[]): Promise<Step | Result> => {
-      const chosen = amend(tree, proposed, amendments);
+      const chosen = amend(proposed, amendments);
       try {
         await branch.commit(chosen, cause);
       } catch (error) {
@@ -115,7 +114,7 @@ export class CallFork {
       return report({ hasLanded: true, conflicts, note });
     };
 
-    const changes = answered ? amend(tree, proposed, answered).changes : proposed.changes;
+    const changes = answered ? amend(proposed, answered).changes : proposed.changes;
     if (changes.length === 0) return carryOut(answered ?? []);
     const paths = changes.map(({ path }) => path);
     const deletes = isDelete(changes, this.copiedTo, call.turn.log.branch());

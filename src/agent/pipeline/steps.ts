@@ -73,7 +73,7 @@ export function changeStep(action: ChangeAction, call: Call): Step | Result {
     await call.open.sandbox.sync();
     signal.throwIfAborted();
     const before = snapshotOf(call.branch);
-    const chosen = amend(before.tree, changeSet, amendments);
+    const chosen = amend(changeSet, amendments);
     await call.branch.commit(chosen, call.cause);
     const told =
       amendments.length === 0

@@ -2,7 +2,7 @@ import 'fake-indexeddb/auto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startPagedServer } from '../../../e2e/support/mcp-servers';
 import { call, say } from '../../../e2e/support/model-server';
-import { sessionEventSchema } from '../../session/events';
+import { CONTINUE, sessionEventSchema } from '../../session/events';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { ONCE, pipelineOver } from '../agent.fixture';
@@ -73,6 +73,14 @@ describe('write_file on a file that the user has changed', () => {
     chat.options = { plan: false, dryRun: false };
     await chat.send('Write', WRITE, DONE);
     expect(await chat.text('a.txt')).toBe('model\n');
+  });
+
+  test('nor is what a dry run did before it was continued', async () => {
+    const chat = await conversationOver({ 'a.txt': 'one\n' }, { stepLimit: 2 });
+    chat.options.dryRun = true;
+    await chat.send('Try', READ, call('write_file', { path: 'a.txt', content: 'x\n' }));
+    await chat.send(CONTINUE, WRITE, DONE);
+    expect(chat.told()).toContain('Changed a.txt');
   });
 
   test('the refusal does not quote a file that may not be read', async () => {

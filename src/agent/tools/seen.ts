@@ -89,7 +89,9 @@ export async function lastSeen(
     } else if (event.type === 'proposal') {
       if (outside) ({ known } = outside);
       outside = undefined;
-    } else if (event.type === 'proposal-settled' && event.applied) {
+    } else if (event.type === 'proposal-settled') {
+      // A dry run that is continued supersedes its proposal, and has its changes again.
+      if (!event.applied && !(event.isSuperseded && outside)) continue;
       const proposal = thread.find(({ id }) => id === event.proposal);
       if (proposal?.type === 'proposal') make(proposal.changes);
     }

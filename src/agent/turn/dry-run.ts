@@ -74,11 +74,7 @@ export class DryRuns {
     const isLast = proposal === events.findLast((event) => event.type === 'proposal');
     const branch = isLast && !hasDryRunAfter(events, proposal) ? this.branch : null;
     const { changes, repository } = proposal;
-    const chosen = amend(
-      project.main.tree,
-      { changes, repository, contents: new Map() },
-      amendments,
-    );
+    const chosen = amend({ changes, repository, contents: new Map() }, amendments);
 
     if (apply) {
       const asked = events.slice(0, events.indexOf(proposal));

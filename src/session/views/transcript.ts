@@ -48,6 +48,8 @@ export type TranscriptEntry =
       readonly event: EventOf<'proposal'>;
       readonly withheld: readonly CallEntry[];
       readonly state: 'open' | 'applied' | 'discarded';
+      /** What was applied, if the user amended it. */
+      readonly landed?: EventOf<'proposal-settled'>['landed'];
     }
   | { readonly kind: 'attempts'; readonly id: string; readonly event: EventOf<'attempts'> }
   | { readonly kind: 'ended'; readonly id: string; readonly event: EventOf<'turn-ended'> }
@@ -179,10 +181,10 @@ function entriesOf(
         const withheld = ofType(turn, 'reply')
           .flatMap((reply) => reply.calls.map(callEntry))
           .filter((entry) => entry.result?.outcome === 'withheld');
-        const settled = settlings.get(id)?.applied ? 'applied' : 'discarded';
-        return [
-          { kind: 'proposal', id, event, withheld, state: settlings.has(id) ? settled : 'open' },
-        ];
+        const settling = settlings.get(id);
+        const settled = settling?.applied ? 'applied' : 'discarded';
+        const state = settling ? settled : 'open';
+        return [{ kind: 'proposal', id, event, withheld, state, landed: settling?.landed }];
       }
       case 'turn-ended':
         return event.reason === 'done' ? [] : [{ kind: 'ended', id, event }];

@@ -37,12 +37,14 @@ function dropSecondClick(event: MouseEvent): void {
 
 interface Props {
   readonly scopes: readonly Scope[];
+  /** The buttons only look disabled without it, so that they keep the focus. */
+  readonly canApprove: boolean;
   readonly note: string;
   readonly onNote: (note: string) => void;
   readonly onAnswer: (answer: Answer) => void;
 }
 
-export function AnswerButtons({ scopes, note, onNote, onAnswer }: Props): ReactNode {
+export function AnswerButtons({ scopes, canApprove, note, onNote, onAnswer }: Props): ReactNode {
   return (
     <footer className="answers" onClickCapture={dropSecondClick}>
       <div className="answers-row">
@@ -53,6 +55,7 @@ export function AnswerButtons({ scopes, note, onNote, onAnswer }: Props): ReactN
               className={scope === 'once' && scopes.length > 1 ? 'button primary' : 'button'}
               title={reach}
               aria-keyshortcuts={key}
+              aria-disabled={!canApprove}
               onClick={() => onAnswer({ allowed: true, scope })}
             >
               {name}
@@ -62,7 +65,14 @@ export function AnswerButtons({ scopes, note, onNote, onAnswer }: Props): ReactN
         )}
         {scopes.includes('command') && (
           <Menu
-            trigger={<IconButton icon={ChevronDown} label="Narrow the grant" className="joined" />}
+            trigger={
+              <IconButton
+                icon={ChevronDown}
+                label="Narrow the grant"
+                className="joined"
+                disabled={!canApprove}
+              />
+            }
           >
             <MenuItem
               icon={SquareTerminal}

@@ -1,7 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApprovalRequest } from '../../protocol/protocol';
-import { ChangeList } from '../changes/ChangeList';
 import { Fold } from '../controls/Fold';
 import { reveal } from '../page/wording';
 import { CommandOutput } from '../terminal/CommandOutput';
@@ -12,8 +11,11 @@ interface Props {
   readonly request: ApprovalRequest;
 }
 
-/** What is being asked for. Nothing here is shortened. */
-export function ApprovalDetails({ request }: Props): ReactNode {
+/** What is being asked for, around its changes. Nothing here is shortened. */
+export function ApprovalDetails({
+  request,
+  children,
+}: Props & { readonly children: ReactNode }): ReactNode {
   const { why, target, tier, tierReason, rehearsal, changes, payload } = request;
   const warnings = request.irreversible ? [...request.warnings, NO_UNDO] : request.warnings;
   return (
@@ -61,7 +63,7 @@ export function ApprovalDetails({ request }: Props): ReactNode {
           {changes.length > 0 ? 'Exactly this will land:' : 'It changes no file.'}
         </p>
       )}
-      <ChangeList changes={changes} />
+      {children}
       {rehearsal?.output && (
         <div className="tool-card">
           <Fold

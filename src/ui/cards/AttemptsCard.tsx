@@ -3,6 +3,7 @@ import { useCallback, useState, useTransition, type ReactNode } from 'react';
 import type { AttemptSummary } from '../../protocol/attempts';
 import type { EventOf } from '../../session/events';
 import { ChangeList } from '../changes/ChangeList';
+import { ChangeReview, useReview } from '../changes/ChangeReview';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
 import { formatCost, formatTokens } from '../models/amounts';
@@ -27,9 +28,9 @@ export function AttemptsCard({ event }: { readonly event: EventOf<'attempts'> })
   const activity = useAgent((agent) => agent.activity);
   const [landings, setLandings] = useState(0);
   const { value: fresh, error } = useLoaded(
-    // eslint-disable-next-line react-hooks/exhaustive-deps -- It is loaded again whenever these change.
     useCallback(
       () => commands.describeAttempts(event.id),
+      // eslint-disable-next-line react-hooks/exhaustive-deps -- It is loaded again whenever these change.
       [commands, event.id, activity, landings],
     ),
   );
@@ -82,7 +83,9 @@ function Attempt({ name, attempt, canLand, onLanded }: AttemptProps): ReactNode 
   const { commands, documents, view } = usePage();
   const { conversationId, model, state, answer, verification, proposal, usage } = attempt;
   const [landing, startLanding] = useTransition();
-  const disabled = useBusy() || landing;
+  const changes = proposal?.changes ?? [];
+  const { review, isDrawn } = useReview(changes, { folded: true });
+  const disabled = useBusy() || landing || !isDrawn;
 
   async function preview(): Promise<void> {
     await commands.previewAttempt(conversationId);
@@ -92,7 +95,7 @@ function Attempt({ name, attempt, canLand, onLanded }: AttemptProps): ReactNode 
   function land(): void {
     startLanding(async () => {
       await documents.flush();
-      await commands.landAttempt(conversationId).catch(view.report);
+      await view.attempt(() => commands.landAttempt(conversationId, review.amendments()));
       onLanded();
     });
   }
@@ -113,7 +116,7 @@ function Attempt({ name, attempt, canLand, onLanded }: AttemptProps): ReactNode 
       )}
       {verification && <VerificationBadge verification={verification} />}
       {answer && <p className="attempt-answer verbatim">{answer}</p>}
-      {proposal && <ChangeList changes={proposal.changes} folded />}
+      {canLand ? <ChangeReview review={review} /> : <ChangeList changes={changes} folded />}
       <footer>
         {canLand && (
           <button className="button primary small" disabled={disabled} onClick={land}>

@@ -2,6 +2,7 @@ import { FlaskConical } from 'lucide-react';
 import { useTransition, type ReactNode } from 'react';
 import type { EntryOf } from '../../session/views/transcript';
 import { ChangeList } from '../changes/ChangeList';
+import { ChangeReview, useReview } from '../changes/ChangeReview';
 import { useBusy, usePage } from '../page/context';
 import { reveal } from '../page/wording';
 import { describeCall } from './describe-call';
@@ -10,16 +11,20 @@ const STATES = { open: 'Nothing has landed', applied: 'Applied', discarded: 'Dis
 
 /** What a dry run would have done, to apply or discard. */
 export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> }): ReactNode {
-  const { actions } = usePage();
+  const { actions, view } = usePage();
   const [settling, startSettling] = useTransition();
-  const disabled = useBusy() || settling;
-  const { event, withheld, state } = entry;
+  const busy = useBusy();
+  const disabled = busy || settling;
+  const { event, withheld, state, landed } = entry;
   const hasChanges = event.changes.length > 0;
+  const { review, isDrawn } = useReview(event.changes);
 
   function settle(apply: boolean): void {
-    startSettling(async () => {
-      await actions.settleProposal(event.id, apply);
-    });
+    startSettling(() =>
+      view.attempt(async () => {
+        await actions.settleProposal(event.id, apply, apply ? review.amendments() : []);
+      }),
+    );
   }
 
   return (
@@ -28,7 +33,7 @@ export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> })
         <FlaskConical />
         <h3>Dry run</h3>
         <span className="spacer" />
-        <span className="hint">{STATES[state]}</span>
+        <span className="hint">{landed ? 'Applied as amended' : STATES[state]}</span>
       </header>
       {withheld.length > 0 && (
         <ul aria-label="Withheld actions" className="withheld">
@@ -46,11 +51,19 @@ export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> })
           })}
         </ul>
       )}
-      <ChangeList changes={event.changes} folded={state !== 'open'} />
+      {state === 'open' && !busy ? (
+        <ChangeReview review={review} />
+      ) : (
+        <ChangeList changes={landed ?? event.changes} folded={state !== 'open'} />
+      )}
       {!hasChanges && <p className="hint">No file would change.</p>}
       {hasChanges && state === 'open' && (
         <footer>
-          <button className="button primary" disabled={disabled} onClick={() => settle(true)}>
+          <button
+            className="button primary"
+            disabled={disabled || !isDrawn}
+            onClick={() => settle(true)}
+          >
             Apply
           </button>
           <button className="button" disabled={disabled} onClick={() => settle(false)}>

@@ -1,13 +1,17 @@
-import { lazy, useCallback, useState, type ReactNode } from 'react';
+import { lazy, useEffect, useState, type ReactNode } from 'react';
+import { messageOf } from '../../base/errors';
 import type { Change } from '../../fs/change-set';
 import type { Hunk } from '../../fs/merge';
 import { isSameEntry } from '../../fs/tree';
 import { Alert } from '../controls/Alert';
 import { Deferred, Loading } from '../controls/Deferred';
 import { usePage } from '../page/context';
-import { useLoaded, type Loaded } from '../page/use-loaded';
+import type { Loaded } from '../page/use-loaded';
 import { ChangedImage } from './ChangedImage';
 import type { Comparison } from './compare';
+import type { Purpose } from './comparer';
+import { LAST_BREAK_NOTE } from './describe-change';
+import type { Amending } from './review';
 import './changes.css';
 
 const MergeView = lazy(async () => ({ default: (await import('./MergeView')).MergeView }));
@@ -16,24 +20,36 @@ interface Props {
   readonly change: Change;
 }
 
-function useComparison(change: Change): Loaded<Comparison> {
-  const { commands } = usePage();
+export function useComparison(change: Change, purpose: Purpose): Loaded<Comparison> {
+  const { comparer } = usePage();
   // A list that is loaded again brings equal changes, whose diffs must stay as they are.
-  const [compared, setCompared] = useState(change);
-  if (!isSameEntry(compared.before, change.before) || !isSameEntry(compared.after, change.after)) {
-    setCompared(change);
-  }
-  return useLoaded(
-    useCallback(async () => {
-      const { compare } = await import('./compare');
-      return compare(compared, commands);
-    }, [compared, commands]),
-  );
+  const [loaded, setLoaded] = useState<Loaded<Comparison> & { readonly of: Change }>({
+    of: change,
+  });
+  const { of } = loaded;
+  const isSame = isSameEntry(of.before, change.before) && isSameEntry(of.after, change.after);
+  if (!isSame) setLoaded({ of: change });
+
+  useEffect(() => {
+    const interest = new AbortController();
+    const { signal } = interest;
+    void comparer()
+      .then((ready) => ready.compare(of, purpose, signal))
+      .then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error: messageOf(error) }),
+      )
+      .then((outcome) => {
+        if (!signal.aborted) setLoaded({ of, ...outcome });
+      });
+    return () => interest.abort();
+  }, [of, purpose, comparer]);
+  return isSame ? loaded : {};
 }
 
 /** `+added −removed`, for a change of text. */
 export function ChangeCounts({ change }: Props): ReactNode {
-  const { value } = useComparison(change);
+  const { value } = useComparison(change, 'counts');
   if (value?.kind === 'described') return <span className="counts hint">no diff</span>;
   if (!value?.counts) return null;
   return (
@@ -44,15 +60,25 @@ export function ChangeCounts({ change }: Props): ReactNode {
   );
 }
 
-export function ChangeDiff({
-  change,
-  onRevert,
-}: Props & { readonly onRevert?: (hunk: Hunk) => void }): ReactNode {
-  const { value: fresh, error } = useComparison(change);
+interface DiffProps extends Props {
+  readonly onRevert?: (hunk: Hunk) => void;
+  /** Given if the change is only proposed, and so can be amended. */
+  readonly amending?: Amending;
+}
+
+export function ChangeDiff({ change, onRevert, amending }: DiffProps): ReactNode {
+  const { value: fresh, error } = useComparison(change, 'diff');
   // The old diff holds the page's place until the new one is ready. Its hunks no longer apply.
   const [value, setValue] = useState(fresh);
   if (fresh && fresh !== value) setValue(fresh);
   const revert = onRevert && ((hunk: Hunk): void => fresh && onRevert(hunk));
+
+  const isInWords = value && (value.kind === 'described' || value.before === value.after);
+  const onDrawn = amending?.onDrawn;
+  useEffect(() => {
+    if (isInWords) onDrawn?.();
+  }, [isInWords, onDrawn]);
+
   if (error !== undefined) return <Alert>The diff cannot be shown. {error}</Alert>;
   if (!value) return <Loading />;
   if (value.kind === 'described')
@@ -62,21 +88,18 @@ export function ChangeDiff({
         <ChangedImage change={change} />
       </>
     );
+  // An amendment keeps the proposal's encoding and endings, but may move its last line break.
+  const notes = value.notes.filter((note) => !(amending?.edit && note.startsWith(LAST_BREAK_NOTE)));
   return (
     <>
-      {value.notes.map((note) => (
+      {notes.map((note) => (
         <p key={note} className="change-note">
           {note}
         </p>
       ))}
-      {value.before !== value.after && (
+      {!isInWords && (
         <Deferred>
-          <MergeView
-            path={change.path}
-            before={value.before}
-            after={value.after}
-            onRevert={revert}
-          />
+          <MergeView path={change.path} comparison={value} onRevert={revert} amending={amending} />
         </Deferred>
       )}
     </>

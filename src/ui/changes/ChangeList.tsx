@@ -1,13 +1,22 @@
-import { useMemo, type ReactNode } from 'react';
+import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
+import { useMemo, useRef, useState, type ReactNode } from 'react';
 import type { Change } from '../../fs/change-set';
 import { Fold } from '../controls/Fold';
-import { Paged } from '../controls/Paged';
 import { counted, reveal } from '../page/wording';
 import { ChangeCounts, ChangeDiff } from './ChangeDiff';
-import { changesContent, entryNote, joinMoves, verbOf, type ShownChange } from './describe-change';
+import {
+  changesContent,
+  entryNote,
+  joinMoves,
+  openAtFirst,
+  verbOf,
+  type ShownChange,
+} from './describe-change';
 
-/** Past this many diffs, the list of paths is the thing to see. */
-const MAX_OPEN_DIFFS = 4;
+/** A longer list scrolls by itself, and renders only the rows in view. */
+const MAX_PLAIN_ROWS = 100;
+const ROW_HEIGHT = 31;
+const OVERSCAN = 10;
 
 interface Props {
   readonly changes: readonly Change[];
@@ -17,25 +26,29 @@ interface Props {
 
 /** Every path of a change set, with what happens to it. */
 export function ChangeList({ changes, folded = false }: Props): ReactNode {
-  const all = useMemo(() => joinMoves(changes), [changes]);
-  if (all.length === 0) return null;
-  // Of a deleted file among others, the name says enough.
-  const telling = all.filter(
-    (change) => changesContent(change) && (change.after ?? all.length === 1),
+  const rows = useMemo(() => joinMoves(changes), [changes]);
+  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  if (rows.length === 0) return null;
+  const open = new Set(
+    [...(folded ? [] : openAtFirst(rows)), ...toggled.keys()].filter(
+      (path) => toggled.get(path) ?? true,
+    ),
   );
-  const opened = folded ? [] : telling.slice(0, MAX_OPEN_DIFFS);
   return (
     <div className="change-list">
-      {all.length > 1 && <p className="change-summary">{summaryOf(all)}</p>}
-      <Paged items={all}>
-        {(shown) => (
-          <ul aria-label="Changes">
-            {shown.map((change) => (
-              <ChangeItem key={change.path} change={change} open={opened.includes(change)} />
-            ))}
-          </ul>
+      {rows.length > 1 && <p className="change-summary">{summaryOf(rows)}</p>}
+      <ChangeRows rows={rows} open={open}>
+        {(row) => (
+          <Fold
+            label="Show the diff"
+            row={<ChangeRow change={row} />}
+            open={open.has(row.path)}
+            onToggle={(isOpen) => setToggled(new Map(toggled).set(row.path, isOpen))}
+          >
+            {changesContent(row) && <ChangeDiff change={row} />}
+          </Fold>
         )}
-      </Paged>
+      </ChangeRows>
     </div>
   );
 }
@@ -43,27 +56,74 @@ export function ChangeList({ changes, folded = false }: Props): ReactNode {
 export function summaryOf(changes: readonly ShownChange[]): string {
   const verbs = changes.map(verbOf);
   const counts = [...new Set(verbs)].map(
-    (verb) => `${verbs.filter((other) => other === verb).length} ${verb.toLowerCase()}`,
+    (verb) =>
+      `${verbs.filter((other) => other === verb).length.toLocaleString('en')} ${verb.toLowerCase()}`,
   );
   return `${counted(changes.length, 'path')}: ${counts.join(', ')}`;
 }
 
-interface ItemProps {
-  readonly change: ShownChange;
-  readonly open: boolean;
+interface RowsProps {
+  readonly rows: readonly ShownChange[];
+  /** The paths whose diffs are open. Those stay rendered, in view or not. */
+  readonly open: ReadonlySet<string>;
+  readonly children: (row: ShownChange) => ReactNode;
 }
 
-function ChangeItem({ change, open }: ItemProps): ReactNode {
+export function ChangeRows(props: RowsProps): ReactNode {
+  const { rows, children } = props;
+  if (rows.length > MAX_PLAIN_ROWS) return <ManyRows {...props} />;
   return (
-    <li>
-      <Fold label="Show the diff" row={<ChangeRow change={change} />} openByDefault={open}>
-        {changesContent(change) && <ChangeDiff change={change} />}
-      </Fold>
-    </li>
+    <ul aria-label="Changes">
+      {rows.map((row) => (
+        <li key={row.path}>{children(row)}</li>
+      ))}
+    </ul>
   );
 }
 
-export function ChangeRow({ change }: Pick<ItemProps, 'change'>): ReactNode {
+function ManyRows({ rows, open, children }: RowsProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const opened = rows.flatMap(({ path }, index) => (open.has(path) ? index : []));
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: OVERSCAN,
+    rangeExtractor: (range) =>
+      [...new Set([...defaultRangeExtractor(range), ...opened])].sort((a, b) => a - b),
+  });
+  return (
+    <div ref={scroller} className="many-changes" role="group" aria-label="All changes" tabIndex={0}>
+      <ul aria-label="Changes" style={{ height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const row = rows[index];
+          return (
+            row && (
+              <li
+                key={row.path}
+                ref={virtualizer.measureElement}
+                data-index={index}
+                aria-posinset={index + 1}
+                aria-setsize={rows.length}
+                style={{ top: start }}
+              >
+                {children(row)}
+              </li>
+            )
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+interface RowProps {
+  readonly change: ShownChange;
+  /** Stands in for the counts, where those no longer tell what would land. */
+  readonly tag?: string;
+}
+
+export function ChangeRow({ change, tag }: RowProps): ReactNode {
   const verb = verbOf(change);
   const note = entryNote(change);
   return (
@@ -78,7 +138,11 @@ export function ChangeRow({ change }: Pick<ItemProps, 'change'>): ReactNode {
         </code>{' '}
         {note && <span className="hint">{note}</span>}
       </span>
-      {changesContent(change) && <ChangeCounts change={change} />}
+      {tag ? (
+        <span className="tag">{tag}</span>
+      ) : (
+        changesContent(change) && <ChangeCounts change={change} />
+      )}
     </>
   );
 }

@@ -44,6 +44,15 @@ export function changesContent({ before, after }: Change): boolean {
   return hashOf(before) !== hashOf(after);
 }
 
+/** Past this many diffs, the list of paths is the thing to see. */
+const MAX_OPEN_DIFFS = 4;
+
+/** The paths whose diffs start open. Of a deleted file among others, the name says enough. */
+export function openAtFirst(rows: readonly Change[]): Set<string> {
+  const telling = rows.filter((row) => changesContent(row) && (row.after ?? rows.length === 1));
+  return new Set(telling.slice(0, MAX_OPEN_DIFFS).map(({ path }) => path));
+}
+
 /** What the entries alone tell: kinds, link targets and modes. */
 export function entryNote({ before, after }: Change): string | null {
   if (before?.kind === 'file' && after?.kind === 'file') {
@@ -77,6 +86,8 @@ export interface TextDiff {
   readonly notes: readonly string[];
 }
 
+export const LAST_BREAK_NOTE = 'The line break at the end is';
+
 /** `null` stands for a side on which there is no file. */
 export function textDiffOf(before: TextFile | null, after: TextFile | null): TextDiff {
   const notes: string[] = [];
@@ -89,14 +100,18 @@ export function textDiffOf(before: TextFile | null, after: TextFile | null): Tex
   const endingsChange = oldEndings && newEndings && oldEndings !== newEndings;
   if (endingsChange) notes.push(`Line endings: ${oldEndings} → ${newEndings}`);
   if (was && is && was.endsWith('\n') !== is.endsWith('\n')) {
-    notes.push(`The line break at the end is ${is.endsWith('\n') ? 'added' : 'removed'}`);
+    notes.push(`${LAST_BREAK_NOTE} ${is.endsWith('\n') ? 'added' : 'removed'}`);
   }
 
-  // Where every line ends alike, a mark on each would only be noise.
-  const marksReturns = Boolean(endingsChange) || [oldEndings, newEndings].includes('mixed');
+  const isMarked = marksReturns(was, is);
   const show = (text: string): string =>
-    reveal(marksReturns ? text : text.replaceAll('\r\n', '\n'), '\n\t');
+    reveal(isMarked ? text : text.replaceAll('\r\n', '\n'), '\n\t');
   return { before: show(was), after: show(is), notes };
+}
+
+/** Where every line ends alike, a mark on each would only be noise. */
+export function marksReturns(before: string, after: string): boolean {
+  return endingsOf(`${before} ${after}`) === 'mixed';
 }
 
 function endingsOf(text: string): 'LF' | 'CRLF' | 'mixed' | null {

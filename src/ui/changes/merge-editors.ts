@@ -1,79 +1,161 @@
-// Builds CodeMirror's read-only views of a change.
+// Builds CodeMirror's views of a change: to read, to revert by hunk, or to amend before it lands.
+import { defaultKeymap, history, historyKeymap, isolateHistory, undo } from '@codemirror/commands';
 import { forceParsing } from '@codemirror/language';
-import { getChunks, getOriginalDoc, MergeView, unifiedMergeView } from '@codemirror/merge';
-import { EditorState, type Extension } from '@codemirror/state';
-import { EditorView, lineNumbers } from '@codemirror/view';
+import {
+  Change,
+  diff,
+  getChunks,
+  getOriginalDoc,
+  MergeView,
+  rejectChunk,
+  unifiedMergeView,
+  type DiffConfig,
+} from '@codemirror/merge';
+import { Compartment, EditorState, Text, type Extension } from '@codemirror/state';
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import type { Hunk } from '../../fs/merge';
 import { highlighting } from '../editor/code-look';
+import type { TextComparison } from './compare';
 import type { Layout } from './diff-layout';
 import { hunkOf } from './hunks';
+import type { Edit } from './review';
+import { bytesOf, type Spelling } from './spelling';
 
-/** Past this the diff turns coarse: it marks more than changed, never less. */
-const DIFF_TIMEOUT_MS = 300;
+/** For the lines around an amendment. Past this the diff marks more than changed, never less. */
+const DIFF_TIMEOUT_MS = 30;
 
 /** Left to idle time, the new lines would get their colours later than the removed ones. */
 const PARSE_TIMEOUT_MS = 40;
 
-const MERGING = {
-  collapseUnchanged: { margin: 2, minSize: 3 },
-  diffConfig: { timeout: DIFF_TIMEOUT_MS },
-};
+const COLLAPSING = { margin: 2, minSize: 3 };
 
-interface Diff {
+const editing = new Compartment();
+const READ_ONLY = [EditorView.editable.of(false), EditorState.readOnly.of(true)];
+
+interface Diff extends TextComparison {
   readonly parent: HTMLElement;
-  readonly before: string;
-  readonly after: string;
   readonly language: Extension;
   readonly onRevert?: (hunk: Hunk) => void;
 }
 
 export function showDiff(diff: Diff, layout: Layout): { destroy(): void } {
-  if (!diff.before || !diff.after) return whole(diff);
-  return layout === 'split' ? split(diff) : unified(diff);
-}
+  const { parent, before, after, language, onRevert } = diff;
+  if (before && after && layout === 'split') return split(diff);
 
-function whole({ parent, before, after, language }: Diff): EditorView {
-  const tint = EditorView.editorAttributes.of({ class: after ? 'all-added' : 'all-removed' });
-  const doc = (before || after).replace(/\n$/, '');
-  return parsed(new EditorView({ parent, doc, extensions: [reading(language, 'Diff'), tint] }));
-}
-
-function unified({ parent, before, after, language, onRevert }: Diff): EditorView {
-  function revertAt(button: HTMLElement): void {
+  function revertAt(view: EditorView, position: number): void {
     const { state } = view;
-    const position = view.posAtDOM(button);
     const chunk = getChunks(state)?.chunks.find(({ endB }) => endB >= position);
     if (chunk) onRevert?.(hunkOf(chunk, getOriginalDoc(state), state.doc));
   }
-  const control = (type: 'accept' | 'reject'): HTMLElement =>
-    type === 'reject' ? revertButton('Revert', revertAt) : document.createElement('span');
-
-  const merging = unifiedMergeView({
-    ...MERGING,
-    original: before,
-    mergeControls: onRevert ? control : false,
-    deletedChunkMaxLines: Infinity,
-  });
-  const view = new EditorView({
-    parent,
-    doc: after,
-    extensions: [reading(language, 'Diff'), merging],
-  });
-  return parsed(view);
+  const control = onRevert && ((): HTMLElement => hunkButton('Revert', revertAt));
+  const extensions = [reading(language, 'Diff'), marking(diff, control)];
+  return parsed(new EditorView({ parent, doc: documentOf(diff), extensions }));
 }
 
-function split({ parent, before, after, language, onRevert }: Diff): MergeView {
+/**
+ * A diff whose later text is what will land: a hunk that is rejected leaves it, and it can be edited.
+ *
+ * @param earlier How it was left when it was last shown.
+ * @param onEdit Given `undefined` once it is as proposed again.
+ */
+export function showProposal(
+  diff: Diff,
+  spelling: Spelling,
+  earlier: Edit | undefined,
+  onEdit: (edit: Edit | undefined) => void,
+): EditorView {
+  const state = earlier?.state ?? proposalState(diff, spelling, onEdit);
+  return parsed(new EditorView({ parent: diff.parent, state }));
+}
+
+function proposalState(
+  diff: Diff,
+  spelling: Spelling,
+  onEdit: (edit: Edit | undefined) => void,
+): EditorState {
+  const proposed = documentOf(diff);
+  const lastBreak = diff.after.slice(proposed.length);
+  return EditorState.create({
+    doc: proposed,
+    extensions: [
+      reading(diff.language, 'Diff'),
+      marking(diff, () => hunkButton('Reject', rejectChunk)),
+      history(),
+      highlightSpecialChars(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      // Each rejection is undone by itself.
+      EditorState.transactionExtender.of((change) =>
+        change.isUserEvent('revert') ? { annotations: isolateHistory.of('full') } : null,
+      ),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (!docChanged) return;
+        const bytes: Edit['bytes'] = () => bytesOf(state.doc.toString() + lastBreak, spelling);
+        onEdit(state.doc.eq(proposed) ? undefined : { state, bytes });
+      }),
+    ],
+  });
+}
+
+export function setEditable(view: EditorView, isEditable: boolean): void {
+  view.dispatch({ effects: editing.reconfigure(isEditable ? [] : READ_ONLY) });
+  if (!isEditable) return;
+  // The start of the file may be among the lines that are collapsed.
+  view.dispatch({ selection: { anchor: getChunks(view.state)?.chunks[0]?.fromB ?? 0 } });
+  view.focus();
+}
+
+export function undoAmendment(view: EditorView): void {
+  const editable = editing.get(view.state) ?? [];
+  view.dispatch({ effects: editing.reconfigure([]) });
+  undo(view);
+  view.dispatch({ effects: editing.reconfigure(editable) });
+}
+
+/** A file that comes or goes whole is shown without the empty line after its last break. */
+function documentOf({ before, after }: Diff): Text {
+  return Text.of((before && after ? after : (before || after).replace(/\n$/, '')).split('\n'));
+}
+
+function marking(diff: Diff, control?: () => HTMLElement): Extension {
+  const { before, after } = diff;
+  if (!before || !after) {
+    return EditorView.editorAttributes.of({ class: after ? 'all-added' : 'all-removed' });
+  }
+  return unifiedMergeView({
+    original: before,
+    collapseUnchanged: COLLAPSING,
+    diffConfig: diffConfigOf(diff),
+    mergeControls: control
+      ? (type) => (type === 'reject' ? control() : document.createElement('span'))
+      : false,
+    deletedChunkMaxLines: Infinity,
+  });
+}
+
+/** Gives CodeMirror the diff that the worker made, so that it makes none of its own. */
+export function diffConfigOf({ before, after, spans }: TextComparison): DiffConfig {
+  return {
+    override: (a, b) =>
+      a === before && b === after
+        ? spans.map(({ fromA, toA, fromB, toB }) => new Change(fromA, toA, fromB, toB))
+        : diff(a, b, { timeout: DIFF_TIMEOUT_MS }),
+  };
+}
+
+function split(diff: Diff): MergeView {
+  const { parent, before, after, language, onRevert } = diff;
   function revertAt(button: HTMLElement): void {
     const chunk = view.chunks[Number(button.dataset.chunk)];
     if (chunk) onRevert?.(hunkOf(chunk, view.a.state.doc, view.b.state.doc));
   }
   const view = new MergeView({
-    ...MERGING,
     parent,
+    collapseUnchanged: COLLAPSING,
+    diffConfig: diffConfigOf(diff),
     a: { doc: before, extensions: reading(language, 'Before') },
     b: { doc: after, extensions: reading(language, 'After') },
     revertControls: onRevert && 'a-to-b',
-    renderRevertControl: () => revertButton('→', revertAt),
+    renderRevertControl: () => buttonOf('→', 'Revert this hunk', revertAt),
   });
   parsed(view.a);
   parsed(view.b);
@@ -86,8 +168,7 @@ function reading(language: Extension, label: string): Extension {
     highlighting,
     lineNumbers(),
     EditorView.lineWrapping,
-    EditorView.editable.of(false),
-    EditorState.readOnly.of(true),
+    editing.of(READ_ONLY),
     EditorView.contentAttributes.of({ 'aria-label': label }),
   ];
 }
@@ -97,11 +178,30 @@ function parsed(view: EditorView): EditorView {
   return view;
 }
 
-function revertButton(text: string, onClick: (button: HTMLElement) => void): HTMLElement {
+/** It finds its view when clicked, since a folded diff's state is shown again in another. */
+function hunkButton(
+  verb: string,
+  act: (view: EditorView, position: number) => unknown,
+): HTMLElement {
+  return buttonOf(verb, `${verb} this hunk`, (button) => {
+    const editor = button.closest<HTMLElement>('.cm-editor');
+    const view = editor && EditorView.findFromDOM(editor);
+    if (!view) return;
+    // The button goes with its hunk, and the focus would leave the card with it.
+    editor.parentElement?.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
+    act(view, view.posAtDOM(button));
+  });
+}
+
+function buttonOf(
+  text: string,
+  label: string,
+  onClick: (button: HTMLElement) => void,
+): HTMLElement {
   const button = document.createElement('button');
-  button.className = 'revert-hunk';
+  button.className = 'hunk-button';
   button.textContent = text;
-  button.ariaLabel = button.title = 'Revert this hunk';
+  button.ariaLabel = button.title = label;
   // On a press, CodeMirror would edit the view. The view must only follow the file.
   button.addEventListener('mousedown', (event) => event.stopPropagation());
   button.addEventListener('click', () => onClick(button));

@@ -8,13 +8,17 @@ interface Props {
   readonly row: ReactNode;
   /** Whether it is open until the user says otherwise. */
   readonly openByDefault?: boolean;
+  /** For a caller that keeps whether it is open itself. */
+  readonly open?: boolean;
+  readonly onToggle?: (isOpen: boolean) => void;
   /** Rendered only while open. Without any, the row does not unfold. */
   readonly children?: ReactNode;
 }
 
-export function Fold({ label, row, openByDefault = false, children }: Props): ReactNode {
+export function Fold(props: Props): ReactNode {
   const [chosen, setChosen] = useState<boolean | null>(null);
-  const open = Boolean(children) && (chosen ?? openByDefault);
+  const { label, row, openByDefault = false, onToggle = setChosen, children } = props;
+  const open = Boolean(children) && (props.open ?? chosen ?? openByDefault);
   return (
     <div className="fold">
       <div className="fold-row">
@@ -24,7 +28,7 @@ export function Fold({ label, row, openByDefault = false, children }: Props): Re
             className="fold-toggle"
             aria-label={label}
             aria-expanded={open}
-            onClick={() => setChosen(!open)}
+            onClick={() => onToggle(!open)}
           >
             <ChevronRight />
           </button>

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors';
+import type { Amendment } from '../../fs/amend';
 import { withoutMentions } from '../../session/content/mentions';
 import type { PastedImage, TurnOptions } from '../../session/content/message';
 import type { RestoreScope } from '../../session/events';
@@ -78,8 +79,12 @@ export class Actions {
     void this.attempt(() => this.commands.answer(requestId, answer));
   }
 
-  settleProposal(eventId: string, apply: boolean): Promise<boolean> {
-    return this.attempt(() => this.commands.settleProposal(eventId, apply));
+  settleProposal(
+    eventId: string,
+    apply: boolean,
+    amendments?: readonly Amendment[],
+  ): Promise<boolean> {
+    return this.attempt(() => this.commands.settleProposal(eventId, apply, amendments));
   }
 
   restore(eventId: string, scope: RestoreScope): Promise<boolean> {

@@ -1,5 +1,6 @@
 import type { RuntimeStatus } from '../../runtime/port';
 import type { Commands, Notice } from '../../protocol/protocol';
+import type { Comparer } from '../changes/comparer';
 import { Navigation } from '../code/navigation';
 import { Documents } from '../editor/documents';
 import { keepEditorAcrossVisits } from '../editor/kept-editor';
@@ -26,6 +27,8 @@ export interface Page {
   readonly actions: Actions;
   readonly navigation: Navigation;
   readonly projects: ProjectActions;
+  /** Loaded with the first diff. */
+  readonly comparer: () => Promise<Comparer>;
 }
 
 /**
@@ -76,7 +79,12 @@ export function openPage(
   const actions = new Actions(commands, documents, view);
   const navigation = new Navigation(actions, commands, documents, view);
   const projects = new ProjectActions(actions, agent, commands, documents, view);
+  let comparer: Comparer | undefined;
   return {
+    async comparer() {
+      const { Comparer } = await import('../changes/comparer');
+      return (comparer ??= new Comparer(commands));
+    },
     projects,
     agent,
     runtime,

@@ -29,6 +29,11 @@ const HIDDEN = /(?! )[\p{Cc}\p{Cf}\p{Z}\u115f\u1160\u3164\uffa0]/gu;
 
 const ESCAPES: Partial<Record<string, string>> = { '\n': '↵', '\t': '⇥', '\r': '␍' };
 
+/** The characters that `reveal` would spell out, each once. */
+export function hiddenIn(text: string, keep = ''): string[] {
+  return [...new Set(text.match(HIDDEN))].filter((character) => !keep.includes(character));
+}
+
 /** The text with every hidden character spelled out, but for those in `keep`. */
 export function reveal(text: string, keep = ''): string {
   return text.replace(HIDDEN, (character) => {

@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { compare } from './compare';
+
+expose(compare);
