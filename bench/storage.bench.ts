@@ -1,5 +1,5 @@
 // Import, checkpoints, restore and export, beside unzip, a shadow git repository and zip.
-import { execFile, execSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import {
   appendFileSync,
   cpSync,
@@ -11,46 +11,20 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { promisify } from 'node:util';
-import { chromium, expect, test, type BrowserContext } from '@playwright/test';
+import { chromium, expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { corpus, SCALES } from './corpus';
+import { peakMb } from './memory';
 import { compare, report, stopwatch, type Comparison } from './measure';
 
 /** Ten times the input may cost this many times the time and the memory. */
 const GROWTH_TARGET = 12;
-const SAMPLE_MS = 50;
 /** A file of a size that agents usually edit. */
 const EDITED_BYTES = { from: 4000, to: 12_000 };
 
 /** No collection in the background, which would fall on the other side's turn. */
 const GIT =
   'git --git-dir=../shadow --work-tree=. -c user.name=b -c user.email=b@example.com -c gc.auto=0';
-
-/** The megabytes that all the browser's processes hold in memory. */
-async function residentMb(context: BrowserContext): Promise<() => Promise<number>> {
-  const devtools = await context.browser().newBrowserCDPSession();
-  const { processInfo } = await devtools.send('SystemInfo.getProcessInfo');
-  const pids = processInfo.map(({ id }) => id).join(',');
-  return async () => {
-    const { stdout } = await promisify(execFile)('ps', ['-o', 'rss=', '-p', pids]);
-    return stdout.split('\n').reduce((sum, line) => sum + Number(line), 0) / 1024;
-  };
-}
-
-/** By how much the browser's memory rises, at its highest, during `work`. */
-async function peakMb(context: BrowserContext, work: () => Promise<unknown>): Promise<number> {
-  const sample = await residentMb(context);
-  const before = await sample();
-  let peak = before;
-  const done = work().then(() => true);
-  const pause = () => new Promise((resolve) => setTimeout(resolve, SAMPLE_MS));
-  for (let isDone: unknown; !isDone;) {
-    isDone = await Promise.race([done, pause()]);
-    peak = Math.max(peak, await sample());
-  }
-  return Math.round(peak - before);
-}
 
 test('storage', async ({ browser, launchOptions }) => {
   test.slow();
