@@ -139,3 +139,26 @@ test('the tour goes on after a reload @extended', async ({ app, page }) => {
   for (let left = 3; left > 0; left--) await app.answer('Once');
   await expect(app.transcript).toContainText('The tests pass.');
 });
+
+test('a search, a scrolled file and the Restore dialog outlast the phone width @extended', async ({
+  app,
+  page,
+}) => {
+  await app.open({ 'a.txt': `${'line\n'.repeat(300)}end${'\nline'.repeat(300)}` });
+  await app.send('Hello', say('Hi'));
+  await app.idle();
+  await page.keyboard.press('Control+Shift+f');
+  const search = page.getByRole('region', { name: 'Search', includeHidden: true });
+  await search.getByRole('searchbox').fill('end');
+  await search.getByRole('listitem').getByRole('button').click();
+  const last = page.locator('.cm-line', { hasText: 'end' });
+  await expect(last).toBeInViewport();
+  await app.button('Restore').click();
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(page.locator('.tabbed-panes')).toBeAttached();
+  await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click();
+  await expect(last).toBeInViewport();
+  await page.getByRole('tab', { name: 'Files' }).click();
+  await expect(search.getByRole('searchbox')).toHaveValue('end');
+});

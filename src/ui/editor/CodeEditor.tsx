@@ -1,4 +1,4 @@
-import { historyField, indentWithTab } from '@codemirror/commands';
+import { indentWithTab } from '@codemirror/commands';
 import { indentUnit } from '@codemirror/language';
 import { diff } from '@codemirror/merge';
 import { Compartment, EditorState, StateEffect, Transaction } from '@codemirror/state';
@@ -20,10 +20,6 @@ const DIFF_TIMEOUT_MS = 30;
 
 /** Holds whether the text can be edited, which changes when another tab takes the project over. */
 const editing = new Compartment();
-
-/** What an editor had when it left the page, as it does when the panes are laid out anew. */
-const parked = new WeakMap<Document, { state: unknown; scrollTo: StateEffect<unknown> }>();
-const PARKED_FIELDS = { history: historyField };
 
 interface Props {
   readonly document: Document;
@@ -79,31 +75,26 @@ function mountEditor(parent: HTMLElement, document: Document, page: Page): () =>
     return true;
   }
 
-  const extensions = [
-    basicSetup,
-    highlighting,
-    editing.of([]),
-    jumps(document.path, page.navigation),
-    isScript(document.path) && !document.isDependency ? typeAssist(document.path, page) : [],
-    indentUnit.of(/^(\t| {4}(?=\S)| {2}(?=\S))/m.exec(original)?.[0] ?? '  '),
-    keymap.of([indentWithTab, { key: 'Mod-s', run: save }]),
-    EditorView.contentAttributes.of({ 'aria-label': 'File contents' }),
-    EditorView.domEventHandlers({ blur: () => void document.settle() }),
-    EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-      if (!docChanged || transactions.some((step) => step.annotation(Transaction.remote))) return;
-      const source = original;
-      document.edit(() => withEndingsOf(source, state.doc.toString()));
-    }),
-  ];
-  const left = parked.get(document);
   const view = new EditorView({
     parent,
-    state: left
-      ? EditorState.fromJSON(left.state, { extensions }, PARKED_FIELDS)
-      : EditorState.create({ doc: original, extensions }),
-    scrollTo: left?.scrollTo,
+    doc: original,
+    extensions: [
+      basicSetup,
+      highlighting,
+      editing.of([]),
+      jumps(document.path, page.navigation),
+      isScript(document.path) && !document.isDependency ? typeAssist(document.path, page) : [],
+      indentUnit.of(/^(\t| {4}(?=\S)| {2}(?=\S))/m.exec(original)?.[0] ?? '  '),
+      keymap.of([indentWithTab, { key: 'Mod-s', run: save }]),
+      EditorView.contentAttributes.of({ 'aria-label': 'File contents' }),
+      EditorView.domEventHandlers({ blur: () => void document.settle() }),
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (!docChanged || transactions.some((step) => step.annotation(Transaction.remote))) return;
+        const source = original;
+        document.edit(() => withEndingsOf(source, state.doc.toString()));
+      }),
+    ],
   });
-  if (left) showOutsideChange(view, withPlainBreaks(original));
   void languageOf(document.path).then((language) => {
     view.dispatch({ effects: StateEffect.appendConfig.of(language) });
   });
@@ -118,10 +109,6 @@ function mountEditor(parent: HTMLElement, document: Document, page: Page): () =>
 
   return () => {
     unsubscribe();
-    parked.set(document, {
-      state: view.state.toJSON(PARKED_FIELDS),
-      scrollTo: view.scrollSnapshot(),
-    });
     view.destroy();
   };
 }
