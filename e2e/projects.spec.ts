@@ -280,7 +280,7 @@ test('the project list renames and opens, and deleting frees the space @extended
         };
       }),
   );
-  expect(keys).toEqual(['format', 'last-open']);
+  expect(keys).toEqual(['format', 'format/none/store', 'last-open']);
 });
 
 test('files in any encoding are searched, edited and run, and keep their bytes @extended', async ({
