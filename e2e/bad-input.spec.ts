@@ -108,7 +108,10 @@ test('with no project the model gets no tools, and an empty project is offered @
   await expect(page.getByRole('treeitem', { name: 'new.txt' })).toBeVisible();
 });
 
-test('Stop works at every stage, and the next request is accepted', async ({ app, model }) => {
+test('Stop works at every stage, and the next request is accepted @extended', async ({
+  app,
+  model,
+}) => {
   async function stop() {
     await app.button('Stop').click();
     await app.idle();

@@ -1,9 +1,9 @@
 import { expect, test } from './support/app';
 import { doMainJob } from './support/main-job';
 
+// `npm test` does the main job in `hosting/bare-host.spec.ts`.
 for (const format of ['chat', 'responses', 'messages']) {
-  const tag = format === 'chat' ? '' : ' @extended';
-  test(`a real bug in a published package is fixed, exported, kept and undone (${format})${tag}`, async ({
+  test(`a real bug in a published package is fixed, exported, kept and undone (${format}) @extended`, async ({
     app,
     model,
     page,

@@ -148,7 +148,7 @@ test.describe('the shell, with the built-in runtime', () => {
     }
   });
 
-  test('makes a job of npm start, which curl reaches and kill ends', async ({ page }) => {
+  test('makes a job of npm start, which curl reaches and kill ends @extended', async ({ page }) => {
     const { run } = await open(page, {
       'package.json': packageWith({ start: 'node server.js' }),
       'server.js': `require('http').createServer((request, response) => {

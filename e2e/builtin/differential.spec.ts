@@ -18,9 +18,8 @@ import { useRuntime } from './runtime';
 
 const runtime = useRuntime();
 
-/** `npm test` runs all of this group, and the first few programs of each of the others. */
+/** `npm test` runs all of this group, and the first program of each of the others. */
 const MAIN_GROUP = 'modules';
-const FIRST_FEW = 3;
 
 /** Drops a test report's times and numbering, and its errors' details, which quote Node's own code. */
 function comparable(stdout: string) {
@@ -61,7 +60,7 @@ for (const [group, programs] of Object.entries({
 })) {
   test.describe(group, () => {
     for (const [index, [name, program]] of Object.entries<Program>(programs).entries()) {
-      const tag = group === MAIN_GROUP || index < FIRST_FEW ? [] : '@extended';
+      const tag = group === MAIN_GROUP || index === 0 ? [] : '@extended';
       test(name, { tag }, async () => {
         const args = program.args ?? Object.keys(program.files).slice(0, 1);
         const real = runNatively(program, args);

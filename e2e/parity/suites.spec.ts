@@ -1,10 +1,6 @@
 import { compareWithNode } from './compare';
 import { SUITES } from './suites';
 
-// It starts a process for each of its many files.
-const SLOW = '@fastify/merge-json-schemas';
+const [first, ...others] = SUITES;
 
-compareWithNode(
-  'suites',
-  SUITES.map((suite) => ({ ...suite, isQuick: !suite.name.startsWith(SLOW) })),
-);
+compareWithNode('suites', [{ ...first, isQuick: true }, ...others]);
