@@ -92,3 +92,11 @@ test('finds the credentials in settings, and nothing whose masking would spoil a
     ...['in-env', 'in-header', 'in-option', 'in-query', 'in-url', 'team-one'],
   ]);
 });
+
+test('a folder or a file of variables that would be dropped is named', () => {
+  const server = (more: object) => () =>
+    parseServers(JSON.stringify({ s: { command: 'node', ...more } }));
+  expect(server({ cwd: '${workspaceFolder}' })).not.toThrow();
+  expect(server({ cwd: 'tools' })).toThrow('s has cwd');
+  expect(server({ envFile: '.env' })).toThrow('s has envFile');
+});

@@ -10,6 +10,7 @@ type Pairs = Readonly<Record<string, string>>;
 const FENCED = /^[ \t]*(```+|~~~+)[^\n]*\n([^]*?)^[ \t]*\1/m;
 /** Where clients list their servers. Some put their own name before it, as in `amp.mcpServers`. */
 const LIST_KEY = /(^|\.)(mcp_?servers|context_servers|servers|mcp)$/i;
+const PROJECT_FOLDER = /^(\.?|\/project|\$\{workspace(Folder|Root)\})\/?$/;
 const ADDRESS_KEYS = ['url', 'serverUrl', 'httpUrl', 'command'];
 
 /** Comments, trailing commas, missing outer braces and a Markdown fence are all taken. */
@@ -89,6 +90,14 @@ export function parseServer(name: string, entry: unknown): McpServer {
     throw new Error(`${name} cannot be used. ${faults.join('. ')}.`);
   }
   if (data.type !== 'stdio') checkHeaders(data.headers);
+  const { cwd = '.', envFile } = objectSchema.safeParse(entry).data ?? {};
+  if (envFile !== undefined)
+    throw new Error(`${name} has envFile. Put its variables in env instead.`);
+  if (typeof cwd !== 'string' || !PROJECT_FOLDER.test(cwd)) {
+    throw new Error(
+      `${name} has cwd, but a server starts in the project's root. Remove it, and give paths from there.`,
+    );
+  }
   return data;
 }
 
