@@ -73,9 +73,13 @@ export class Branch implements Snapshot, Head {
     return this.conflicts.add(listener);
   }
 
-  /** Resolves once all of it is kept. Rejects with a `StaleError`, having changed nothing. */
-  commit(changeSet: ChangeSet, cause: Cause): Promise<void> {
-    return this.writes.run(() => this.apply(changeSet, cause));
+  /**
+   * Resolves once all of it is kept. Rejects with a `StaleError`, having changed nothing.
+   *
+   * @param conflicts What a merge set aside, which goes in the journal alone.
+   */
+  commit(changeSet: ChangeSet, cause: Cause, conflicts?: readonly Change[]): Promise<void> {
+    return this.writes.run(() => this.apply(changeSet, cause, conflicts));
   }
 
   /**

@@ -119,6 +119,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         proposal: crossing.eventId(event.proposal),
         applied: event.applied,
         isSuperseded: event.isSuperseded,
+        landed: event.landed && crossing.changes(event.landed),
       };
     case 'job-report': {
       const instead = withholds(event.id);

@@ -104,34 +104,37 @@ export class Gate {
   }
 
   async decide(question: Question): Promise<Decision> {
-    if (question.isAnswered)
-      return { refusal: await this.enforce(question), amendments: [], isEarly: false };
+    if (question.isAnswered) return this.decideByRules(question);
     const rulings = this.rulingsOn(question);
     const unasked = this.unasked(question, rulings);
     const isEnough = unasked && !(question.isRepeat && unasked.allowed);
     const verdict = isEnough ? unasked : await this.ask(question, rulings);
     for (const { rule } of verdict.allowed ? rulings : [])
       this.answered.add(key(question.callId, rule));
-    const { amendments = [], isEarly = false, by } = verdict;
-    return { refusal: await this.settle(question, verdict), amendments, isEarly, by };
+    return this.settle(question, verdict);
   }
 
   /** For what an allowed command turns out to do as it runs, on which only rules bear. */
   async enforce(question: Question): Promise<string | null> {
-    const step = key(question.callId, question.identity);
-    const rulings = this.rulingsOn(question).filter(
-      ({ rule }) => !this.answered.has(key(question.callId, rule)),
-    );
-    if (rulings.length === 0 || this.answered.has(step)) return null;
-    const verdict = this.unasked(question, rulings) ?? (await this.ask(question, rulings));
-    if (verdict.allowed) this.answered.add(step);
-    return this.settle(question, verdict);
+    return (await this.decideByRules(question)).refusal;
   }
 
   /** Whether any rule would stop or question a subject, other than those that bear on `besides`. */
   isRuled(subject: Subject, besides?: Subject): boolean {
     const covered = besides ? this.rulingsOn(besides).map(({ rule }) => rule) : [];
     return this.rulingsOn(subject).some(({ rule }) => !covered.includes(rule));
+  }
+
+  private async decideByRules(question: Question): Promise<Decision> {
+    const step = key(question.callId, question.identity);
+    const rulings = this.rulingsOn(question).filter(
+      ({ rule }) => !this.answered.has(key(question.callId, rule)),
+    );
+    if (rulings.length === 0 || this.answered.has(step))
+      return { refusal: null, amendments: [], isEarly: false };
+    const verdict = this.unasked(question, rulings) ?? (await this.ask(question, rulings));
+    if (verdict.allowed) this.answered.add(step);
+    return this.settle(question, verdict);
   }
 
   private rulingsOn(subject: Subject): Ruling[] {
@@ -231,9 +234,9 @@ export class Gate {
     };
   }
 
-  private async settle(question: Question, verdict: Verdict): Promise<string | null> {
+  private async settle(question: Question, verdict: Verdict): Promise<Decision> {
     const { callId, tool, tier, targets } = question;
-    const { allowed, by, scope, detail } = verdict;
+    const { allowed, by, scope, detail, amendments = [], isEarly = false } = verdict;
     await this.log.append({
       type: 'decision',
       callId,
@@ -249,10 +252,8 @@ export class Gate {
     if (verdict.allowed) {
       // Reading between two refused attempts does not make the second a fresh start.
       if (question.class !== 'read' || verdict.by === 'user') this.denialsInARow = 0;
-      return null;
-    }
-    if (verdict.by === 'user' || verdict.by === 'earlier-denial') this.denialsInARow++;
-    return refusal(verdict);
+    } else if (by === 'user' || by === 'earlier-denial') this.denialsInARow++;
+    return { refusal: allowed ? null : refusal(verdict), amendments, isEarly, by };
   }
 }
 

@@ -259,9 +259,9 @@ class CommandStep implements Step {
   /** Tells the call's card what its job has changed: at each deletion, and when it ends. */
   private follow(job: Job): void {
     const { call } = this;
-    // Only the main agent has a later turn to be woken in.
-    if (this.action.background && call.caller.label === undefined) call.turn.awaitedJobs.push(job);
     if (call.branch.parent) return;
+    // Only the main agent has a later turn to be woken in, and not in a dry run.
+    if (this.action.background && call.caller.label === undefined) call.turn.awaitedJobs.push(job);
     let told = call.changes();
     function tell(): void {
       const changes = call.changes();

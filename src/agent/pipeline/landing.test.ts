@@ -121,6 +121,31 @@ test('the model is told what landed of an amended diff', async () => {
   expect(text).toMatch(/Changed: b, src\/c\n.*rejected the change to a.*-new\n\+mine/s);
 });
 
+test('what the user rejects on a card that a rule brings up does not land', async () => {
+  const rules = [];
+  const pipeline = await pipelineOver(FILES, { rules });
+  pipeline.answer = ({ rule }) => {
+    rules.push({ effect: 'ask', path: 'a' });
+    return { ...ONCE, amendments: rule ? [{ path: 'a', bytes: null }] : [] };
+  };
+  await pipeline.run('echo new | tee a b');
+  expect(pipeline.asked).toHaveLength(2);
+  expect(await Promise.all(['a', 'b'].map(pipeline.text))).toEqual(['a\n', 'new\n']);
+});
+
+test('a change that the card left out does not land, even if its way is clear by then', async () => {
+  const pipeline = await pipelineOver(FILES);
+  pipeline.answersEarly = true;
+  pipeline.answer = async () => {
+    await writeFiles(pipeline.workspace, { a: pipeline.asked.length === 1 ? 'typed\n' : 'a\n' });
+    return ONCE;
+  };
+  await pipeline.run('rm a; echo new > b; sleep 1');
+  expect(pipeline.asked[1].changes).toMatchObject([{ path: 'b' }]);
+  expect(await Promise.all(['a', 'b'].map(pipeline.text))).toEqual(['a\n', 'new\n']);
+  expect(pipeline.workspace.journal.at(-1).conflicts).toMatchObject([{ path: 'a', after: null }]);
+});
+
 test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {
   const runtimes = keepRuntime({
     choice: 'webcontainer',

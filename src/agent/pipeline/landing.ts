@@ -99,22 +99,19 @@ export class CallFork {
     const carryOut = async (amendments: readonly Amendment[]): Promise<Step | Result> => {
       const chosen = amend(proposed, amendments);
       try {
-        await branch.commit(chosen, cause);
+        await branch.commit(chosen, cause, met);
       } catch (error) {
         if (!(error instanceof StaleError)) throw error;
         // What would land now is not what the card showed.
         return this.landing(diff, target, report, undefined, isShown);
       }
-      // The journal keeps the versions that could not be merged.
-      const aside = diff.changeSet.changes.filter(({ path }) => conflicts.includes(path));
-      if (aside.length > 0)
-        await branch.merge({ changes: aside, contents: merged.contents }, cause);
       await this.mount.land(diff.head);
       const note = await amendmentsInWords(proposed, amendments, branch);
       return report({ hasLanded: true, conflicts, note });
     };
 
-    const changes = answered ? amend(proposed, answered).changes : proposed.changes;
+    const changeSet = amend(proposed, answered ?? []);
+    const { changes } = changeSet;
     if (changes.length === 0) return carryOut(answered ?? []);
     const paths = changes.map(({ path }) => path);
     const deletes = isDelete(changes, this.copiedTo, call.turn.log.branch());
@@ -128,7 +125,7 @@ export class CallFork {
         isRepeat,
         evidence() {
           isShown = true;
-          return { target, changeSet: { ...proposed, changes }, status: HAS_RUN };
+          return { target, changeSet, status: HAS_RUN };
         },
       },
       carryOut: ({ amendments }) => carryOut([...(answered ?? []), ...amendments]),

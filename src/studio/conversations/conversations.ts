@@ -112,7 +112,12 @@ export class Conversations {
       await Promise.all([...this.open.values()].map(({ conversation }) => conversation.stop()));
       await open?.sandbox.mount(open.project.main).stopAll();
     }
+    const lastDryRun = (): string | undefined =>
+      shown.log.branch().findLast((event) => event.type === 'user-message' && event.dryRun)?.id;
+    const before = lastDryRun();
     await restore(shown.log, open?.project ?? null, eventId, scope);
+    // Its jobs, its packages and its `/tmp` must not pass for those of another.
+    if (lastDryRun() !== before) await shown.dryRuns?.close();
   }
 
   /** Stops a conversation and closes it, if it is open. Its log stays. */

@@ -73,6 +73,23 @@ test('an abandoned dry run leaks into no other, nor into the one that continues 
   expect(proposed(page)).toEqual(['b']);
 });
 
+test('nothing of a dry run that Restore took back lands with an earlier one', async () => {
+  const page = await studioOver(FILES, await scriptedModel(), { verify: false });
+  await page.turn('First', [write('b', 'b'), say('Done')], DRY);
+  await page.turn('Second', [run('echo c | tee c /tmp/c'), say('Done')], DRY);
+  await page.commands.restore(page.entries('message')[1].id, 'both');
+  await apply(page);
+  expect(await page.files()).toEqual({ ...FILES, b: 'b' });
+  expect((await page.commands.runInTerminal('1', 'cat /tmp/c')).exitCode).toBe(1);
+});
+
+test('a dry run goes on after it has started a job, since no job can wake it', async () => {
+  const page = await studioOver(FILES, await scriptedModel(), { verify: false });
+  const job = call('run_command', { command: 'sleep 5', background: true });
+  await page.turn('Try', [job, write('b', 'b'), say('Done')], DRY);
+  expect(page.entries('proposal')).toMatchObject([{ event: { changes: [{ path: 'b' }] } }]);
+});
+
 test('a proposal whose file has moved on is shown again, merged, before it lands', async () => {
   const page = await studioOver(FILES, await scriptedModel());
   await page.turn('Try', [run('sed -i s/1/one/ a'), say('Done')], DRY);

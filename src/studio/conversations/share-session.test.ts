@@ -33,6 +33,14 @@ test('a call stays withheld after the user has deleted the private file that it 
   expect(await linkOf(page)).not.toContain('I quit');
 });
 
+test('a link says what landed of a dry run that was applied in part', async () => {
+  const page = await studioOver({}, await scriptedModel(), { verify: false });
+  await page.turn('Try', [run('touch a b'), say('Done')], { dryRun: true });
+  const [{ id }] = page.entries('proposal');
+  await page.commands.settleProposal(id, true, [{ path: 'a', bytes: null }]);
+  expect(await linkOf(page)).toContain('"landed":[{"path":"b"');
+});
+
 test('what git ignores by .git/info/exclude is private too', async () => {
   const page = await studioOver({ 'diary.txt': 'I quit', kept: 'For all' }, await scriptedModel());
   const repository = repositoryOf(page.studio.open.project.main);
