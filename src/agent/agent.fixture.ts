@@ -73,6 +73,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
   const pipeline = {
     workspace,
     gate: turn.gate,
+    stop: () => turn.stop(),
     asked: [] as ApprovalRequest[],
     decisions: [],
     /** Whether a card is answered without waiting for its rehearsal. */

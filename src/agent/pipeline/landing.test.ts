@@ -146,6 +146,13 @@ test('a change that the card left out does not land, even if its way is clear by
   expect(pipeline.workspace.journal.at(-1).conflicts).toMatchObject([{ path: 'a', after: null }]);
 });
 
+test('Stop on the card for what a line changed does not deny that the line ran', async () => {
+  const pipeline = await pipelineOver(FILES, { mode: 'full' });
+  pipeline.answer = () => new Promise(pipeline.stop);
+  expect((await pipeline.run('mv a b')).text).toMatch(/may have taken effect/);
+  expect(await pipeline.text('b')).toBe('b\n');
+});
+
 test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {
   const runtimes = keepRuntime({
     choice: 'webcontainer',

@@ -60,7 +60,10 @@ export async function performAction(
     return step;
   } catch (error) {
     if (signal.aborted) {
-      return resultOf('stopped', 'The user stopped the turn. This call did nothing.');
+      const fate = call.turn.stoppers.has(call.id)
+        ? 'This call had started, and may have taken effect outside the project. No change to a file was kept.'
+        : 'This call did nothing.';
+      return resultOf('stopped', `The user stopped the turn. ${fate}`);
     }
     const advice = error instanceof StaleError ? ' Read it again before you change it.' : '';
     return resultOf('failed', withoutMiddle(messageOf(error) + advice, 'this error'));
