@@ -13,7 +13,8 @@ export async function followMatches(
   before: Snapshot,
   after: Snapshot,
 ): Promise<Match[]> {
-  const files = [...Map.groupBy(matches, ({ path }) => path)].map(async ([path, own]) => {
+  const files = [...new Set(matches.map(({ path }) => path))].map(async (path) => {
+    const own = matches.filter((match) => match.path === path);
     if (lookup(before.tree, path) === lookup(after.tree, path)) return own;
     const [old, text] = await Promise.all([textAt(before, path), textAt(after, path)]);
     return old === undefined || text === undefined ? [] : moved(own, path, old, text);
