@@ -105,6 +105,8 @@ export function commandsFor(
     revokeGrant: (id) => conversation().grants.revoke(id),
     settleProposal: (eventId, apply, amendments) =>
       moves.run(async () => {
+        // The preview may be showing the branch that this closes.
+        await open().preview();
         await conversation().settleProposal(eventId, apply, amendments);
       }),
 

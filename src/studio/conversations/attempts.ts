@@ -1,5 +1,6 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { deniedPaths } from '../../agent/gate/rules';
 import type { OpenProject } from '../projects/open-project';
 import { NO_GUARD } from '../../shell/lines/line';
 import { textAt } from '../../fs/snapshot';
@@ -88,10 +89,10 @@ export function describeAttempts(
   );
 }
 
-/** Starts the project's dev server on the attempt's branch, unless that has a server already. */
+/** Starts the dev server on an attempt's branch, unless that has a job. It is sealed as the attempt's lines are. */
 export async function previewAttempt(
   open: OpenProject,
-  { dryRuns, log }: Conversation,
+  { dryRuns, log, scope }: Conversation,
 ): Promise<void> {
   if (!dryRuns) return;
   const cause = newCause('Preview');
@@ -101,19 +102,20 @@ export async function previewAttempt(
     parse((await textAt(branch, 'package.json')) ?? ''),
   ).data;
   const script = ['dev', 'start'].find((name) => manifest?.scripts[name]);
-  if (!script || open.sandbox.mount(branch).hasJobs) return;
-  const line = `[ -d node_modules ] || npm install; npm run ${script}`;
+  const { sandbox } = open;
+  if (!script || sandbox.mount(branch).hasJobs) return;
+  if (!sandbox.isolates) {
+    throw new Error(
+      `On WebContainer no program of an attempt runs unasked. To preview this one, ask it to start npm run ${script}.`,
+    );
+  }
+  const fork = branch.fork();
+  const mount = sandbox.mount(fork, { sharesPorts: true });
   const { signal } = new AbortController();
-  const job = {
-    line,
-    cwd: '',
-    cause,
-    guard: NO_GUARD,
-    timeoutMs: START_MS,
-    signal,
-    background: true,
-  };
-  await open.sandbox.run(job, branch, () => undefined);
+  const guard = { ...NO_GUARD, hiddenPaths: deniedPaths('run_command', scope.settings()) };
+  const job = { line: `npm run ${script}`, cwd: '', cause, guard, timeoutMs: START_MS, signal };
+  await sandbox.run({ ...job, background: true, isRehearsal: true }, fork, () => undefined);
+  await mount.land(fork);
 }
 
 /** Applies an attempt's proposal as a turn of the conversation that asked for it. */

@@ -56,6 +56,7 @@ export class OpenProject implements ProjectServices {
 
   /** With no attempt named, the preview shows the project again. */
   async preview(attempt?: { readonly id: string; readonly branch: Branch }): Promise<void> {
+    if (!attempt && this.previewed === this.project.main) return;
     this.previewed = attempt?.branch ?? this.project.main;
     await this.sandbox.mount(this.previewed).preview();
     this.app.notices.state({ previewedAttempt: attempt?.id ?? null });
