@@ -1,10 +1,13 @@
 import type { Mount, ProcessHost, Runtime } from '../../src/runtime/port';
 
+/** Some of the shell's, whose own list can be built only into a worker. */
+const COMMANDS = 'sh bash env git which ls cat echo cp mv rm mkdir grep sed'.split(' ');
+
 const encoder = new TextEncoder();
 
 /** Gives a new main mount with these text files. */
 export async function load(runtime: Runtime, files: Record<string, string>) {
-  const mount = await runtime.mount(['sh', 'env']);
+  const mount = await runtime.mount(COMMANDS);
   await mount.sync(
     Object.entries(files).map(([path, text]) => ({
       path: `/project/${path}`,
