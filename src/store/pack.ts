@@ -2,7 +2,7 @@
 // as what lies between the start and the end that it shares with the version before.
 import { concatBytes } from '@noble/hashes/utils.js';
 import { z } from 'zod';
-import type { Bytes, Hash } from '../base/hash';
+import type { Bytes } from '../base/hash';
 
 /** One value a file makes IndexedDB slow to fill and reopen; one value for all, slow to change. */
 const PACK_BYTES = 8 * 1024 * 1024;

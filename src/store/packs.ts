@@ -225,7 +225,7 @@ export class PackStore {
     const bytes = await this.readNow(base).catch(() => null);
     if (!bytes || this.chainOf(base).length > whole.bytes.length / BYTES_A_LINK) return whole;
     // The next version will be compared with this one.
-    this.remember(whole.hash, whole.bytes.length, Promise.resolve(whole.bytes.slice().buffer));
+    void this.remember(whole.hash, whole.bytes.length, Promise.resolve(whole.bytes.slice().buffer));
     return against(whole, { hash: base, bytes });
   }
 

@@ -42,8 +42,8 @@ class Model {
       const point = this.points.get(cause) ?? {};
       point[path] = [path in point ? point[path][0] : this.files[path], text];
       this.points.set(cause, point);
-      const { [path]: _, ...others } = this.files;
-      this.files = text === undefined ? others : { ...others, [path]: text };
+      this.files = { ...this.files, [path]: text };
+      if (text === undefined) delete this.files[path];
       this.last = cause;
     }
   }

@@ -1,4 +1,3 @@
-/* eslint-disable @typescript-eslint/no-restricted-imports -- This checks the page's hunks against the worker's revert. */
 import { Chunk } from '@codemirror/merge';
 import { Text } from '@codemirror/state';
 import fc from 'fast-check';
