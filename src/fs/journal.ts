@@ -7,7 +7,7 @@ import { isSameEntry, type Entry } from './tree';
 /** A commit rewrites the entry that it joins, so past this many changes a new one is begun. */
 const MAX_JOINED_CHANGES = 200;
 
-/** Who makes a change: a turn, a line in a terminal, the editor, a restore. */
+/** Who makes a change: a turn, a line in a terminal, the editor, a restore, the linked folder. */
 export interface Cause {
   /** All that lands under one id is one undo point. */
   readonly id: string;
@@ -21,6 +21,8 @@ export interface Cause {
   readonly reverts?: string;
   /** If it takes back one hunk: the file as that point would have left it without the hunk. */
   readonly remainder?: Entry;
+  /** Set if another program made it, in the folder on disk that the project is linked to. */
+  readonly isOutside?: boolean;
 }
 
 export function newCause(label: string, more: Partial<Cause> = {}): Cause {

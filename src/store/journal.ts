@@ -14,6 +14,7 @@ const journalEntrySchema = z.object({
     callId: z.string().optional(),
     reverts: z.string().optional(),
     remainder: entrySchema.optional(),
+    isOutside: z.boolean().optional(),
   }),
   changes: changesSchema,
   conflicts: changesSchema,
