@@ -7,6 +7,7 @@ import type { Format } from './model-formats/format';
 import { messages } from './model-formats/messages';
 import { responses } from './model-formats/responses';
 import { loginDouble } from './model-login';
+import { refusalUnder, replyLimitOf, type Plan } from './model-plans';
 
 export interface ScriptedCall {
   name: string;
@@ -20,8 +21,11 @@ export interface ScriptedReply {
   text?: string;
   reasoning?: string;
   calls?: ScriptedCall[];
-  /** `die` drops the connection, `end` closes it with no finish reason, `hang` never ends. */
-  finish?: 'length' | 'die' | 'end' | 'hang';
+  /**
+   * `die` drops the connection, `end` closes it with no finish reason, `hang` never ends.
+   * `malformed` is how Gemini ends when it cannot read its own call.
+   */
+  finish?: 'length' | 'die' | 'end' | 'hang' | 'malformed';
   /** Answer with this HTTP error instead. */
   error?: { status: number; body: object; headers?: Record<string, string> };
 }
@@ -39,7 +43,7 @@ const FORMATS: Record<string, Format> = {
 };
 
 const ALLOWED_HEADERS =
-  'authorization, content-type, x-api-key, anthropic-version, anthropic-dangerous-direct-browser-access';
+  'authorization, content-type, x-api-key, anthropic-version, anthropic-workspace-id, anthropic-dangerous-direct-browser-access';
 
 const tokensIn = (text: string) => Math.ceil(text.length / 4);
 /** A picture costs the same however large its file is. */
@@ -81,7 +85,8 @@ export async function startModelServer() {
     }));
     const output = tokensIn([text, reasoning, ...calls.map((each) => each.json)].join(''));
     const usage = { input: tokensIn(prompt), cached, output, cost: model.price };
-    const answer = { text, reasoning, calls, usage, isCutOff: finish === 'length' };
+    const isCutOff = finish === 'length' || output > replyLimitOf(body, model.accent);
+    const answer = { text, reasoning, calls, usage, isCutOff, isMalformed: finish === 'malformed' };
     const { content, ending } = format.events(answer, body, model.accent);
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -94,6 +99,9 @@ export async function startModelServer() {
 
   async function complete({ headers }: IncomingMessage, response: ServerResponse, format, body) {
     const prompt = withoutPictures(JSON.stringify(body));
+    const asked = { body, headers, promptTokens: tokensIn(prompt), accent: model.accent };
+    const refusal = refusalUnder(model.plan, asked);
+    if (refusal) return send(response, refusal.status, refusal.body);
     if (tokensIn(prompt) > model.contextTokens) {
       model.overflows++;
       return send(response, 400, format.overflow(tokensIn(prompt), model.contextTokens));
@@ -165,7 +173,10 @@ export async function startModelServer() {
     keysSeen: new Set<string>(),
     cors: true,
     /** Adds that provider's own demands to those of Chat Completions. */
-    accent: '' as '' | 'gemini' | 'deepseek' | 'mistral' | 'openrouter',
+    accent: '' as
+      '' | 'gemini' | 'deepseek' | 'mistral' | 'mistral-template' | 'openrouter' | 'groq',
+    /** A request that the key's plan refuses takes no reply. */
+    plan: {} as Plan,
     listed: [{ id: 'scripted' }] as object[],
     /** In dollars a reply. When set, Chat Completions reports it, as OpenRouter does. */
     price: undefined as number | undefined,

@@ -17,6 +17,16 @@ const providerSchema = z.enum([
   'custom',
 ]);
 
+const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+
+const dollars = z.number().nonnegative();
+
+/** In US dollars a million tokens. */
+const priceSchema = z.strictObject({ input: dollars, cached: dollars.optional(), output: dollars });
+
+/** It is sent as a header. */
+export const WORKSPACE_ID = /^[\w-]+$/;
+
 export const modelSchema = z.object({
   format: formatSchema.default('chat'),
   baseUrl: z.string().trim().min(1),
@@ -26,10 +36,18 @@ export const modelSchema = z.object({
   contextTokens: z.int().positive().optional(),
   /** How long the endpoint may send nothing before the request is made again. */
   silenceSeconds: z.number().positive().max(3600).optional(),
+  /** How hard the model reasons. By default, as its provider has it. */
+  effort: effortSchema.optional(),
+  /** For an endpoint that does not say what a reply cost. */
+  price: priceSchema.optional(),
+  /** The Anthropic workspace to act in, for a key that belongs to none. */
+  workspaceId: z.string().trim().regex(WORKSPACE_ID).optional(),
 });
 
 export type WireFormat = z.infer<typeof formatSchema>;
 export type Provider = z.infer<typeof providerSchema>;
+export type Effort = z.infer<typeof effortSchema>;
+export type Price = z.infer<typeof priceSchema>;
 export type ModelChoice = z.infer<typeof modelSchema>;
 
 /** A model as its endpoint lists it. */

@@ -257,7 +257,9 @@ export class Studio {
   private async model(known: KnownLimits, name?: string): Promise<Model> {
     const { model, refusal } = this.app.settings();
     if (refusal) throw new Error(refusal);
-    const chosen = model && name !== undefined ? { ...model, name } : model;
+    // A price is one model's.
+    const isOther = model && name !== undefined && name !== model.name;
+    const chosen = isOther ? { ...model, name, price: undefined } : model;
     if (!this.open?.project.record.isTour) return connectModel(chosen, known);
     const { tourModel } = await import('../agent/tour/script');
     return tourModel;

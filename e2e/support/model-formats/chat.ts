@@ -17,7 +17,10 @@ function accentFault(message, { model }, accent: string) {
   }
   const [first] = message.tool_calls ?? [];
   if (!first) return;
-  if (accent === 'mistral' && message.tool_calls.some(({ id }) => !/^[a-z\d]{9}$/i.test(id))) {
+  if (
+    accent.startsWith('mistral') &&
+    message.tool_calls.some(({ id }) => !/^[a-z\d]{9}$/i.test(id))
+  ) {
     return 'a tool call id must be nine letters and digits';
   }
   if (accent === 'deepseek' && typeof message.reasoning_content !== 'string') {
@@ -44,6 +47,9 @@ export const chat: Format = {
     for (const [index, message] of messages.entries()) {
       if (message.role === 'user' && messages[index - 1]?.role === 'tool') {
         return 'a user message straight after a tool message';
+      }
+      if (message.role === 'user' && messages[index - 1]?.role === 'user') {
+        return 'After the optional system message, conversation roles must alternate';
       }
       if (message.role === 'tool') {
         if (unanswered.shift() !== message.tool_call_id) return 'a tool message answers no call';
@@ -72,7 +78,7 @@ export const chat: Format = {
     },
   }),
 
-  events({ text, reasoning, calls, isCutOff, usage }, body, accent) {
+  events({ text, reasoning, calls, isCutOff, isMalformed, usage }, body, accent) {
     const chunk = (delta: object, finish_reason: string | null = null) => ({
       object: 'chat.completion.chunk',
       choices: [{ index: 0, delta, finish_reason }],
@@ -98,7 +104,8 @@ export const chat: Format = {
       prompt_tokens_details: { cached_tokens: usage.cached },
       cost: usage.cost,
     };
-    const reason = calls.length > 0 ? 'tool_calls' : 'stop';
+    const stop = isMalformed ? 'function_call_filter: MALFORMED_FUNCTION_CALL' : 'stop';
+    const reason = calls.length > 0 ? 'tool_calls' : stop;
     return {
       content: deltas.map((delta) => chunk(delta)),
       ending: [

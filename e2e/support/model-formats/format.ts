@@ -8,6 +8,7 @@ export interface Answer {
   reasoning: string;
   calls: { id: string; name: string; json: string; extra?: object }[];
   isCutOff: boolean;
+  isMalformed: boolean;
   usage: { input: number; cached: number; output: number; cost?: number };
 }
 

@@ -27,6 +27,8 @@ export const messages: Format = {
       return 'CORS requests must set anthropic-dangerous-direct-browser-access';
     }
     if (!Number.isInteger(body.max_tokens)) return 'a limit on the reply is required';
+    const { effort = 'high' } = body.output_config ?? {};
+    if (!['low', 'medium', 'high', 'xhigh', 'max'].includes(effort)) return 'an unknown effort';
     if (body.tools?.some((tool) => !tool.input_schema)) return 'a tool needs an input_schema';
     if (body.messages.length % 2 === 0) return 'the last message must be from the user';
     const ids = body.messages.flatMap((each) => ofType(each, 'tool_use').map(({ id }) => id));

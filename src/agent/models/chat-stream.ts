@@ -71,6 +71,8 @@ interface GrowingCall {
 
 function finishOf(reason: string): Assembler['finish'] {
   if (reason.endsWith('length') || reason === 'max_tokens') return 'length';
+  // Gemini says `function_call_filter: MALFORMED_FUNCTION_CALL`.
+  if (/malformed_function_call/i.test(reason)) return 'malformed';
   if (reason.startsWith('content_filter')) return 'filtered';
   // These two are a failure on the provider's side: OpenRouter's word for it, and DeepSeek's.
   return reason === 'error' || reason === 'insufficient_system_resource' ? null : 'complete';

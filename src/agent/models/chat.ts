@@ -31,6 +31,9 @@ const ACCENTS: Partial<Record<Provider, Accent>> = {
   },
 };
 
+/** Mistral's models bring its demands to any server, in their chat templates. */
+const MISTRAL_MODEL = /(mi|mini|magi|dev|code)stral|[mp]ixtral/i;
+
 const CHAT: Wire = {
   extras: [
     ['usage', /stream_options|include_usage/],
@@ -48,8 +51,9 @@ export function chatModel(settings: ModelSettings, refused?: Set<Extra>): Model 
 }
 
 function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
-  const { endpoint, refused, system, tools } = request;
-  const { provider, name } = endpoint;
+  const { endpoint, refused, system, tools, replyTokens } = request;
+  const { provider, name, effort } = endpoint;
+  const accent = ACCENTS[MISTRAL_MODEL.test(name) ? 'mistral' : provider] ?? {};
   // Other models cache a repeated prefix unasked.
   const asksToCache = provider === 'openrouter' && /claude/i.test(name) && !refused.has('cache');
   // Mistral counts unasked, and refuses fields that it does not know.
@@ -58,17 +62,19 @@ function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
     type: 'function' as const,
     function: { name, description, parameters },
   }));
-  const messages = withImagesAfterResults(request.messages);
+  const messages = withUserMessagesJoined(withImagesAfterResults(request.messages));
   return {
     model: name,
     stream: true,
+    reasoning_effort: effort,
+    [provider === 'groq' ? 'max_completion_tokens' : 'max_tokens']: replyTokens,
     ...(asksForUsage && { stream_options: { include_usage: true } }),
     ...(asksToCache && { cache_control: { type: 'ephemeral' } }),
     // An empty list is an error at OpenAI.
     ...(functions.length > 0 && { tools: functions }),
     messages: [
       { role: 'system', content: system },
-      ...messages.map((message) => toWire(message, ACCENTS[provider] ?? {})),
+      ...messages.map((message) => toWire(message, accent)),
     ],
   };
 }
@@ -87,6 +93,20 @@ function withImagesAfterResults(messages: readonly Message[]): Message[] {
       { role: 'user', text: 'The images from those tool results:', images: held.splice(0) },
     ];
   });
+}
+
+/** Many chat templates, Mistral's among them, refuse two user messages in a row. */
+function withUserMessagesJoined(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (message.role === 'user' && last?.role === 'user') {
+      const text = [last.text, message.text].filter(Boolean).join('\n\n');
+      const images = [...(last.images ?? []), ...(message.images ?? [])];
+      joined[joined.length - 1] = { role: 'user', text, images };
+    } else joined.push(message);
+  }
+  return joined;
 }
 
 function toWire(message: Message, accent: Accent): ChatCompletionMessageParam {

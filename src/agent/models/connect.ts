@@ -1,5 +1,6 @@
 import { providerOf } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
+import { metered } from './metering';
 import type { Extra, ModelLimits, Model } from './model';
 import { withRetries } from './retry';
 
@@ -26,7 +27,7 @@ export async function connectModel(
     throw new Error('No model is connected. Choose one in Settings, or take the tour.');
   }
   const limits = known.with(settings);
-  const model = withRetries(await plainModel(settings, limits.refused));
+  const model = metered(withRetries(await plainModel(settings, limits.refused)), settings.price);
   return Object.assign(await bounded(model, settings), { limits });
 }
 

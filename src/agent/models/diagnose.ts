@@ -7,6 +7,7 @@ import { ModelError, noTools, type FailureKind } from './failures';
 
 const HEADLINES: Record<FailureKind, string> = {
   key: 'The key was not accepted',
+  effort: 'The reasoning effort was not accepted',
   cors: 'Blocked by CORS',
   'local-network': 'Local network access is blocked',
   unreachable: 'Nothing answered',

@@ -42,7 +42,8 @@ export async function fetchFrom(
 ): Promise<Response> {
   // Some providers' CORS preflight refuses the SDK's own headers, so none of those is sent.
   const headers = new Headers(body ? { 'content-type': 'application/json' } : {});
-  const { format, apiKey } = endpoint;
+  const { format, apiKey, workspaceId } = endpoint;
+  if (workspaceId) headers.set('anthropic-workspace-id', workspaceId);
   if (format === 'messages') {
     headers.set('anthropic-version', '2023-06-01');
     headers.set('anthropic-dangerous-direct-browser-access', 'true');

@@ -15,12 +15,16 @@ const OVERFLOW = [
 ];
 const WINDOW_SIZE =
   /(?:maximum (?:context|prompt) length is|tokens >|"n_ctx":|tokens allowed \(|model with) ?(\d{4,})/;
+/** OpenAI's 429 and Groq's 413 for a request that no wait would let through. */
+const OVER_A_MINUTE = /Request too large.{0,200}tokens per min.{0,20}Limit (\d+)/;
+const BAD_EFFORT = /effort|does not support thinking|thinking.{0,12}disabled/i;
 const BAD_KEY = /api[ _]key.{0,12}(not valid|invalid)|(invalid|incorrect|valid) api[ _]key/i;
 const NO_CREDIT = /insufficient_quota|credit balance|insufficient balance/i;
 const NO_TOOLS =
   /support (tool|function)|(tool|function)[\w` ]{0,24} (not|n't) (supported|enabled)|--jinja|enable-auto-tool-choice/i;
 
-export type FailureKind = 'key' | 'cors' | 'local-network' | 'unreachable' | 'no-tools' | 'other';
+export type FailureKind =
+  'key' | 'effort' | 'cors' | 'local-network' | 'unreachable' | 'no-tools' | 'other';
 
 export class ModelError extends Error {
   constructor(
@@ -50,6 +54,11 @@ const faultSchema = z.object({
   type: z.unknown().optional(),
   code: z.unknown().optional(),
   status_code: z.unknown().optional(),
+  /** OpenRouter's message is only "Provider returned error". What that provider said is here. */
+  metadata: z
+    .object({ raw: z.unknown(), provider_name: z.string().nullish() })
+    .optional()
+    .catch(undefined),
 });
 
 /** The provider's own sentence, out of the shapes in which they send it. */
@@ -58,7 +67,10 @@ function sentenceIn(body: unknown): string | undefined {
   if (Array.isArray(body)) return sentenceIn(body[0]);
   if (body instanceof Object && 'error' in body) return sentenceIn(body.error);
   const fault = faultSchema.safeParse(body).data;
-  return fault?.message ?? fault?.detail;
+  const { raw, provider_name } = fault?.metadata ?? {};
+  const upstream = typeof raw === 'string' ? detailOf(raw) : raw && sentenceIn(raw);
+  if (typeof upstream !== 'string' || !upstream) return fault?.message ?? fault?.detail;
+  return provider_name ? `${provider_name}: ${upstream}` : upstream;
 }
 
 function detailOf(body: string): string {
@@ -69,7 +81,17 @@ function detailOf(body: string): string {
   }
 }
 
-export function refusalFailure({ status, body, headers }: Refusal, endpoint: Endpoint): Error {
+/** The tokens a minute that a key may use, if the body says that one request alone was more. */
+export function minuteLimitIn(body: string): number | undefined {
+  return Number(OVER_A_MINUTE.exec(body)?.[1]) || undefined;
+}
+
+/** @param replyTokens The limit on the reply that the request named. */
+export function refusalFailure(
+  { status, body, headers }: Refusal,
+  endpoint: Endpoint,
+  replyTokens = 0,
+): Error {
   const { host } = endpoint;
   const said = `(HTTP ${status}).${quoted(detailOf(body), endpoint)}`;
   // A browser gives a redirect that it did not follow the status 0.
@@ -81,14 +103,23 @@ export function refusalFailure({ status, body, headers }: Refusal, endpoint: End
     const message = `${host} says that this key has no credit left ${said} Check your plan, then send again.`;
     return new ModelError('other', message);
   }
+  if (minuteLimitIn(body)) return overflow(body, endpoint, replyTokens);
   if (status === 429) {
     const message = `${host} is limiting this key's requests ${said} Wait, or check your plan, then send again.`;
     return new TransientError(`${host} is limiting requests (HTTP 429)`, message, waitIn(headers));
   }
   if (status === 413 || isOverflow(body)) return overflow(body, endpoint);
+  if (body.includes('anthropic-workspace-id')) {
+    const message = `${host} needs to know which workspace this key acts in ${said} Enter its ID in Settings, or use a key that was made for one workspace.`;
+    return new ModelError('key', message);
+  }
   if (status === 401 || status === 403 || BAD_KEY.test(body)) {
     const cause = endpoint.apiKey ? 'rejected the API key' : 'needs an API key';
     return new ModelError('key', `${host} ${cause} ${said} Check the key in Settings.`);
+  }
+  if (endpoint.effort && BAD_EFFORT.test(body)) {
+    const message = `${endpoint.name} does not take that reasoning effort ${said} Choose another, or the default, in Settings.`;
+    return new ModelError('effort', message);
   }
   if (NO_TOOLS.test(body)) return noTools(detailOf(body), endpoint);
   if (status >= 500 || status === 408) {
@@ -134,6 +165,15 @@ export function endlessReply({ host }: Endpoint): ModelError {
   return new ModelError('other', message);
 }
 
+/** The same request often gets a sound call the next time. */
+export function malformedCall({ name }: Endpoint): TransientError {
+  const cause = `${name} wrote a tool call that its provider could not read`;
+  return new TransientError(
+    cause,
+    `${cause}, so nothing ran. Ask for smaller steps, or choose another model.`,
+  );
+}
+
 export function filtered({ host }: Endpoint): ModelError {
   const message = `${host} withheld the rest of the reply under its content policy. Reword the request, or choose another model.`;
   return new ModelError('other', message);
@@ -152,10 +192,16 @@ export function noTools(detail: string, endpoint: Endpoint): ModelError {
 }
 
 function isOverflow(body: string): boolean {
-  return OVERFLOW.some((wording) => wording.test(body));
+  return [...OVERFLOW, OVER_A_MINUTE].some((wording) => wording.test(body));
 }
 
-function overflow(body: string, endpoint: Endpoint): ContextOverflowError {
+function overflow(body: string, endpoint: Endpoint, replyTokens = 0): ContextOverflowError {
+  const aMinute = minuteLimitIn(body);
+  if (aMinute) {
+    const bound = `this key's limit of ${aMinute.toLocaleString('en')} tokens a minute`;
+    const message = `The request does not fit ${bound}.${quoted(detailOf(body), endpoint)} Waiting does not help: check your plan, or choose another model.`;
+    return new ContextOverflowError(message, aMinute - replyTokens, bound);
+  }
   return new ContextOverflowError(
     `The conversation does not fit the context window of ${endpoint.name}.${quoted(detailOf(body), endpoint)} Start a new one, or choose a larger model.`,
     Number(WINDOW_SIZE.exec(body)?.[1]) || undefined,

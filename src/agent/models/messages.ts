@@ -11,9 +11,6 @@ import { streamingModel } from './streaming';
 import { wireId, type Wire, type WireRequest } from './wire';
 
 const CALL_ID = /^[\w-]+$/;
-/** The format demands a limit. Older models refuse the first of these. */
-const LONG_REPLY_TOKENS = 32_000;
-const SHORT_REPLY_TOKENS = 8192;
 const CACHE_MARKER = { cache_control: { type: 'ephemeral' } };
 
 interface WireMessage {
@@ -26,7 +23,6 @@ const MESSAGES: Wire = {
     ['echo', /signature|thinking.{0,40}cannot be modified/i],
     ['reasoning', /thinking|adaptive/i],
     ['cache', /cache_control/],
-    ['long-reply', /max_tokens/],
   ],
   send(client, request) {
     const { messages, prefix } = historyOf(request);
@@ -43,18 +39,30 @@ export function messagesModel(settings: ModelSettings, refused?: Set<Extra>): Mo
   return streamingModel(MESSAGES, settings, refused);
 }
 
-function headOf({ endpoint, refused, system, tools }: WireRequest): object {
+function headOf(request: WireRequest): object {
+  const { endpoint, refused, system, tools, replyTokens } = request;
   // One marker keeps tools and system prompt for other conversations. The request's own stands
   // for the end of the history, so no earlier byte changes as that grows.
   const marker = !refused.has('cache') && CACHE_MARKER;
   return {
     model: endpoint.name,
     stream: true,
-    max_tokens: refused.has('long-reply') ? SHORT_REPLY_TOKENS : LONG_REPLY_TOKENS,
-    ...(!refused.has('reasoning') && { thinking: { type: 'adaptive', display: 'summarized' } }),
+    max_tokens: replyTokens,
+    ...reasoningOf(request),
     ...marker,
     ...(tools.length > 0 && { tools: tools.map(toolOf) }),
     system: [{ type: 'text', text: system, ...marker }],
+  };
+}
+
+/** This format's lowest effort is `low`, and none at all is said by switching thinking off. */
+function reasoningOf({ endpoint: { effort }, refused }: WireRequest): object {
+  const thinking =
+    effort === 'none' ? { type: 'disabled' } : { type: 'adaptive', display: 'summarized' };
+  const level = effort === 'minimal' ? 'low' : effort;
+  return {
+    ...(!refused.has('reasoning') && { thinking }),
+    ...(level && level !== 'none' && { output_config: { effort: level } }),
   };
 }
 

@@ -56,14 +56,15 @@ export class ContextOverflowError extends Error {
     message: string,
     /** The window in tokens, if the provider's error names it. */
     readonly limit?: number,
+    /** What it does not fit, in words. */
+    readonly bound = "the model's context window",
   ) {
     super(message);
   }
 }
 
 /** Parts of a request that some endpoints refuse, and that a conversation can do without. */
-export type Extra =
-  'images' | 'echo' | 'usage' | 'cache' | 'reasoning' | 'encryption' | 'long-reply';
+export type Extra = 'images' | 'echo' | 'usage' | 'cache' | 'reasoning' | 'encryption';
 
 /** What refusals have shown of one model. */
 export interface ModelLimits {

@@ -32,13 +32,18 @@ export function responsesModel(settings: ModelSettings, refused?: Set<Extra>): M
 }
 
 function bodyOf(request: WireRequest): ResponseCreateParamsStreaming {
-  const { endpoint, refused, system, tools, messages } = request;
+  const { endpoint, refused, system, tools, messages, replyTokens } = request;
+  const reasoning = {
+    ...(endpoint.effort && { effort: endpoint.effort }),
+    ...(!refused.has('reasoning') && { summary: 'auto' as const }),
+  };
   return {
     model: endpoint.name,
     stream: true,
     store: false,
     ...(!refused.has('encryption') && { include: ['reasoning.encrypted_content'] }),
-    ...(!refused.has('reasoning') && { reasoning: { summary: 'auto' } }),
+    ...(Object.keys(reasoning).length > 0 && { reasoning }),
+    max_output_tokens: replyTokens,
     instructions: system,
     // Strict is the default here, and would make every optional argument a required one.
     tools: tools.map(({ name, description, parameters }) => ({

@@ -13,6 +13,7 @@ import {
   type ModelRequest,
 } from './model';
 import { connectionFailure, lostConnection } from './connection-failure';
+import { firstReplyLimit, lowerReplyLimit } from './reply-limit';
 import { StreamError, type Wire } from './wire';
 
 const SILENCE_SECONDS = 120;
@@ -40,6 +41,8 @@ class ModelCaller {
   /** Another endpoint or model would refuse an echo that it did not make. */
   private readonly source: string;
   private silenceSeconds: number;
+  /** It is not kept for later turns, by when the key may have more credit. */
+  private replyTokens: number | undefined;
   private hasAnswered = false;
 
   constructor(
@@ -49,17 +52,24 @@ class ModelCaller {
   ) {
     this.source = `${endpoint.host} ${endpoint.name}`;
     this.silenceSeconds = endpoint.silenceSeconds ?? SILENCE_SECONDS;
+    this.replyTokens = firstReplyLimit(endpoint);
   }
 
   async ask(request: ModelRequest): Promise<ModelReply> {
     const sent = this.extrasIn(request);
+    const { replyTokens } = this;
     try {
       return await this.stream(request);
     } catch (thrown) {
       request.signal.throwIfAborted();
       const error = thrown instanceof APIConnectionError ? (thrown.cause ?? thrown) : thrown;
       if (error instanceof Refusal) {
-        const failure = failures.refusalFailure(error, this.endpoint);
+        const lower = lowerReplyLimit(error, replyTokens);
+        if (lower) {
+          this.replyTokens = lower;
+          return this.ask(request);
+        }
+        const failure = failures.refusalFailure(error, this.endpoint, replyTokens);
         const [extra] = sent.find(([, wording]) => wording.test(error.body)) ?? [];
         if (!extra || !mayNameAnExtra(failure)) throw failure;
         this.refused.add(extra);
@@ -73,7 +83,7 @@ class ModelCaller {
   }
 
   private async stream(request: ModelRequest): Promise<ModelReply> {
-    const { wire, endpoint, refused, source } = this;
+    const { wire, endpoint, refused, source, replyTokens } = this;
     const silence = new Silence(this.silenceSeconds * 1000);
     const seen = { isStream: false };
     const client = clientFor(endpoint, (response) => {
@@ -87,6 +97,7 @@ class ModelCaller {
       signal: AbortSignal.any([request.signal, silence.signal]),
       endpoint,
       refused,
+      replyTokens,
     });
 
     try {
@@ -108,6 +119,7 @@ class ModelCaller {
 
     const { finish } = assembler;
     if (finish === 'filtered') throw failures.filtered(endpoint);
+    if (finish === 'malformed') throw failures.malformedCall(endpoint);
     if (finish) {
       const [data, usage] = [assembler.echo(), assembler.usage()];
       return {

@@ -12,7 +12,7 @@ export interface Assembler {
   /** Throws a `ZodError` for an event of another format, and a `StreamError` for one that is an error. */
   add(event: unknown): void;
   /** `null` until the provider has said that the reply is over. */
-  readonly finish: 'complete' | 'length' | 'filtered' | null;
+  readonly finish: 'complete' | 'length' | 'filtered' | 'malformed' | null;
   reply(): PartialReply;
   usage(): Usage | undefined;
   /** What the provider needs back with this reply, if anything. */
@@ -30,6 +30,8 @@ export class StreamError extends Error {
 export interface WireRequest extends Omit<ModelRequest, 'onProgress'> {
   readonly endpoint: Endpoint;
   readonly refused: ReadonlySet<Extra>;
+  /** The limit on the reply to name, if any. */
+  readonly replyTokens?: number;
 }
 
 export interface Wire {

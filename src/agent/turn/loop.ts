@@ -96,7 +96,7 @@ async function nextReply(loop: Loop, window: ContextWindow): Promise<BodyOf<'rep
       if (!(error instanceof ContextOverflowError)) throw error;
       if (overflows < MAX_OVERFLOWS && (await window.recover(error))) continue;
       throw new Error(
-        "The request does not fit the model's context window, and compacting cannot make it fit. Send a shorter message, or choose a model with a larger window.",
+        `The request does not fit ${error.bound}, and compacting cannot make it fit. Send a shorter message, or choose a model that takes more.`,
         { cause: error },
       );
     }

@@ -127,7 +127,7 @@ test('attempts run at once, each with its model on its own branch, and one lands
   ]);
 
   await page.turn('Thanks', []);
-  expect(JSON.stringify(model.requests.at(-1))).toMatch(/"model":"scripted".*Changed: b"/);
+  expect(JSON.stringify(model.requests.at(-1))).toMatch(/"model":"scripted".*Changed: b\\n/);
   await page.commands.restore(page.entries('message')[1].id, 'both');
   expect(await page.files()).toEqual(FILES);
   expect([...page.problems, ...model.faults]).toEqual([]);

@@ -4,16 +4,24 @@ import {
   endpointFault,
   PRESETS,
   providerOf,
+  WORKSPACE_ID,
+  type Effort,
   type ListedModel,
   type ModelChoice,
+  type Price,
   type Provider,
   type WireFormat,
 } from '../../settings/providers';
 import { withKey, type Key, type ModelSettings, type Preferences } from '../../settings/settings';
 import type { SettingsStore } from '../../settings/store';
+import { dollarsIn, tokensIn } from './amounts';
 
 /** The system prompt and the tools alone take most of a smaller window. */
 const MIN_CONTEXT_TOKENS = 4000;
+
+type TypedPrice = Readonly<Record<keyof Price, string>>;
+
+const NO_PRICE: TypedPrice = { input: '', cached: '', output: '' };
 
 export interface ModelDraft {
   readonly provider: Provider;
@@ -24,6 +32,9 @@ export interface ModelDraft {
   readonly contextTokens: string;
   /** Set if the window was typed before any name, and so is for the name that is typed next. */
   readonly isWindowOfNext: boolean;
+  readonly effort: Effort | 'default';
+  readonly price: TypedPrice;
+  readonly workspaceId: string;
   /** `null` until it is set in the form, which then shows what is kept for this base URL. */
   readonly typedKey: string | null;
   readonly remember: boolean | null;
@@ -35,9 +46,22 @@ export function modelDraftOf(model: ModelChoice | null, loggedInTo?: string | nu
     return { ...presetDraft('openrouter'), baseUrl: loggedInTo };
   }
   if (!model) return presetDraft('custom');
-  const { format, baseUrl, name } = model;
-  const contextTokens = String(model.contextTokens ?? '');
-  return { ...presetDraft(providerOf(model)), format, baseUrl, name, contextTokens };
+  const { format, baseUrl, name, price } = model;
+  const typed = (amount?: number): string => String(amount ?? '');
+  return {
+    ...presetDraft(providerOf(model)),
+    format,
+    baseUrl,
+    name,
+    contextTokens: typed(model.contextTokens),
+    effort: model.effort ?? 'default',
+    price: {
+      input: typed(price?.input),
+      cached: typed(price?.cached),
+      output: typed(price?.output),
+    },
+    workspaceId: model.workspaceId ?? '',
+  };
 }
 
 /** Nothing carries over from another provider, least of all its key. */
@@ -50,6 +74,9 @@ export function presetDraft(provider: Provider): ModelDraft {
     name: '',
     contextTokens: '',
     isWindowOfNext: false,
+    effort: 'default',
+    price: NO_PRICE,
+    workspaceId: '',
     typedKey: null,
     remember: null,
   };
@@ -63,14 +90,15 @@ export function withBaseUrl(draft: ModelDraft, baseUrl: string): ModelDraft {
   if (!isAnother) return { ...draft, baseUrl };
   // A key that was typed for one service is not shown to the next.
   const typedKey = PRESETS[draft.provider].keysUrl ? null : draft.typedKey;
-  return { ...draft, baseUrl, provider, format, typedKey, contextTokens: '' };
+  return { ...draft, baseUrl, provider, format, typedKey, contextTokens: '', price: NO_PRICE };
 }
 
-/** A window is one model's. @param listed The endpoint's entry of that name, if it has one. */
+/** A window and a price are one model's. @param listed The endpoint's entry of that name, if it has one. */
 export function withName(draft: ModelDraft, name: string, listed?: ListedModel): ModelDraft {
   const isKept = draft.isWindowOfNext || name.trim() === draft.name.trim();
   const contextTokens = String(listed?.contextTokens ?? (isKept ? draft.contextTokens : ''));
-  return { ...draft, name, contextTokens, isWindowOfNext: draft.isWindowOfNext && !listed };
+  const price = name.trim() === draft.name.trim() ? draft.price : NO_PRICE;
+  return { ...draft, name, contextTokens, price, isWindowOfNext: draft.isWindowOfNext && !listed };
 }
 
 export function keyOf(draft: ModelDraft, settings: SettingsStore): Key {
@@ -82,10 +110,17 @@ export function keyOf(draft: ModelDraft, settings: SettingsStore): Key {
 }
 
 /** Why the draft names no usable model, if it does not. */
-export function modelFault({ baseUrl, typedKey, name, contextTokens }: ModelDraft): string | null {
+export function modelFault(draft: ModelDraft): string | null {
+  const { baseUrl, typedKey, name, contextTokens, price } = draft;
   const fault = endpointFault(baseUrl, typedKey ?? '');
   if (fault) return fault;
   if (!name.trim()) return 'Choose a model, or enter its name as your provider spells it.';
+  if (!WORKSPACE_ID.test(workspaceOf(draft) ?? 'none')) {
+    return 'A workspace ID has only letters, digits and underscores, as in wrkspc_01AbC.';
+  }
+  if (Object.values(price).some((typed) => typed.trim()) && !priceOf(price)) {
+    return 'A price needs an amount for input and one for output, such as 3 and 15.';
+  }
   const tokens = tokensIn(contextTokens);
   return tokens === undefined || (Number.isSafeInteger(tokens) && tokens >= MIN_CONTEXT_TOKENS)
     ? null
@@ -127,11 +162,19 @@ function choiceOf(draft: ModelDraft, { host }: SettingsStore): ModelChoice {
     provider: draft.provider === 'custom' ? undefined : draft.provider,
     contextTokens: tokensIn(draft.contextTokens),
     silenceSeconds: host.model?.baseUrl === baseUrl ? host.model.silenceSeconds : undefined,
+    effort: draft.effort === 'default' ? undefined : draft.effort,
+    price: priceOf(draft.price),
+    workspaceId: workspaceOf(draft),
   };
 }
 
-/** Reads "128000", "128,000", "128k" and "1M". */
-function tokensIn(typed: string): number | undefined {
-  const text = typed.replace(/[\s,_]/g, '');
-  return text ? Number(text.replace(/k$/i, 'e3').replace(/m$/i, 'e6')) : undefined;
+/** Another provider's CORS would refuse the header. */
+function workspaceOf({ provider, workspaceId }: ModelDraft): string | undefined {
+  return (provider === 'anthropic' && workspaceId.trim()) || undefined;
+}
+
+function priceOf(typed: TypedPrice): Price | undefined {
+  const [input, cached, output] = [typed.input, typed.cached, typed.output].map(dollarsIn);
+  if (input === undefined || output === undefined) return undefined;
+  return [input, cached, output].some(Number.isNaN) ? undefined : { input, cached, output };
 }

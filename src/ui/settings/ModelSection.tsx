@@ -27,6 +27,23 @@ import { useAgent, usePage } from '../page/context';
 import type { SectionProps } from './settings-draft';
 import '../models/models.css';
 
+const EFFORT_NAMES: Readonly<Record<ModelDraft['effort'], string>> = {
+  default: 'Default',
+  none: 'None',
+  minimal: 'Minimal',
+  low: 'Low',
+  medium: 'Medium',
+  high: 'High',
+  xhigh: 'Extra high',
+  max: 'Maximum',
+};
+
+const PRICE_FIELDS = [
+  ['input', 'Input price'],
+  ['cached', 'Cached price'],
+  ['output', 'Output price'],
+] as const;
+
 export function ModelSection({ draft: { model }, onChange }: SectionProps): ReactNode {
   const { settings } = usePage();
   const change = (fields: Partial<ModelDraft>): void =>
@@ -85,6 +102,30 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
           />
         </label>
       </div>
+      <div className="field-row">
+        <Select
+          label="Reasoning effort"
+          value={model.effort}
+          options={EFFORT_NAMES}
+          onChange={(effort) => change({ effort })}
+        />
+        {PRICE_FIELDS.map(([part, label]) => (
+          <label key={part} className="field">
+            {label}
+            <input
+              inputMode="decimal"
+              placeholder="$ a million"
+              value={model.price[part]}
+              onChange={(event) =>
+                change({ price: { ...model.price, [part]: event.target.value } })
+              }
+            />
+          </label>
+        ))}
+      </div>
+      <p className="hint">
+        Prices are optional. They give a cost to replies whose provider reports none.
+      </p>
       {/* A result holds only for the settings that were tested. */}
       <ConnectionTest key={JSON.stringify(endpoint)} draft={model} settings={endpoint} />
     </section>
@@ -112,6 +153,17 @@ function KeyField({ draft, onChange }: KeyFieldProps): ReactNode {
             onChange={(event) => onChange({ typedKey: event.target.value })}
           />
         </label>
+        {draft.provider === 'anthropic' && (
+          <label className="field">
+            Workspace ID
+            <input
+              placeholder="Only if the key has no workspace"
+              spellCheck={false}
+              value={draft.workspaceId}
+              onChange={(event) => onChange({ workspaceId: event.target.value })}
+            />
+          </label>
+        )}
         {draft.provider === 'openrouter' && (
           <LoginButton baseUrl={draft.baseUrl} remember={remember} />
         )}
