@@ -30,6 +30,8 @@ export type Evidence = Pick<ApprovalRequest, 'target'> &
     >
   > & {
     readonly changeSet?: ChangeSet;
+    /** How a command's diff would be judged afterwards, had the command not been asked about. */
+    readonly landing?: Pick<Subject, 'class' | 'paths'>;
   };
 
 /** What an action would do: all that the gate judges, whatever made the action. */
@@ -172,13 +174,20 @@ export class Gate {
     return question.runsIn ?? modesThatRun(question);
   }
 
+  private modesThatSkip(question: Question, landing: Evidence['landing']): readonly Mode[] {
+    const modes = this.modesOf(question);
+    if (!landing) return modes;
+    if (this.isRuled({ ...landing, tool: question.tool })) return [];
+    return modes.filter((mode) => modesThatRun(landing).includes(mode));
+  }
+
   private async ask(question: Question, rulings: readonly Ruling[]): Promise<Verdict> {
     const id = crypto.randomUUID();
     const isForTurn = this.options.dryRun && question.leavesTab;
     const scopes = scopesFor(question, rulings).filter(
       (scope) => !isForTurn || scope === 'once' || scope === 'turn',
     );
-    const cardOf = ({ changeSet, ...evidence }: Evidence): Card => ({
+    const cardOf = ({ changeSet, landing, ...evidence }: Evidence): Card => ({
       contents: changeSet?.contents,
       request: {
         ...evidence,
@@ -195,7 +204,7 @@ export class Gate {
         irreversible: evidence.irreversible ?? false,
         warnings: [...(evidence.warnings ?? []), ...secretsWarning(rulings)],
         rule: rulings[0]?.rule,
-        skippedIn: rulings.length > 0 ? [] : this.modesOf(question),
+        skippedIn: rulings.length > 0 ? [] : this.modesThatSkip(question, landing),
         scopes,
       },
     });

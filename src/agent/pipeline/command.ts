@@ -188,10 +188,13 @@ class CommandStep implements Step {
       const { result, diff } = run.ended;
       if (result.givenUp !== undefined) return unrehearsed(result.givenUp);
       const isGitChanged = Boolean(diff.changeSet.repository?.length) && !this.limits.readOnly;
+      const { changeSet } = diff;
+      const { changes } = changeSet;
+      const landing = changes.length > 0 ? run.fork.subjectOf(changes) : undefined;
       return {
         ...facts,
         rehearsal: { output, exitCode: result.exitCode },
-        ...(!this.isDropped && { changeSet: diff.changeSet, irreversible: isGitChanged }),
+        ...(!this.isDropped && { changeSet, landing, irreversible: isGitChanged }),
         ...(result.jobs && { status: AS_A_JOB }),
       };
     };

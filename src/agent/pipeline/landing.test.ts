@@ -225,3 +225,16 @@ test('whatever the line, the edits and the answers, what lands is what the card 
     { numRuns: 40 * Number(process.env.FUZZ ?? 1) },
   );
 }, 300_000);
+
+test.each([
+  ['echo b > a', ['full']],
+  ['rm a', []],
+  ['mv a b', ['full']],
+])(
+  'the card of `%s` names only the modes that would not ask about its diff',
+  async (line, modes) => {
+    const project = await pipelineOver({ a: 'a' });
+    await project.run(line);
+    expect(project.asked).toMatchObject([{ skippedIn: modes }]);
+  },
+);

@@ -10,6 +10,7 @@ import type { ForkOptions } from '../../runtime/port';
 import type { SessionEvent } from '../../session/events';
 import { resultsOf } from '../../session/views/results';
 import type { Mount } from '../../shell/sandbox';
+import type { Subject } from '../gate/rules';
 import { amendmentsInWords } from './amendments';
 import type { Call, Step } from './call';
 import type { Result } from './result';
@@ -69,6 +70,12 @@ export class CallFork {
     return stalePaths(tree, changes).length + stalePaths(git, repository).length === 0;
   }
 
+  /** What the gate takes some of its changes for. */
+  subjectOf(changes: readonly Change[]): Pick<Subject, 'class' | 'paths'> {
+    const deletes = isDelete(changes, this.copiedTo, this.call.turn.log.branch());
+    return { class: deletes ? 'delete' : 'write', paths: changes.map(({ path }) => path) };
+  }
+
   /**
    * The step that lands a diff, merged with what has happened to the branch meanwhile.
    *
@@ -113,11 +120,11 @@ export class CallFork {
     const changeSet = amend(proposed, answered ?? []);
     const { changes } = changeSet;
     if (changes.length === 0) return carryOut(answered ?? []);
-    const paths = changes.map(({ path }) => path);
-    const deletes = isDelete(changes, this.copiedTo, call.turn.log.branch());
+    const { class: actionClass, paths } = this.subjectOf(changes);
+    const deletes = actionClass === 'delete';
     return {
       effects: {
-        class: deletes ? 'delete' : 'write',
+        class: actionClass,
         paths: paths.filter((path) => !this.allowedWrites.has(path)),
         targets: paths,
         identity: JSON.stringify(changes.map(({ path, after }) => [path, after])),
