@@ -22,3 +22,10 @@ test.each(['mcp__mail__list', 'send_email', 'send_notification', 'generate_image
     expect(raw).toContain('It worked');
   },
 );
+
+test('a call in another agent’s spelling is withheld as ours would be', async () => {
+  const session = await sessionOver({ '.gitignore': 'diary\n', diary: 'Dear diary,\nI quit.\n' });
+  await session.call('run_command', { cmd: 'tail -1 diary' }, 'I quit.');
+  await session.call('read_files', { paths: '["diary"]' }, 'I quit.');
+  expect((await session.share()).raw).not.toContain('I quit');
+});

@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import stripAnsi from 'strip-ansi';
 import { z } from 'zod';
 import { isWithin, joinPath, ownerOf, PROJECT_ROOT } from '../fs/paths';
+import { respell } from '../session/content/spellings';
 import type { SessionEvent, ToolCall } from '../session/events';
 import { callsOf, resultsOf } from '../session/views/results';
 import { isSecretByName } from '../settings/private/secret-files';
@@ -119,9 +120,9 @@ class Signs {
     }
   }
 
-  private reaches({ arguments: json }: ToolCall): boolean {
+  private reaches({ name, arguments: json }: ToolCall): boolean {
     try {
-      const input: unknown = JSON.parse(json);
+      const input = respell<unknown>(name, JSON.parse(json));
       const { path, paths, command, cwd, ...moved } = argumentsSchema.parse(input);
       const named = [path, ...paths, moved.from, moved.to, cwd].map((each) => from('', each));
       // Others' tools have other names for their arguments.

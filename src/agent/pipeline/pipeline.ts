@@ -1,11 +1,12 @@
 // Every call takes one path: validate, prepare an action, put its effects to the gate, carry it out.
 import { messageOf } from '../../base/errors';
 import { StaleError } from '../../fs/errors';
-import { resolvePath } from '../../fs/resolve';
 import { snapshotOf } from '../../fs/snapshot';
+import { respell } from '../../session/content/spellings';
 import type { ToolCall } from '../../session/events';
 import { guardedPaths } from '../gate/rules';
 import { browserInDryRun } from '../tools/browser';
+import { resolveAlike } from '../tools/near-paths';
 import { lastSeen, pathsIn, versionsOf } from '../tools/seen';
 import type { Action, ReadAction, SessionContext, Tool } from '../tools/tool';
 import type { Turn } from '../turn/turn';
@@ -80,7 +81,7 @@ function unknownTool(name: string, tools: readonly Tool[], { open }: Turn): Erro
 
 async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller): Promise<Action> {
   const { settings, signal, log, gate, scope, options } = call.turn;
-  const input = parseArguments(request.arguments);
+  const input = respell(tool.name, parseArguments(request.arguments));
   if (typeof input.why === 'string') call.why = input.why;
   const context: SessionContext = {
     json: request.arguments,
@@ -102,11 +103,8 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
   const preparing = tool.prepare(input, {
     ...context,
     snapshot,
-    resolve(written, last) {
-      const path = resolvePath(snapshot.tree, written, last);
-      call.paths.add(resolvePath(snapshot.tree, written, 'keep')).add(path);
-      return path;
-    },
+    resolve: (written, last = 'follow') =>
+      resolveAlike(snapshot.tree, written, last, (path) => call.paths.add(path)),
     lastSeen: (path) => lastSeen(log.branch(), call.id, path, files),
     guarded: guardedPaths(tool.name, settings()),
     secrets: call.secrets.project,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Draft } from '../../fs/draft';
 import { isWithin } from '../../fs/paths';
+import { assertExists } from './near-paths';
 import { defineTool } from './tool';
 
 export const deletePaths = defineTool({
@@ -12,7 +13,9 @@ export const deletePaths = defineTool({
     const paths = [...new Set(written.map((path) => context.resolve(path, 'keep')))];
     const draft = new Draft(context.snapshot);
     for (const path of paths) {
-      if (!paths.some((other) => other !== path && isWithin(path, other))) draft.remove(path);
+      if (paths.some((other) => other !== path && isWithin(path, other))) continue;
+      assertExists(path, context);
+      draft.remove(path);
     }
     const target = paths.join(', ');
     const changeSet = draft.changeSet();

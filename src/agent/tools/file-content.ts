@@ -1,5 +1,4 @@
 import type { Sandbox } from '../../shell/sandbox';
-import type { Snapshot } from '../../fs/snapshot';
 import type { Section } from '../pipeline/bounds';
 import { FileError } from '../../fs/errors';
 import type { Bytes } from '../../base/hash';
@@ -7,6 +6,7 @@ import { linesOf } from '../../fs/line-endings';
 import { isWithin, ownerOf } from '../../fs/paths';
 import { decodeText } from '../../fs/text';
 import { lookup } from '../../fs/tree';
+import { notFound, type Searchable } from './near-paths';
 
 export interface LineRange {
   readonly start_line?: number;
@@ -25,19 +25,19 @@ export function resolveReadable(
 /** A file's bytes, from whichever mount holds it. */
 export async function readBytes(
   path: string,
-  { snapshot, mounts }: { snapshot: Snapshot; mounts: Pick<Sandbox, 'readOwned' | 'readTemp'> },
+  files: Searchable & { readonly mounts: Pick<Sandbox, 'readOwned' | 'readTemp'> },
 ): Promise<Bytes> {
-  if (isWithin(path, '/tmp')) return mounts.readTemp(path) ?? missing(path);
+  const { snapshot, mounts } = files;
+  function missing(): never {
+    throw notFound(path, files);
+  }
+  if (isWithin(path, '/tmp')) return mounts.readTemp(path) ?? missing();
   const node =
     ownerOf(path) === 'runtime' ? await mounts.readOwned(path) : lookup(snapshot.tree, path);
-  if (!node) missing(path);
+  if (!node) missing();
   if (node.kind !== 'file')
     throw new FileError('EISDIR', `${path || '.'} is a folder. Use list_dir.`);
   return 'bytes' in node ? node.bytes : snapshot.read(node.hash);
-}
-
-function missing(path: string): never {
-  throw new FileError('ENOENT', `${path} does not exist. Use glob or list_dir to find it.`);
 }
 
 export function describeBinary(path: string, bytes: Bytes): string {

@@ -110,9 +110,9 @@ describe('an argument that the tool does not have', () => {
       outcome: 'failed',
       text: expect.stringContaining('named append. It takes: why, path, content, line_ending.'),
     });
-    const edits = [{ old: 'a a', new: 'b', replaceAll: true }];
+    const edits = [{ old: 'a a', new: 'b', regex: true }];
     expect((await project.call('edit_file', { path: 'a.txt', edits })).text).toContain(
-      'edit_file.edits[] has no argument named replaceAll. It takes: old, new, replace_all.',
+      'edit_file.edits[] has no argument named regex. It takes: old, new, replace_all.',
     );
     expect([project.asked, await project.text('a.txt')]).toEqual([[], 'a a']);
   });

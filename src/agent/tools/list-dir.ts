@@ -3,6 +3,7 @@ import { FileError } from '../../fs/errors';
 import { joinPath, ownerOf } from '../../fs/paths';
 import { lookup, sortedChildren, type Tree, type TreeNode } from '../../fs/tree';
 import { rulingsOn } from '../gate/rules';
+import { notFound } from './near-paths';
 import { defineTool, type ToolContext } from './tool';
 
 export const listDir = defineTool({
@@ -28,7 +29,7 @@ async function list(path: string, context: ToolContext): Promise<string[]> {
   const { snapshot, mounts } = context;
   const node =
     ownerOf(path) === 'runtime' ? await mounts.readOwned(path) : lookup(snapshot.tree, path);
-  if (!node) throw new FileError('ENOENT', `${path} does not exist.`);
+  if (!node) throw notFound(path, context);
   if (node.kind !== 'directory')
     throw new FileError('ENOTDIR', `${path} is a file. Use read_file.`);
   if (!isTree(node)) {

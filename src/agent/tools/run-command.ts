@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FileError } from '../../fs/errors';
 import { lookup } from '../../fs/tree';
+import { assertExists } from './near-paths';
 import { defineTool } from './tool';
 
 export const runCommand = defineTool({
@@ -15,6 +16,7 @@ export const runCommand = defineTool({
   }),
   prepare({ command, cwd: written, timeout_s: timeoutS, background }, context) {
     const cwd = context.resolve(written);
+    assertExists(cwd, context);
     if (lookup(context.snapshot.tree, cwd)?.kind !== 'directory') {
       throw new FileError('ENOTDIR', `cwd must be a folder of the project, and ${cwd} is not one.`);
     }

@@ -5,6 +5,7 @@ import { ownerOf } from '../../fs/paths';
 import { lookup } from '../../fs/tree';
 import type { FileQuery } from '../../search/files';
 import { note } from './file-content';
+import { notFound } from './near-paths';
 import type { ToolContext } from './tool';
 
 /** Where a search looks. A rule on that very path has been through the gate, so it withholds nothing. */
@@ -13,8 +14,7 @@ export function searchScope(written: string, context: ToolContext): FileQuery {
   if (ownerOf(path) === 'runtime') {
     throw new FileError('EACCES', 'node_modules is not searched. Use grep or find in run_command.');
   }
-  if (!lookup(context.snapshot.tree, path))
-    throw new FileError('ENOENT', `${path} does not exist.`);
+  if (!lookup(context.snapshot.tree, path)) throw notFound(path, context);
   return { path, guarded: context.guarded.filter((glob) => !coverMatcher(glob)(path)) };
 }
 

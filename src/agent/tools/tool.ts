@@ -19,6 +19,7 @@ import type { Knowledge } from '../knowledge/knowledge';
 import type { Model } from '../models/model';
 import type { Section } from '../pipeline/bounds';
 import type { ProjectSecrets } from '../secrets/project-secrets';
+import type { LastName } from './near-paths';
 import { parametersOf } from './parameters';
 import { signatureOf } from './signature';
 import { refuseUnknown } from './unknown-arguments';
@@ -122,8 +123,8 @@ export interface SessionContext {
 export interface ToolContext extends SessionContext {
   /** The project as it stood when the call was taken up. */
   readonly snapshot: Snapshot;
-  /** `resolvePath`, which also tells the gate that the call touches the path. */
-  readonly resolve: (path: string, last?: 'follow' | 'keep') => string;
+  /** `resolveAlike`, which also tells the gate that the call touches the path. */
+  readonly resolve: (path: string, last?: LastName) => string;
   /** The version of a file that the caller has in mind, if it has ever looked. */
   readonly lastSeen: (path: string) => Promise<Hash | undefined>;
   /** Globs for the files that a rule keeps out of searches. */

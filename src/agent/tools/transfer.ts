@@ -3,6 +3,7 @@ import { Draft } from '../../fs/draft';
 import { FileError } from '../../fs/errors';
 import { joinPath, nameOf } from '../../fs/paths';
 import { lookup, walk } from '../../fs/tree';
+import { assertExists } from './near-paths';
 import { defineTool, type Tool } from './tool';
 
 /** `move_path` and `copy_path`, which differ only in whether the source stays. */
@@ -15,7 +16,8 @@ function transferTool(verb: 'move' | 'copy', done: string): Tool {
     prepare(input, context) {
       const { tree } = context.snapshot;
       const from = context.resolve(input.from, 'keep');
-      const to = context.resolve(input.to, 'keep');
+      assertExists(from, context);
+      const to = context.resolve(input.to, 'new');
       const [source, replaced] = [lookup(tree, from), lookup(tree, to)];
       if (source && replaced?.kind === 'directory') {
         const inside = joinPath(to, nameOf(from));

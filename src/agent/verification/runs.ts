@@ -1,3 +1,4 @@
+import { respell } from '../../session/content/spellings';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
 import { callsOf } from '../../session/views/results';
 import { parseArguments } from '../pipeline/arguments';
@@ -14,7 +15,7 @@ export function runsOf(command: string, branch: readonly SessionEvent[]): EventO
 function lineOf(call: ToolCall): string | null {
   if (call.name !== 'run_command') return null;
   try {
-    const { command, cwd = '.' } = parseArguments(call.arguments);
+    const { command, cwd = '.' } = respell(call.name, parseArguments(call.arguments));
     const isInRoot = typeof cwd === 'string' && /^(\.|\/project)?\/?$/.test(cwd);
     return isInRoot && typeof command === 'string' ? plain(command) : null;
   } catch {

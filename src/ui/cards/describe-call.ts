@@ -2,6 +2,7 @@
 import { parse } from 'partial-json';
 import { z } from 'zod';
 import { PROJECT_ROOT } from '../../fs/paths';
+import { respell } from '../../session/content/spellings';
 import {
   todoSchema,
   type CommandRecord,
@@ -118,7 +119,7 @@ export function describeCall(call: ToolCall): CallDescription {
 
 function argumentsOf(call: ToolCall): z.infer<typeof argumentsSchema> {
   try {
-    return argumentsSchema.parse(parse(call.arguments));
+    return argumentsSchema.parse(respell(call.name, parse(call.arguments)));
   } catch {
     return argumentsSchema.parse({});
   }
