@@ -20,6 +20,10 @@ export const usageSchema = z.object({
 
 export type Usage = Readonly<z.infer<typeof usageSchema>>;
 
+const spendingSchema = z.object({ tokens: z.number(), dollars: z.number() });
+
+export type Spending = Readonly<z.infer<typeof spendingSchema>>;
+
 /** The message that takes up a turn where it broke off. */
 export const CONTINUE = 'Continue';
 
@@ -49,6 +53,8 @@ const userMessageSchema = z.object({
   dryRun: z.boolean(),
   /** In an attempt: the model that answers from here on, in place of the one in Settings. */
   model: z.string().optional(),
+  /** In an attempt: the conversation that asked for it. */
+  attemptOf: z.string().optional(),
   tree: startTree,
   images: z.array(imageSchema).readonly().optional(),
   attachments: z.array(attachmentSchema).readonly().optional(),
@@ -235,10 +241,12 @@ const subagentStartedSchema = z.object({
 });
 
 const endingSchema = z.object({
-  /** `paused`: the step limit was reached. */
+  /** `paused`: the step limit or a spending cap was reached. */
   reason: z.enum(['done', 'stopped', 'failed', 'denied', 'paused']),
   /** For `failed`, `denied` and `paused`: the cause and the next step. */
   message: z.string().optional(),
+  /** At the conversation's cap: all that it had spent. Going on from here passes that cap. */
+  spent: spendingSchema.optional(),
 });
 
 const subagentEndedSchema = endingSchema.extend({ type: z.literal('subagent-ended'), agent });

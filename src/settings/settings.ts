@@ -7,6 +7,17 @@ import { webSettingsSchema, type WebSettings } from './web';
 
 export const DEFAULT_STEP_LIMIT = 400;
 
+const amountSchema = z.strictObject({
+  /** Sent and received, cached or not. */
+  tokens: z.int().positive().optional(),
+  dollars: z.number().positive().optional(),
+});
+
+const spendingCapSchema = z.strictObject({
+  turn: amountSchema.optional(),
+  conversation: amountSchema.optional(),
+});
+
 /** What a host and a user can both set. */
 const sharedSchema = z.object({
   model: modelSchema.optional(),
@@ -16,6 +27,7 @@ const sharedSchema = z.object({
   verify: z.boolean().optional(),
   verifyCommand: z.string().trim().optional(),
   stepLimit: z.int().positive().optional(),
+  spendingCap: spendingCapSchema.optional(),
   rules: z.array(ruleSchema).default([]),
   profiles: z.array(profileSchema).default([]),
 });
@@ -61,6 +73,7 @@ export const preferencesSchema = sharedSchema.extend({
 });
 
 export type Key = z.infer<typeof keySchema>;
+export type SpendingCap = z.infer<typeof spendingCapSchema>;
 export type HostConfig = z.infer<typeof hostConfigSchema> & Pick<Settings, 'refusal'>;
 export type Preferences = z.infer<typeof preferencesSchema>;
 export type ModelSettings = z.infer<typeof modelSchema> & { readonly apiKey: string };
@@ -77,6 +90,8 @@ export interface Settings {
   readonly verifyCommand?: string;
   /** The replies after which a turn pauses. */
   readonly stepLimit?: number;
+  /** The spending after which a turn pauses. By default there is no cap. */
+  readonly spendingCap?: SpendingCap;
   readonly mcpServers?: McpServers;
   readonly customTools?: readonly CustomTool[];
   /** The built-in tools that are switched off. */
@@ -99,6 +114,7 @@ export function resolveSettings(host: HostConfig, user: Preferences, apiKey: str
     verify: user.verify ?? host.verify,
     verifyCommand: user.verifyCommand ?? host.verifyCommand,
     stepLimit: user.stepLimit ?? host.stepLimit,
+    spendingCap: user.spendingCap ?? host.spendingCap,
     mcpServers: { ...host.mcpServers, ...user.mcpServers },
     customTools: user.customTools,
     disabledTools: user.disabledTools,

@@ -26,6 +26,8 @@ export interface Loop extends WindowSetting {
   readonly isRead: (call: ToolCall) => boolean;
   /** Asked once a reply's calls have their results. Anything but `null` ends the turn. */
   readonly interruption: () => Ending | null;
+  /** Asked before each request. Anything but `null` ends the turn. */
+  readonly overspent?: () => Promise<Ending | null>;
   /** Asked when the model says that it is done. `true`: it has been given more to do. */
   readonly followUp?: () => Promise<boolean>;
 }
@@ -36,6 +38,8 @@ export async function runLoop(loop: Loop): Promise<Ending> {
   const repeats = new Repeats();
   let cutOffs = 0;
   for (let step = 0; step < loop.stepLimit; step++) {
+    const pause = await loop.overspent?.();
+    if (pause) return pause;
     const logged = loop.log.events.length;
     const reply = await nextReply(loop, window);
     const performed = await performCalls(reply, loop);

@@ -15,6 +15,7 @@ import { callIdsIn } from './call-ids';
 import { remindOfTodos } from './follow-up';
 import { runLoop, type Ending, type Loop } from './loop';
 import { savePlan } from './plan';
+import { pauseAtCap } from './spending';
 import { dispatch, SUBAGENT_STEP_LIMIT, type Subagent } from './subagents';
 import type { Turn } from './turn';
 
@@ -56,6 +57,8 @@ export async function compact(turn: Turn, model: Model): Promise<void> {
 
 class Agents {
   private readonly callIds: Set<string>;
+  /** The id of the event that began the turn. */
+  private readonly opening: string | undefined;
   /** Listed once for the turn, so that its requests stay alike. */
   private readonly available: Promise<ServerTools>;
 
@@ -64,6 +67,7 @@ class Agents {
     private readonly model: Model,
   ) {
     this.callIds = callIdsIn(turn.log.events);
+    this.opening = turn.log.events.at(-1)?.id;
     this.available = turn.scope.toolbox.forTurn(turn.signal);
   }
 
@@ -110,6 +114,7 @@ class Agents {
       perform: (call) => performCall(call, caller, turn),
       isRead: (call) => reads.some(({ name, keepsOrder }) => name === call.name && !keepsOrder),
       interruption: () => this.interruption(subagent),
+      overspent: () => this.overspent(),
     };
   }
 
@@ -131,6 +136,12 @@ class Agents {
       model: this.model,
       dispatch: (tasks, callId) => dispatch(tasks, callId, log, (each) => this.runSubagent(each)),
     };
+  }
+
+  private async overspent(): Promise<Ending | null> {
+    const { settings, log, relatedLogs } = this.turn;
+    const cap = settings().spendingCap;
+    return cap ? pauseAtCap(cap, this.opening, log.events, await relatedLogs()) : null;
   }
 
   private interruption(subagent?: Subagent): Ending | null {

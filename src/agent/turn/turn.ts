@@ -5,6 +5,7 @@ import { newCause, type Cause } from '../../fs/journal';
 import type { Browser } from '../../preview/browser';
 import type { LiveState, PartialReply } from '../../protocol/protocol';
 import type { Search } from '../../search/search';
+import type { SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import type { Settings } from '../../settings/settings';
 import type { Job, Sandbox } from '../../shell/sandbox';
@@ -39,11 +40,15 @@ export interface TurnNotices {
   output(callId: string, text: string): void;
 }
 
+/** Gives the logs of the conversations that are tied to one by attempts. */
+export type RelatedLogs = () => Promise<(readonly SessionEvent[])[]>;
+
 /** What lasts from one message to the model's last word: a gate, a branch, a cause and a Stop. */
 export class Turn {
   readonly open: ProjectServices | null;
   readonly settings: () => Settings;
   readonly log: SessionLog;
+  readonly relatedLogs: RelatedLogs;
   readonly notices: TurnNotices;
   readonly gate: Gate;
   /** The main branch, or a fork of it once a dry run has begun. */
@@ -65,6 +70,7 @@ export class Turn {
     readonly scope: ProjectScope,
     conversation: {
       log: SessionLog;
+      relatedLogs: RelatedLogs;
       notices: TurnNotices;
       grants: Grants;
       approvals: Approvals;
@@ -78,6 +84,7 @@ export class Turn {
     this.open = open;
     this.settings = settings;
     this.log = log;
+    this.relatedLogs = conversation.relatedLogs;
     this.notices = notices;
     this.signal = this.stopper.signal;
     this.gate = new Gate(options, settings, grants, approvals, log);

@@ -44,7 +44,8 @@ export async function sendAttempts(
   await log.append({ type: 'turn-ended', reason: 'done' });
 
   for (const [index, { conversationId, model }] of attempts.entries()) {
-    const events = history.map((event) => (event === message ? { ...event, model } : event));
+    const own = { ...message, model, attemptOf: log.id };
+    const events = history.map((event) => (event === message ? own : event));
     const attempt = await conversations.create(
       conversationId,
       `Attempt ${index + 1}: ${text}`,

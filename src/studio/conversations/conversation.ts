@@ -9,7 +9,7 @@ import { Grants } from '../../agent/gate/grants';
 import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
 import { compact, runTurn } from '../../agent/turn/run';
-import { Turn, type ProjectScope } from '../../agent/turn/turn';
+import { Turn, type ProjectScope, type RelatedLogs } from '../../agent/turn/turn';
 import type { SessionLog } from '../../session/log';
 import type { Notices } from '../notices';
 
@@ -33,6 +33,7 @@ export class Conversation {
     queued: QueueStore,
     readonly notices: Notices,
     readonly model: () => Promise<Model>,
+    readonly relatedLogs: RelatedLogs = () => Promise.resolve([]),
   ) {
     this.dryRuns = scope.open && new DryRuns(scope.open.project, scope.open.sandbox, log);
     this.grants = new Grants((grants) => notices.state({ grants }));

@@ -150,10 +150,29 @@ export class Conversations {
           .filter((event) => event.type === 'user-message')
           .findLast((message) => message.model)?.model,
       );
-    const conversation = new Conversation(this.scope, log, queued, notices, model);
+    const conversation = new Conversation(this.scope, log, queued, notices, model, () =>
+      this.relatedLogs(id),
+    );
     const opened = { id, line, conversation };
     this.open.set(id, opened);
     return opened;
+  }
+
+  /** Those of its attempts, of the conversation whose attempt it is, and so on from each of those. */
+  private async relatedLogs(id: string): Promise<(readonly SessionEvent[])[]> {
+    const logs: (readonly SessionEvent[])[] = [];
+    const ids = new Set([id]);
+    for (const each of ids) {
+      // A log that cannot be opened must not keep the others from going on.
+      const { events } = await this.peek(each).catch(() => ({ events: [] }));
+      if (each !== id) logs.push(events);
+      for (const event of events) {
+        if (event.type === 'user-message' && event.attemptOf) ids.add(event.attemptOf);
+        if (event.type !== 'attempts') continue;
+        for (const { conversationId } of event.attempts) ids.add(conversationId);
+      }
+    }
+    return logs;
   }
 
   private noteActivity(): void {

@@ -1,6 +1,7 @@
 import {
   Bot,
   Brain,
+  Coins,
   GitBranch,
   Globe,
   GraduationCap,
@@ -19,11 +20,13 @@ import { McpSection } from '../tools/McpSection';
 import { ToolsSection } from '../tools/ToolsSection';
 import { webFaultOf } from '../web/web-draft';
 import { WebSection } from '../web/WebSection';
+import { capFault } from './cap-draft';
 import { MemorySection } from './MemorySection';
 import { ModelSection } from './ModelSection';
 import { rulesFault, RulesSection } from './RulesSection';
 import { turnsFault, type SectionProps, type SettingsDraft } from './settings-draft';
 import { SkillsSection } from './SkillsSection';
+import { SpendingSection } from './SpendingSection';
 import { TurnsSection } from './TurnsSection';
 import { WorkspaceSection } from './WorkspaceSection';
 
@@ -46,6 +49,7 @@ export const SECTIONS: readonly SettingsSection[] = [
   },
   { name: 'Workspace', icon: SlidersHorizontal, Fields: WorkspaceSection },
   { name: 'Turns', icon: Repeat, Fields: TurnsSection, faultOf: ({ turns }) => turnsFault(turns) },
+  { name: 'Spending', icon: Coins, Fields: SpendingSection, faultOf: ({ cap }) => capFault(cap) },
   {
     name: 'Rules',
     icon: ShieldCheck,

@@ -12,6 +12,7 @@ import { modelDraftOf, modelChoices, type ModelDraft } from '../models/model-dra
 import { tidyWeb } from '../web/web-draft';
 import { toolChoices, toolsDraftOf, type ToolsDraft } from '../tools/tools-draft';
 import type { SettingsStore } from '../../settings/store';
+import { capChoice, capDraftOf, type CapDraft } from './cap-draft';
 import type { NoteEdits } from './note-edits';
 
 export interface SettingsDraft {
@@ -22,6 +23,7 @@ export interface SettingsDraft {
   readonly runtime: NonNullable<Preferences['runtime']>;
   readonly planLocation: NonNullable<Preferences['planLocation']>;
   readonly turns: TurnsDraft;
+  readonly cap: CapDraft;
   readonly tools: ToolsDraft;
   readonly profiles: readonly Profile[];
   readonly rules: readonly Rule[];
@@ -47,6 +49,7 @@ export function draftOf(settings: SettingsStore, loggedInTo: string | null = nul
     runtime: state.runtime ?? host.runtime ?? 'auto',
     planLocation: inForce.planLocation,
     turns: turnsDraftOf(inForce),
+    cap: capDraftOf(inForce.spendingCap),
     tools: toolsDraftOf(inForce),
     profiles: state.profiles,
     rules: state.rules,
@@ -66,6 +69,7 @@ export function saveDraft(draft: SettingsDraft, settings: SettingsStore): void {
     ...gitChoices(draft.git, before),
     ...turnChoices(draft.turns, host),
     ...toolChoices(draft.tools, host),
+    spendingCap: capChoice(draft.cap, host.spendingCap),
     web: tidyWeb(draft.web),
     theme: draft.theme,
     memory: draft.memory,
