@@ -10,12 +10,21 @@ import { serviceWorker } from './build/service-worker.ts';
 import { shellAssets } from './build/shell-assets.ts';
 import { typescriptAssets } from './build/typescript-assets.ts';
 import { workerScript } from './build/worker-script.ts';
+import { zodWithoutJsonSchema } from './build/zod-without-json-schema.ts';
 
 export default defineConfig({
   // Relative addresses let `dist/` be hosted under any path.
   base: './',
   logLevel: 'warn',
-  plugins: [react(), workerScript(), nodeLibrary(), serviceWorker(), licences(), release()],
+  plugins: [
+    react(),
+    zodWithoutJsonSchema(),
+    workerScript(),
+    nodeLibrary(),
+    serviceWorker(),
+    licences(),
+    release(),
+  ],
   define: { BUILD_NPM_REGISTRY: JSON.stringify(configuredRegistry()) },
   // just-bash's browser build imports it for `gzip`.
   resolve: { alias: { 'node:zlib': '/src/shell/interpreter/zlib.ts' } },

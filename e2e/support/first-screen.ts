@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, type Page } from '@playwright/test';
 
-export const FIRST_SCREEN_BYTES = 200_000;
+export const FIRST_SCREEN_BYTES = 150_000;
 
 /** The gzipped size of each script that a first visit fetches, by its path in `dist/`. */
 export async function firstScreenScripts(page: Page, goto: () => Promise<unknown>) {

@@ -5,7 +5,7 @@ import './controls/inputs.css';
 import './controls/controls.css';
 import './controls/overlays.css';
 import './frame/frame.css';
-import { useLayoutEffect, type ReactNode } from 'react';
+import { useDeferredValue, useLayoutEffect, type ReactNode } from 'react';
 import { Deferred, Loading } from './controls/Deferred';
 import { IsolationBar } from './diagnostics/IsolationBar';
 import { Dialogs } from './frame/Dialogs';
@@ -32,6 +32,8 @@ export function App({ page }: { readonly page: Page }): ReactNode {
 function Frame(): ReactNode {
   const { view } = usePage();
   const started = useView((state) => state.started);
+  // React shows a fallback for 300 ms at least, which is longer than a layout takes to load.
+  const hasPanes = useDeferredValue(started);
   const projectName = useAgent((agent) => agent.project?.name);
   const waiting = useAgent((agent) => agent.approval !== null);
   const theme = useTheme();
@@ -54,7 +56,7 @@ function Frame(): ReactNode {
       <IsolationBar />
       <ReadOnlyBar />
       <main>
-        <Deferred>{started ? <Panes /> : <Loading />}</Deferred>
+        <Deferred>{hasPanes ? <Panes /> : <Loading />}</Deferred>
       </main>
       <StatusBar />
       <Notices />

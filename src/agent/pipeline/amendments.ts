@@ -1,3 +1,4 @@
+import { structuredPatch } from 'diff';
 import type { Amendment } from '../../fs/amend';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Snapshot } from '../../fs/snapshot';
@@ -17,7 +18,6 @@ export async function amendmentsInWords(
     if (!bytes || after?.kind !== 'file') return `The user rejected the change to ${path}.`;
     const own = proposed.contents.get(after.hash) ?? (await files.read(after.hash));
     const [from = '', to = ''] = [own, bytes].map((each) => decodeText(each)?.text);
-    const { structuredPatch } = await import('diff');
     const patch = structuredPatch('', '', from, to, '', '', {
       context: 1,
       timeout: DIFF_TIMEOUT_MS,

@@ -1,11 +1,13 @@
 import { BookOpen, FileText, ShieldX, X } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { lazy, useState, type ReactNode } from 'react';
 import type { Attachment, PastedImage } from '../../session/content/message';
+import { Deferred } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';
-import { Modal } from '../controls/Modal';
 import { reveal } from '../page/wording';
 import { urlOf } from './images';
 import './enclosures.css';
+
+const Modal = lazy(async () => ({ default: (await import('../controls/Modal')).Modal }));
 
 interface Props {
   readonly images?: readonly PastedImage[];
@@ -58,16 +60,18 @@ function Enclosure({ title, whole, children }: EnclosureProps): ReactNode {
     <>
       <button onClick={() => setOpen(true)}>{children}</button>
       {isOpen && (
-        <Modal title={title} onDismiss={() => setOpen(false)}>
-          <div className="modal-body enclosure" tabIndex={0}>
-            {whole}
-          </div>
-          <footer className="modal-footer">
-            <button className="button" onClick={() => setOpen(false)}>
-              Close
-            </button>
-          </footer>
-        </Modal>
+        <Deferred fallback={null}>
+          <Modal title={title} onDismiss={() => setOpen(false)}>
+            <div className="modal-body enclosure" tabIndex={0}>
+              {whole}
+            </div>
+            <footer className="modal-footer">
+              <button className="button" onClick={() => setOpen(false)}>
+                Close
+              </button>
+            </footer>
+          </Modal>
+        </Deferred>
       )}
     </>
   );

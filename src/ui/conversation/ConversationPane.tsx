@@ -5,13 +5,13 @@ import { Composer } from '../composer/Composer';
 import { Deferred } from '../controls/Deferred';
 import { useAgent, useBusy, useModel, usePage } from '../page/context';
 import { ServerProblems } from '../tools/ServerProblems';
-import { TodoList } from './TodoList';
-import { TourGuide } from './TourGuide';
 import { Transcript } from './Transcript';
 import './conversation.css';
 import { useIsUnderWay } from './turn-state';
 
 const Switcher = lazy(async () => ({ default: (await import('./Switcher')).Switcher }));
+const TodoList = lazy(async () => ({ default: (await import('./TodoList')).TodoList }));
+const TourGuide = lazy(async () => ({ default: (await import('./TourGuide')).TourGuide }));
 const Approval = lazy(() => import('../approval/Approval'));
 
 const NO_SWITCHER = (
@@ -45,7 +45,7 @@ export function ConversationPane(): ReactNode {
       </Deferred>
       <Transcript />
       <div ref={foot} className="conversation-foot">
-        <TodoList />
+        <Deferred fallback={null}>{isUnderWay && <TodoList />}</Deferred>
         <Deferred fallback={null}>
           {isUnderWay && <Approval onTyping={() => box.current?.focus()} />}
         </Deferred>
@@ -68,7 +68,12 @@ function Circumstance(): ReactNode {
   const hasMessages = useAgent((agent) => agent.events.length > 0);
   const model = useModel();
 
-  if (project?.isTour) return <TourGuide />;
+  if (project?.isTour)
+    return (
+      <Deferred fallback={null}>
+        <TourGuide />
+      </Deferred>
+    );
   if (project && !model) {
     return (
       <div className="callout">

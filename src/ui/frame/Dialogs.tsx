@@ -1,6 +1,5 @@
 import { lazy, useState, type ReactNode } from 'react';
 import { Deferred } from '../controls/Deferred';
-import { RestoreDialog } from '../conversation/RestoreDialog';
 import { lastMessageOf } from '../page/agent-state';
 import { useAgent, usePage, useStore, useView } from '../page/context';
 
@@ -8,6 +7,9 @@ const AttemptsDialog = lazy(async () => ({
   default: (await import('../composer/AttemptsDialog')).AttemptsDialog,
 }));
 const Palette = lazy(async () => ({ default: (await import('../palette/Palette')).Palette }));
+const RestoreDialog = lazy(async () => ({
+  default: (await import('../conversation/RestoreDialog')).RestoreDialog,
+}));
 const SettingsDialog = lazy(async () => ({
   default: (await import('../settings/SettingsDialog')).SettingsDialog,
 }));

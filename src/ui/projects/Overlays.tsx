@@ -1,11 +1,11 @@
 import { FolderDown } from 'lucide-react';
 import { lazy, useEffect, useState, type ReactNode } from 'react';
 import { Deferred } from '../controls/Deferred';
-import { Modal } from '../controls/Modal';
 import { useAgent, usePage, useStore } from '../page/context';
 import { carriesFiles, openDropped } from './drop';
 import './projects.css';
 
+const Confirmation = lazy(async () => ({ default: (await import('./Confirmation')).Confirmation }));
 const ProjectsDialog = lazy(async () => ({
   default: (await import('./ProjectsDialog')).ProjectsDialog,
 }));
@@ -14,6 +14,7 @@ const PatchDialog = lazy(async () => ({ default: (await import('./PatchDialog'))
 /** All that projects show on top of the page. */
 export function ProjectOverlays(): ReactNode {
   const dialog = useStore(usePage().projects, (state) => state.dialog);
+  const isAsking = useStore(usePage().projects, (state) => state.question !== null);
   return (
     <>
       <DropZone />
@@ -21,27 +22,8 @@ export function ProjectOverlays(): ReactNode {
         {dialog === 'projects' && <ProjectsDialog />}
         {dialog === 'patch' && <PatchDialog />}
       </Deferred>
-      <Confirmation />
+      <Deferred fallback={null}>{isAsking && <Confirmation />}</Deferred>
     </>
-  );
-}
-
-function Confirmation(): ReactNode {
-  const question = useStore(usePage().projects, (state) => state.question);
-  if (!question) return null;
-  const { title, text, action, answer } = question;
-  return (
-    <Modal title={title} onDismiss={() => answer(false)}>
-      <p className="modal-body question">{text}</p>
-      <footer className="modal-footer">
-        <button className="button" onClick={() => answer(false)}>
-          Cancel
-        </button>
-        <button className="button primary destructive" onClick={() => answer(true)}>
-          {action}
-        </button>
-      </footer>
-    </Modal>
   );
 }
 
