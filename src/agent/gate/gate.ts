@@ -37,6 +37,8 @@ export type Evidence = Pick<ApprovalRequest, 'target'> &
 /** What an action would do: all that the gate judges, whatever made the action. */
 export interface Effects extends Omit<Subject, 'tool' | 'paths'> {
   readonly paths?: readonly string[];
+  /** Those of them that a rule has had the user asked about already. Only denials still bear on these. */
+  readonly askedPaths?: readonly string[];
   /** For the audit: the paths, or the command. */
   readonly targets: readonly string[];
   /** The same for two actions that would do the same. */
@@ -132,15 +134,19 @@ export class Gate {
     const rulings = this.rulingsOn(question).filter(
       ({ rule }) => !this.answered.has(key(question.callId, rule)),
     );
-    if (rulings.length === 0 || this.answered.has(step))
+    if (rulings.length === 0 || (this.answered.has(step) && rulings[0]?.effect !== 'deny'))
       return { refusal: null, amendments: [], isEarly: false };
     const verdict = this.unasked(question, rulings) ?? (await this.ask(question, rulings));
     if (verdict.allowed) this.answered.add(step);
     return this.settle(question, verdict);
   }
 
-  private rulingsOn(subject: Subject): Ruling[] {
-    return rulingsOn(subject, this.settings()).filter(
+  private rulingsOn(subject: Subject & Pick<Effects, 'askedPaths'>): Ruling[] {
+    const asked = new Set(subject.askedPaths);
+    const rest = { ...subject, paths: subject.paths.filter((path) => !asked.has(path)) };
+    const denials = rulingsOn(subject, this.settings()).filter(({ effect }) => effect === 'deny');
+    const questions = rulingsOn(rest, this.settings()).filter(({ effect }) => effect === 'ask');
+    return [...denials, ...questions].filter(
       ({ grant }) => !grant || !(this.turnGrants.has(grant.id) || this.grants.has(grant)),
     );
   }

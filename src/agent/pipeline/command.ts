@@ -4,7 +4,7 @@ import { onAbort } from '../../base/waiting';
 import { diffTrees } from '../../fs/change-set';
 import type { Tree } from '../../fs/tree';
 import type { Level } from '../../settings/custom-tools';
-import { tierSchema, type Tier } from '../../settings/rules';
+import { describeRule, tierSchema, type Tier } from '../../settings/rules';
 import type { Job, LineGuard, LineResult } from '../../shell/sandbox';
 import { copiesOf } from '../gate/classify/copies';
 import { describeArgv, describeCommand } from '../gate/classify/describe';
@@ -40,6 +40,8 @@ export function commandStep(action: CommandAction, call: Call): Step {
 /** One run of the line, on a fork of its own. */
 interface Run {
   readonly fork: CallFork;
+  /** The deny rules that it started under, in words. */
+  readonly denials: readonly string[];
   readonly tape: OutputTape;
   readonly stopper: AbortController;
   readonly done: Promise<Ended>;
@@ -142,7 +144,9 @@ class CommandStep implements Step {
     if (!run) await this.rehearsal?.fork.mount.close();
     run ??= this.start(by === 'dry-run');
 
-    const { stopper, fork } = run;
+    const { stopper, fork, denials } = run;
+    // A rehearsal has not been held to a deny rule that was added while its card was open.
+    const escapedRule = this.denials().some((rule) => !denials.includes(rule));
     fork.isGranted = by === 'grant';
     onAbort(call.start(), () => stopper.abort());
     run.onOutput = (text) => call.turn.notices.output(call.id, text);
@@ -150,7 +154,8 @@ class CommandStep implements Step {
     const ended = await run.done;
 
     const { givenUp } = ended.result;
-    if (givenUp !== undefined || (isShown && !this.isDropped && !fork.fits(ended.diff))) {
+    const isStale = isShown && !this.isDropped && !fork.fits(ended.diff);
+    if (givenUp !== undefined || isStale || escapedRule) {
       // It has reached nothing outside, so it can be thrown away and asked about anew.
       await fork.mount.close();
       return new CommandStep(action, call, { givenUp });
@@ -169,6 +174,11 @@ class CommandStep implements Step {
     }
     const target = action.standsFor ?? `$ ${action.line}`;
     return fork.landing(ended.diff, target, report, isShown ? amendments : undefined);
+  }
+
+  private denials(): string[] {
+    const { rules } = this.call.turn.settings();
+    return rules.filter(({ effect }) => effect === 'deny').map(describeRule);
   }
 
   /** What the card shows. It is updated as the rehearsal goes on. */
@@ -223,6 +233,7 @@ class CommandStep implements Step {
     );
     const run: Run = {
       fork,
+      denials: this.denials(),
       tape,
       stopper,
       onOutput: () => undefined,
@@ -328,11 +339,11 @@ class CommandStep implements Step {
 
       async allowPath(path, access) {
         const shown = access === 'read' ? secrets.reached(path) : [];
-        const refusal = await enforce(
-          about(`${access} ${path}`, { paths: [path], secrets: shown }),
-        );
+        const question = about(`${access} ${path}`, { paths: [path], secrets: shown });
+        const isAsked = access === 'write' && gate.isRuled(question);
+        const refusal = await enforce(question);
         if (refusal === null) secrets.allow(shown);
-        if (refusal === null && access === 'write') fork.allowedWrites.add(path);
+        if (refusal === null && isAsked) fork.allowedWrites.add(path);
         return refusal;
       },
     };

@@ -7,6 +7,7 @@ import { encodeText } from '../../fs/text';
 import { keepRuntime } from '../../runtime/host/choose';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
 import { bootDouble } from '../../runtime/webcontainer/double.fixture';
+import type { Rule } from '../../settings/rules';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { DENY, ONCE, pipelineOver } from '../agent.fixture';
@@ -238,3 +239,34 @@ test.each([
     expect(project.asked).toMatchObject([{ skippedIn: modes }]);
   },
 );
+
+describe('a deny rule that is added while a card is open', () => {
+  /** Adds the rule as the card at `position` is answered. */
+  async function denyingAt(position: number, path: string, rules: Rule[]) {
+    const pipeline = await pipelineOver(FILES, { rules });
+    pipeline.answer = () => {
+      if (pipeline.asked.length === position) rules.push({ effect: 'deny', path });
+      return ONCE;
+    };
+    return pipeline;
+  }
+
+  test('holds back a write that the rehearsal was let through to make', async () => {
+    const pipeline = await denyingAt(1, 'a', [{ effect: 'ask', path: 'a', command: 'tee' }]);
+    expect((await pipeline.run('echo new > a')).changes).toEqual([]);
+    expect(await pipeline.text('a')).toBe('a\n');
+  });
+
+  test("holds back a write that an earlier card allowed, at the diff's card", async () => {
+    const pipeline = await denyingAt(3, 'a', [{ effect: 'ask', path: 'a' }]);
+    const result = await pipeline.run('echo new > a');
+    expect(pipeline.asked.map(({ target }) => target)[1]).toBe('write a');
+    expect([pipeline.asked.length, result.outcome]).toEqual([3, 'denied']);
+    expect(await pipeline.text('a')).toBe('a\n');
+  });
+
+  test('keeps from the model what the rehearsal had read', async () => {
+    const pipeline = await denyingAt(1, 'src', []);
+    expect((await pipeline.run('cat src/c | tr c X')).text).not.toMatch(/^X$/m);
+  });
+});

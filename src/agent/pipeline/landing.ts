@@ -39,7 +39,7 @@ export class CallFork {
   readonly mount: Mount;
   /** The paths that `mv` and `cp` were told to write. */
   readonly copiedTo = new Set<string>();
-  /** The paths that the rules were asked about as the shell wrote them. */
+  /** The paths that a rule asked about, and the user allowed, as the shell wrote them. */
   readonly allowedWrites = new Set<string>();
   /** A grant let it run, and covers its writes. It covers no delete. */
   isGranted = false;
@@ -125,7 +125,8 @@ export class CallFork {
     return {
       effects: {
         class: actionClass,
-        paths: paths.filter((path) => !this.allowedWrites.has(path)),
+        paths,
+        askedPaths: [...this.allowedWrites],
         targets: paths,
         identity: JSON.stringify(changes.map(({ path, after }) => [path, after])),
         isAnswered: answered !== undefined || (this.isGranted && !deletes && !isRepeat),
