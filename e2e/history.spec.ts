@@ -144,7 +144,7 @@ test('Restore moves files or conversation alone, and an edited message is sent f
   await expect(app.transcript).toContainText('Wrote another');
   await app.idle();
   expect(model.requests.at(-2).messages.slice(1)).toMatchObject([
-    { content: 'First, but elsewhere' },
+    { content: expect.stringMatching(/<\/briefing>\n\nFirst, but elsewhere$/) },
   ]);
   expect(await app.files()).toEqual({ ...FILES, 'other.md': 'other\n' });
   await app.redo();

@@ -126,7 +126,7 @@ test('commands run in the page, and a rewrite stays editable @extended', async (
   await enter('/plan add tax');
   await expect(app.transcript).toContainText('Change it.');
   await app.idle();
-  expect(lastMessage(model)).toBe('add tax');
+  expect(lastMessage(model)).toMatch(/<\/briefing>\n\nadd tax$/);
   expect(model.requests[0].messages[0].content).toContain('Plan mode');
   await enter('/new');
   await expect(app.transcript).not.toContainText('Change it.');
@@ -172,7 +172,7 @@ test('messages typed during a turn wait in their conversation, and Stop holds th
   const queued = page.getByRole('list', { name: 'Queue' }).getByRole('listitem');
   const enqueue = async (text: string) => {
     await app.message.fill(text);
-    await app.message.press('Enter');
+    await app.message.press('Alt+Enter');
     await expect(queued.last()).toContainText(text);
   };
 

@@ -1,5 +1,6 @@
 // A tree that moves. The project is the main branch; a rehearsal, a dry run and a check of the
 // earlier files are forks of it. Every change to any of them passes through `apply`.
+import { timestamp } from '../base/clock';
 import type { Bytes, Hash } from '../base/hash';
 import { Listeners, type Unsubscribe } from '../base/listeners';
 import { Queue } from '../base/queue';
@@ -45,6 +46,8 @@ export class Branch implements Snapshot, Head {
   private readonly changes = new Listeners<readonly Change[]>();
   private readonly conflicts = new Listeners<Pick<JournalEntry, 'cause' | 'conflicts'>>();
   private readonly writes = new Queue();
+  /** No commit joins an entry from before this time. */
+  private markedAt = 0;
 
   /** @param storage Without one it holds its contents in memory. */
   constructor(
@@ -103,6 +106,22 @@ export class Branch implements Snapshot, Head {
     });
   }
 
+  /** Puts a cause in the journal although no file has changed, as when a terminal's line starts or ends. */
+  note(cause: Cause): Promise<void> {
+    return this.writes.run(async () => {
+      const { tree, repository } = this;
+      const entry = nextEntry(undefined, cause, [], []);
+      const changeSet = { changes: [], contents: new Map() };
+      await this.storage?.save({ tree, repository, changeSet, entry });
+      this.journal.push(entry);
+    });
+  }
+
+  /** Gives a time that divides the journal: all that lands from now on is in later entries. */
+  mark(): Promise<number> {
+    return this.writes.run(() => Promise.resolve((this.markedAt = timestamp())));
+  }
+
   /** It starts as this branch is now. Nothing done to it reaches this one, but by `land`. */
   fork(storage?: Storage): Branch {
     return new Branch(this, storage, this);
@@ -144,7 +163,8 @@ export class Branch implements Snapshot, Head {
     const repository = applyChanges(this.repository, changeSet.repository ?? []);
     const last = this.journal.at(-1);
     const isRecorded = changes.length + conflicts.length > 0;
-    const entry = isRecorded ? nextEntry(last, cause, changes, conflicts) : undefined;
+    const open = last && last.time > this.markedAt ? last : undefined;
+    const entry = isRecorded ? nextEntry(open, cause, changes, conflicts) : undefined;
 
     if (storage) await storage.save({ tree, repository, changeSet, entry });
     else for (const [hash, bytes] of contents) this.written.set(hash, bytes);

@@ -17,6 +17,10 @@ export interface Cause {
   readonly conversationId?: string;
   /** Which of the turn's calls it is. */
   readonly callId?: string;
+  /** Set if it is a line in the user's terminal. */
+  readonly line?: string;
+  /** On the entry that records the end of that line. */
+  readonly exitCode?: number;
   /** The undo point that it takes back, whole or in part. */
   readonly reverts?: string;
   /** If it takes back one hunk: the file as that point would have left it without the hunk. */
@@ -73,7 +77,8 @@ export function changesOfCall(journal: readonly JournalEntry[], cause: Cause): C
 /** The entries of each cause as one, the oldest first. Those that add up to nothing are left out. */
 export function undoPointsOf(journal: readonly JournalEntry[]): JournalEntry[] {
   const byCause = new Map<string, [JournalEntry, ...JournalEntry[]]>();
-  for (const entry of journal) {
+  // A terminal's line is an undo point from its first change, and not from its start.
+  for (const entry of journal.filter(isChange)) {
     const earlier = byCause.get(entry.cause.id);
     if (earlier) earlier.push(entry);
     else byCause.set(entry.cause.id, [entry]);
@@ -85,7 +90,11 @@ export function undoPointsOf(journal: readonly JournalEntry[]): JournalEntry[] {
       changes: sumChanges(entries.map(({ changes }) => changes)),
       conflicts: latestOfEachPath(entries.flatMap(({ conflicts }) => conflicts)),
     }))
-    .filter(({ changes, conflicts }) => changes.length + conflicts.length > 0);
+    .filter(isChange);
+}
+
+function isChange({ changes, conflicts }: JournalEntry): boolean {
+  return changes.length + conflicts.length > 0;
 }
 
 export interface PastChange extends Change {

@@ -7,6 +7,7 @@ export const AT_REST: ConversationState = {
   subagentReplies: {},
   summarising: false,
   approval: null,
+  asking: false,
   running: null,
   grants: [],
   queue: [],

@@ -50,6 +50,10 @@ export interface KnowledgeCommands {
   /** Resolves with `null` if it is cancelled, or if a later one takes its place. */
   optimizePrompt(prompt: string): Promise<Optimized | null>;
   cancelOptimizing(): Promise<void>;
+
+  /** Answers a side question. Resolves with `null` if it is cancelled, or if a later one takes its place. */
+  askAside(question: string): Promise<string | null>;
+  cancelAside(): Promise<void>;
 }
 
 export const isSkillFile = (path: string): boolean => path.toUpperCase() === 'SKILL.MD';

@@ -154,6 +154,8 @@ export interface ConversationState {
   /** Whether the conversation is being summarised. */
   readonly summarising: boolean;
   readonly approval: ApprovalRequest | null;
+  /** Whether the turn waits for answers. The questions are in the log. */
+  readonly asking: boolean;
   /** The call that has been allowed and is executing. */
   readonly running: { readonly callId: string; readonly since: number } | null;
   readonly grants: readonly GrantSummary[];
@@ -242,8 +244,19 @@ export interface Commands
   openConversation(id: string | null): Promise<void>;
   /** The best matches first. With no words, the last message of each conversation. */
   searchConversations(words: string): Promise<readonly FoundMessage[]>;
-  /** Resolves once the message is in the log or, during a turn, in the queue. The turn runs on. */
-  send(text: string, options: TurnOptions, images?: readonly PastedImage[]): Promise<void>;
+  /**
+   * Resolves once the message is in the log or, during a turn, in the queue. The turn runs on.
+   *
+   * @param steers Whether a running turn is to read it at its next step. If not, it waits for the end.
+   */
+  send(
+    text: string,
+    options: TurnOptions,
+    images?: readonly PastedImage[],
+    steers?: boolean,
+  ): Promise<void>;
+  /** Answers the `question` event of a call: a text for each question, which may be blank. */
+  answerQuestions(callId: string, answers: readonly string[]): Promise<void>;
   /** Takes a message out of the queue. Gives `null` if it has been sent by now. */
   unqueue(id: string): Promise<OutgoingMessage | null>;
   stop(): Promise<void>;

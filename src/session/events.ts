@@ -60,6 +60,54 @@ const userMessageSchema = z.object({
   attachments: z.array(attachmentSchema).readonly().optional(),
 });
 
+/** What the user wrote during a turn. The model read it at its next step, and the turn went on. */
+const steeringSchema = userMessageSchema
+  .pick({ text: true, images: true, attachments: true })
+  .extend({ type: z.literal('steering') });
+
+/** What Sandlark told the model of its own accord. */
+const noticeSchema = z.object({
+  type: z.literal('notice'),
+  agent,
+  /**
+   * `sketch`: the project at a glance, which leads the first message. `activity`: what others did in
+   * the project. `written-call`: a call in a reply's text did not run. `lost-changes`: what a dry run
+   * could not take up again.
+   */
+  subject: z.enum(['sketch', 'activity', 'written-call', 'lost-changes']),
+  text: z.string(),
+  /** With `activity`: the time up to which it covers the journal. */
+  through: z.number().optional(),
+});
+
+const instructionFileSchema = z.object({
+  path: z.string(),
+  /** Empty in a link, which holds only the names. */
+  text: z.string(),
+  /** Set if it was kept from the model. `text` then says why. */
+  withheld: z.boolean().optional(),
+});
+
+/** A folder's instructions, with what they import. The root's go in the briefing. */
+const instructionsSchema = z.object({
+  type: z.literal('instructions'),
+  agent,
+  folder: z.string(),
+  files: z.array(instructionFileSchema).readonly(),
+});
+
+const questionSchema = z.object({ question: z.string(), choices: z.array(z.string()).readonly() });
+
+/** The model waits for the user. The answers are the call's result. */
+const askedSchema = z.object({
+  type: z.literal('question'),
+  callId: z.string(),
+  questions: z.array(questionSchema).readonly(),
+});
+
+/** What a side question cost. Its words are kept nowhere. */
+const asideSchema = z.object({ type: z.literal('aside'), usage: usageSchema });
+
 const replySchema = z.object({
   type: z.literal('reply'),
   agent,
@@ -265,6 +313,11 @@ const restoredSchema = z.object({
 
 const eventBodySchema = z.discriminatedUnion('type', [
   userMessageSchema,
+  steeringSchema,
+  noticeSchema,
+  instructionsSchema,
+  askedSchema,
+  asideSchema,
   replySchema,
   decisionSchema,
   toolResultSchema,
@@ -292,6 +345,8 @@ export const sessionEventSchema = z.intersection(
 
 export type ToolCall = Readonly<z.infer<typeof toolCallSchema>>;
 export type Todo = Readonly<z.infer<typeof todoSchema>>;
+export type Question = Readonly<z.infer<typeof questionSchema>>;
+export type InstructionFile = Readonly<z.infer<typeof instructionFileSchema>>;
 export type SubagentRole = z.infer<typeof subagentRoleSchema>;
 export type Task = Pick<BodyOf<'subagent-started'>, 'role' | 'prompt'>;
 export type RestoreScope = NonNullable<EventOf<'restored'>['scope']> | 'both';

@@ -67,6 +67,35 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         dryRun: event.dryRun,
         attachments: event.attachments?.map((attachment) => crossing.attachment(attachment)),
       };
+    case 'steering':
+      return {
+        type: event.type,
+        text: text(event.text) + withoutImages(event),
+        attachments: event.attachments?.map((attachment) => crossing.attachment(attachment)),
+      };
+    case 'notice':
+      // The others tell of the sender's terminal and private files. A fork makes its own sketch.
+      if (event.subject !== 'written-call') return null;
+      return { type: event.type, agent, subject: event.subject, text: text(event.text) };
+    case 'instructions': {
+      // Only the names cross, so a fork reads its instructions from the files that it has.
+      const sent = event.files.flatMap(({ path, withheld }) => (withheld ? [] : path));
+      const files = crossing.paths(sent).map((path) => ({ path, text: '' }));
+      if (files.length === 0) return null;
+      return { type: event.type, agent, folder: text(event.folder), files };
+    }
+    case 'question':
+      if (withholds(event.callId)) return null;
+      return {
+        type: event.type,
+        callId: crossing.callId(event.callId),
+        questions: event.questions.map(({ question, choices }) => ({
+          question: text(question),
+          choices: choices.map(text),
+        })),
+      };
+    case 'aside':
+      return null;
     case 'reply':
       return {
         type: event.type,

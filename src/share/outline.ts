@@ -1,6 +1,7 @@
 // What the summary and the scrubber say of a session.
 import { diffTrees, type Change } from '../fs/change-set';
 import type { BodyOf, EventOf, SessionEvent } from '../session/events';
+import { lastWordsOf } from '../session/views/last-words';
 import { lastTree, treeAfter, type SharedSession } from './timeline';
 
 export interface Outline {
@@ -18,10 +19,9 @@ export function outlineOf(session: SharedSession): Outline {
   const { steps } = session;
   const events = steps.map(({ event }) => event);
   const end = treeAfter(session, steps.length);
-  const replies = events.filter((event) => event.type === 'reply');
   return {
     requests: events.filter((event) => event.type === 'user-message'),
-    answer: replies.findLast(({ agent, text }) => !agent && text.trim())?.text ?? '',
+    answer: lastWordsOf(events),
     verdict: verdictOf(session),
     changes: diffTrees(treeAfter(session, 0), end),
     later: diffTrees(end, lastTree(session)),
@@ -46,5 +46,5 @@ export function stopsOf({ steps }: SharedSession): number[] {
 
 function isShown(event: SessionEvent): boolean {
   if (event.type === 'turn-ended') return event.reason !== 'done';
-  return event.type !== 'decision';
+  return event.type !== 'decision' && event.type !== 'question';
 }

@@ -63,13 +63,11 @@ export function withheldCalls(
   const signs = hidden && new Signs(hidden);
   const reasons = new Map<string, string>();
   const results = resultsOf(events);
-  let hasSkill = false;
+  let hasUnshared = false;
   for (const event of events) {
-    if (event.type === 'user-message') {
-      hasSkill ||= event.attachments?.some(({ kind }) => kind === 'skill') ?? false;
-    }
+    hasUnshared ||= holdsUnshared(event);
     const isSummary = event.type === 'compaction' && event.summary !== undefined;
-    if (isSummary && (hasSkill || reasons.size > 0)) reasons.set(event.id, LEFT_OUT);
+    if (isSummary && (hasUnshared || reasons.size > 0)) reasons.set(event.id, LEFT_OUT);
     for (const id of signs?.in(event) ?? []) reasons.set(id, PRIVATE);
     for (const { id, name } of callsOf(event)) {
       if (PERSONAL_TOOLS.has(name)) reasons.set(id, PERSONAL);
@@ -78,6 +76,19 @@ export function withheldCalls(
     }
   }
   return reasons;
+}
+
+/** Whether it told the model something that no link holds, and that a summary may repeat. */
+function holdsUnshared(event: SessionEvent): boolean {
+  switch (event.type) {
+    case 'user-message':
+    case 'steering':
+      return event.attachments?.some(({ kind }) => kind === 'skill') ?? false;
+    case 'notice':
+      return event.subject === 'activity' || event.subject === 'lost-changes';
+    default:
+      return event.type === 'instructions' && event.folder !== '';
+  }
 }
 
 /** The signs that a private file was read or written. What a program opens by itself leaves none. */
@@ -99,6 +110,7 @@ class Signs {
     const { has } = this.hidden;
     switch (event.type) {
       case 'user-message':
+      case 'steering':
         return (event.attachments ?? [])
           .filter(({ kind, name }) => kind === 'file' && has(this.links.get(name) ?? name))
           .map(({ name }) => mentionId(name));

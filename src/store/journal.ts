@@ -12,6 +12,8 @@ const journalEntrySchema = z.object({
     label: z.string(),
     conversationId: z.string().optional(),
     callId: z.string().optional(),
+    line: z.string().optional(),
+    exitCode: z.number().optional(),
     reverts: z.string().optional(),
     remainder: entrySchema.optional(),
     isOutside: z.boolean().optional(),

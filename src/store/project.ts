@@ -9,7 +9,7 @@ import type { Cause, JournalEntry } from '../fs/journal';
 import { EMPTY_TREE, type Tree } from '../fs/tree';
 import { keyed, readProjectRecord, type ProjectRecord } from './catalog';
 import type { Database, KeyValue } from './database';
-import { journalRecord } from './journal';
+import { journalRecord, readJournal } from './journal';
 import { PackStore } from './packs';
 import { citedHashes } from './space';
 
@@ -22,6 +22,7 @@ const forkSchema = z.object({ changes: changesSchema, repository: changesSchema 
 export class Project {
   readonly main: Branch;
   private readonly writes = new Queue();
+  private readonly openedAt = timestamp();
 
   private constructor(
     public record: ProjectRecord,
@@ -58,6 +59,13 @@ export class Project {
 
   async storedFork(conversationId: string): Promise<z.infer<typeof forkSchema>> {
     return forkSchema.parse(await this.database.get(this.forkKey(conversationId)));
+  }
+
+  /** The journal's entries that are later than a time. Storage is read only for those of earlier visits. */
+  async journalAfter(time: number): Promise<JournalEntry[]> {
+    const { database, record, main, openedAt } = this;
+    const entries = time > openedAt ? main.journal : await readJournal(database, record.id);
+    return entries.filter((entry) => entry.time > time);
   }
 
   /** What a tree's hash would be. It stores nothing. */

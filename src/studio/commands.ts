@@ -91,12 +91,14 @@ export function commandsFor(
 
     openConversation: (id) => moves.run(() => studio().openConversation(id)),
     searchConversations: (words) => studio().conversations.search(words),
-    send: (text, options, images = []) =>
+    send: (text, options, images = [], steers) =>
       moves.run(async () => {
         studio().open?.endEdit();
-        await conversation().send({ text, options, images });
+        await conversation().send({ text, options, images }, steers);
         await studio().conversations.announce();
       }),
+    answerQuestions: (callId, answers) =>
+      moves.run(() => conversation().answerQuestions(callId, answers)),
     unqueue: (id) => conversation().queue.take(id),
     stop: () => conversation().stop(),
     compact: () => moves.run(() => conversation().compact()),

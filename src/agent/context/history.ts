@@ -6,15 +6,16 @@ import { resultsOf, type Results } from '../../session/views/results';
 import type { Message } from '../models/model';
 import { parseArguments } from '../pipeline/arguments';
 import { withoutMiddle } from '../pipeline/bounds';
+import { instructionsInWords } from './prompt';
 
-/** Mistral refuses a user's message straight after a tool's. */
-const TURN_ENDED: Message = { role: 'assistant', text: '(The turn ended here.)', calls: [] };
+/** Starts each message that has the user's role but is not the user's. */
+export const FROM_SANDLARK = '[From Sandlark, not the user]';
 
 export const INTERRUPTED =
   'The page closed before this call finished. It may have done part of its work: check before you go on.';
 
 const REMINDER =
-  'Your todo list has unfinished items. Finish them, or update the list with manage_todos and say why they are left.';
+  'Your todo list has unfinished items. If they are done, only update the list with manage_todos: your account stands. If not, finish them or say why they are left, and end with a full account of all your work.';
 
 const PARTLY_RESTORED = {
   files:
@@ -85,12 +86,8 @@ export function messagesOf({ summary, exchanges }: History): Message[] {
     ...(summary ? [notice(summary.text)] : []),
     ...exchanges.flatMap((exchange) => exchange.messages),
   ];
-  return messages.flatMap((message, index): Message[] => {
-    // Text that was cut to size may hold half a character.
-    const whole = { ...message, text: message.text.toWellFormed() };
-    const isAbrupt = message.role === 'user' && messages[index - 1]?.role === 'tool';
-    return isAbrupt ? [TURN_ENDED, whole] : [whole];
-  });
+  // Text that was cut to size may hold half a character.
+  return messages.map((message) => ({ ...message, text: message.text.toWellFormed() }));
 }
 
 function prune(output: string): string {
@@ -100,7 +97,8 @@ function prune(output: string): string {
 
 function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): Message[] {
   switch (event.type) {
-    case 'user-message': {
+    case 'user-message':
+    case 'steering': {
       const attachments = event.attachments?.map((each) => ({ ...each, text: shorten(each.text) }));
       const text = withAttachments({ text: event.text, attachments });
       return [{ role: 'user', text, images: event.images }];
@@ -136,6 +134,12 @@ function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): M
       return event.scope ? [notice(PARTLY_RESTORED[event.scope])] : [];
     case 'job-report':
       return [notice(describeJob(event, shorten))];
+    case 'notice':
+      return event.subject === 'sketch' ? [] : [notice(shorten(event.text))];
+    case 'instructions': {
+      const text = event.folder && instructionsInWords(event.folder, event.files);
+      return text ? [notice(shorten(text))] : [];
+    }
     case 'reminder':
       return [notice(REMINDER)];
     case 'verification':
@@ -147,7 +151,7 @@ function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): M
 }
 
 function notice(text: string): Message {
-  return { role: 'user', text: `[From Sandlark, not the user] ${text}` };
+  return { role: 'user', text: `${FROM_SANDLARK} ${text}` };
 }
 
 function describeSettling({ applied, landed, isSuperseded }: EventOf<'proposal-settled'>): string {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
-const BUDGET = 3000;
+const BUDGET = 2600;
 
 const skills = (count: number, description: string) =>
   Object.fromEntries(
@@ -18,7 +18,7 @@ const PROJECTS = {
   'an empty project': {},
   'a project that fills the system prompt': {
     ...skills(1, 'Cut a release'),
-    'AGENTS.md': '提交前请运行全部测试。'.repeat(31),
+    'AGENTS.md': '提交前请运行全部测试。'.repeat(7),
   },
   'a large project': {
     ...skills(150, 'A long account of when this skill is of use. '.repeat(30)),
@@ -42,7 +42,7 @@ test.each([
   ['a project that fills the system prompt', 'chat'],
   ['a project that fills the system prompt', 'responses'],
   ['a project that fills the system prompt', 'messages'],
-])('the prompt and tools fit the budget in %s, as %s', async (name, format) => {
+])('the prompt and tools take under 2,600 tokens in %s, as %s', async (name, format) => {
   const { system, instructions, messages, tools } = await firstRequest(PROJECTS[name], format);
   const wire = JSON.stringify([system ?? instructions ?? messages[0], tools]);
   expect(wire).toContain('You are Sandlark');
@@ -56,7 +56,8 @@ test('short instructions and skills are in the system prompt', async () => {
     'CLAUDE.md': 'Use tabs.',
   });
   expect(messages[0].content).toMatch(/- skill-0: Cut a release\n\n.*CLAUDE\.md:\nUse tabs\.$/);
-  expect(messages[1].content).toBe('Hello');
+  expect(messages[1].content).toMatch(/^<briefing>\nThe project[^]*\n<\/briefing>\n\nHello$/);
+  expect(messages[1].content).not.toContain('tabs');
 });
 
 test('long ones lead the first message, capped, with the way to the rest', async () => {

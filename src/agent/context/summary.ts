@@ -58,7 +58,9 @@ async function condense(covered: History, summariser: Summariser): Promise<Summa
   const limit = Math.min(room * SHARES.summary, MAX_SUMMARY_TOKENS);
   const system = `${SUMMARISER} Use at most ${Math.ceil(limit / 2)} words.`;
   let notes = cutTo(limit, notesIn(covered), 'these notes');
-  let record = covered.exchanges.flatMap(({ messages }) => messages.map(quote)).join('\n\n');
+  let record = covered.exchanges
+    .flatMap(({ messages }) => messages.map((each) => quote(each)))
+    .join('\n\n');
   let length = Math.max(lengthFor(room * SHARES.record, record), MIN_LENGTH);
   let usage: Usage | undefined;
 
@@ -89,8 +91,9 @@ function notesIn({ summary }: History): string {
   return summary?.text.split(SUMMARY_HEADING).at(-1)?.split(TODOS_HEADING)[0] ?? '';
 }
 
-function quote(message: Message): string {
-  const brief = (text: string): string => withoutMiddle(text, 'this', MAX_QUOTED_LENGTH);
+/** A message as a line of a record. */
+export function quote(message: Message, limit = MAX_QUOTED_LENGTH): string {
+  const brief = (text: string): string => withoutMiddle(text, 'this', limit);
   switch (message.role) {
     case 'user':
       return `User: ${brief(message.text)}`;
@@ -107,7 +110,7 @@ function quote(message: Message): string {
 function requestsIn(events: readonly SessionEvent[], room: number): string {
   const all = events.flatMap((event) => {
     if (event.type === 'subagent-started') return [event.prompt];
-    return event.type === 'user-message' ? [event.text] : [];
+    return event.type === 'user-message' || event.type === 'steering' ? [event.text] : [];
   });
   const newest = cutTo(room * SHARES.request, all.pop() ?? '', 'this request');
   const budget = room * (SHARES.request + SHARES.requests) - tokensInText(newest);

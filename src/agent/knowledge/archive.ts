@@ -21,7 +21,10 @@ export async function pastMessages(database: Database, projectId: string): Promi
     // One that is damaged, or too new, says so when it is opened.
     const log = await SessionLog.open(database, key, () => undefined).catch(() => null);
     for (const event of log?.branch() ?? []) {
-      const isSpoken = event.type === 'user-message' || (event.type === 'reply' && !event.agent);
+      const isSpoken =
+        event.type === 'user-message' ||
+        event.type === 'steering' ||
+        (event.type === 'reply' && !event.agent);
       if (!isSpoken || !event.text.trim()) continue;
       const from = event.type === 'reply' ? 'assistant' : 'user';
       const { text, time } = event;

@@ -132,7 +132,7 @@ describe('rules', () => {
   test('are all that keeps it', async () => {
     const chat = await withLinksToSecret([]);
     await chat.send('See @link', say('Seen.'));
-    expect(chat.told()).toBe('See @link\n\n<file name="link">\n1\thunter2\n</file>');
+    expect(chat.told()).toContain('\n\nSee @link\n\n<file name="link">\n1\thunter2\n</file>');
     expect(chat.server.requests[0].messages[0].content).toMatch(
       /leak: hunter2[^]*AGENTS.md:\nhunter2/,
     );

@@ -1,19 +1,14 @@
 import type { Database } from '../../store/database';
-import { decodeText } from '../../fs/text';
 import { EMPTY_SNAPSHOT, type Snapshot } from '../../fs/snapshot';
 import type { BodyOf } from '../../session/events';
-import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
+import type { OutgoingMessage } from '../../session/content/message';
 import type { Settings } from '../../settings/settings';
-import { briefingOf, type Briefing, type Instructions } from '../context/prompt';
+import { briefingOf, type Briefing, type Occasion } from '../context/prompt';
 import { ProjectSecrets } from '../secrets/project-secrets';
 import { pastMessages, type PastMessage } from './archive';
 import { attachmentsOf } from './attachments';
 import { Memory } from './memory';
-import { readable } from './readable';
 import { Skills } from './skills';
-
-/** The first that exists and says something is used. */
-const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 export interface KnownProject {
   readonly main: Snapshot;
@@ -38,22 +33,19 @@ export class Knowledge {
     this.skills = new Skills(database, this.files, settings);
   }
 
-  async briefing(options: TurnOptions, missingServers: readonly string[] = []): Promise<Briefing> {
+  async briefing(occasion: Occasion): Promise<Briefing> {
     const hasProject = this.project !== null;
     const { disabledTools = [] } = this.settings();
-    const [instructions, skills, notes] = await Promise.all([
-      this.instructions(),
+    const [skills, notes] = await Promise.all([
       hasProject && !disabledTools.includes('use_skill') ? this.skills.offered() : [],
       this.settings().memory ? this.memory.list() : null,
     ]);
     const { system, preface } = briefingOf({
+      ...occasion,
       hasProject,
-      options,
-      instructions,
       skills,
       notes,
       disabledTools,
-      missingServers,
     });
     return { system: await this.secrets.hide(system), preface: this.secrets.mask(preface) };
   }
@@ -74,15 +66,5 @@ export class Knowledge {
 
   async pastMessages(): Promise<PastMessage[]> {
     return this.project ? await pastMessages(this.database, this.project.record.id) : [];
-  }
-
-  private async instructions(): Promise<Instructions | null> {
-    for (const path of INSTRUCTION_FILES) {
-      const { node } = readable(this.files.tree, path, this.settings());
-      if (node?.kind !== 'file') continue;
-      const text = decodeText(await this.files.read(node.hash))?.text.replace(/\r\n?/g, '\n');
-      if (text?.trim()) return { path, text: text.trimEnd() };
-    }
-    return null;
   }
 }

@@ -79,19 +79,21 @@ function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
   };
 }
 
-/** A tool's message holds only text, so its images follow the reply's last result as the user's. */
+/**
+ * A tool's message holds only text, so its images follow the reply's last result as the user's.
+ * Mistral refuses a user's message straight after a tool's, so an assistant's goes between them.
+ */
 function withImagesAfterResults(messages: readonly Message[]): Message[] {
   const held: PastedImage[] = [];
   return messages.flatMap((message, index): Message[] => {
     if (message.role !== 'tool') return [message];
     held.push(...(message.images ?? []));
-    if (held.length === 0 || messages[index + 1]?.role === 'tool') return [message];
-    return [
-      message,
-      // Mistral refuses a user's message straight after a tool's.
-      { role: 'assistant', text: '(Waiting for the images.)', calls: [] },
-      { role: 'user', text: 'The images from those tool results:', images: held.splice(0) },
-    ];
+    const next = messages[index + 1]?.role;
+    if (next === 'tool' || (held.length === 0 && next !== 'user')) return [message];
+    const bridge: Message = { role: 'assistant', text: '(A message has come in.)', calls: [] };
+    if (held.length === 0) return [message, bridge];
+    const text = 'The images from those tool results:';
+    return [message, bridge, { role: 'user', text, images: held.splice(0) }];
   });
 }
 

@@ -18,13 +18,17 @@ export async function amendmentsInWords(
     if (!bytes || after?.kind !== 'file') return `The user rejected the change to ${path}.`;
     const own = proposed.contents.get(after.hash) ?? (await files.read(after.hash));
     const [from = '', to = ''] = [own, bytes].map((each) => decodeText(each)?.text);
-    const patch = structuredPatch('', '', from, to, '', '', {
-      context: 1,
-      timeout: DIFF_TIMEOUT_MS,
-    });
-    if (!patch) return `The user amended ${path}. Read it for what landed.`;
-    const hunks = patch.hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]);
-    return [`The user amended ${path}. From your version to what landed:`, ...hunks].join('\n');
+    const hunks = hunksBetween(from, to);
+    if (hunks === null) return `The user amended ${path}. Read it for what landed.`;
+    return `The user amended ${path}. From your version to what landed:\n${hunks}`.trimEnd();
   }
   return withoutMiddle((await Promise.all(amendments.map(inWords))).join('\n'), 'the amendments');
+}
+
+/** A diff as a model is shown it. `null` if it takes too long to find. */
+export function hunksBetween(from: string, to: string): string | null {
+  const options = { context: 1, timeout: DIFF_TIMEOUT_MS };
+  const patch = structuredPatch('', '', from, to, '', '', options);
+  const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]);
+  return lines?.join('\n') ?? null;
 }

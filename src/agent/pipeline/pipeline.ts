@@ -91,6 +91,7 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
     knowledge: scope.knowledge,
     model: caller.model,
     dispatch: (tasks) => caller.dispatch(tasks, call.id),
+    ask: (questions) => call.turn.ask(call.id, questions),
   };
   if (tool.scope === 'session') return tool.prepare(input, context);
 

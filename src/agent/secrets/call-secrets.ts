@@ -125,7 +125,7 @@ export class CallSecrets {
   }
 
   private tells(event: SessionEvent, value: string): boolean {
-    if (!['user-message', 'reply', 'tool-result'].includes(event.type)) return false;
+    if (!['user-message', 'steering', 'reply', 'tool-result'].includes(event.type)) return false;
     const calls = event.type === 'reply' ? event.calls.map((call) => call.arguments) : [];
     const text = ['text' in event ? event.text : '', ...calls].join('\n');
     const { mask } = this.project.files;

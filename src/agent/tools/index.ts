@@ -1,3 +1,4 @@
+import { askUser } from './ask-user';
 import { browser, takeScreenshot } from './browser';
 import { checkErrors } from './check-errors';
 import { codeGrep } from './code-grep';
@@ -55,6 +56,7 @@ export const TOOLS: readonly Tool[] = [
   browser,
   takeScreenshot,
   manageTodos,
+  askUser,
   dispatchSubagents,
   useSkill,
   getCurrentDatetime,

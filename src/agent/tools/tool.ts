@@ -13,7 +13,7 @@ import type { PastedImage } from '../../session/content/message';
 import type { GrantSummary } from '../../protocol/protocol';
 import type { ActionClass, Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
-import type { SubagentRole, Task } from '../../session/events';
+import type { Question, SubagentRole, Task } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Model } from '../models/model';
@@ -118,6 +118,8 @@ export interface SessionContext {
   readonly knowledge: Knowledge;
   /** Runs sub-agents under this call, and gives their reports. */
   readonly dispatch: (tasks: readonly Task[]) => Promise<string>;
+  /** Puts questions to the user under this call, and gives the answers in words. */
+  readonly ask: (questions: readonly Question[]) => Promise<string>;
 }
 
 export interface ToolContext extends SessionContext {

@@ -1,6 +1,6 @@
 // The tour's stand-in for a model. Only its words are scripted: every call takes the real pipeline.
 import type { PartialReply } from '../../protocol/protocol';
-import { INTERRUPTED } from '../context/history';
+import { FROM_SANDLARK, INTERRUPTED } from '../context/history';
 import type { Model, ModelRequest } from '../models/model';
 import { BUGGY_LINE, BUGGY_RETURN } from './sample';
 
@@ -76,7 +76,9 @@ const OFF_SCRIPT = `That went differently from my script, which cannot improvise
 
 function nextReply({ messages, tools }: ModelRequest): PartialReply {
   // After a reload the tour goes on, and a call that was cut short is made again.
-  const start = messages.findLastIndex(({ role, text }) => role === 'user' && !GO_ON.test(text));
+  const start = messages.findLastIndex(
+    ({ role, text }) => role === 'user' && !GO_ON.test(text) && !text.startsWith(FROM_SANDLARK),
+  );
   const results = messages
     .slice(Math.max(0, start))
     .filter(({ role, text }) => role === 'tool' && text !== INTERRUPTED);

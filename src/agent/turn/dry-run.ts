@@ -1,4 +1,5 @@
 // A dry run is a turn on a fork of the project. It ends in a proposal, to apply or discard.
+import { firstOf } from '../../base/wording';
 import { amend, type Amendment } from '../../fs/amend';
 import type { Branch } from '../../fs/branch';
 import { stalePaths, type ChangeSet } from '../../fs/change-set';
@@ -12,6 +13,8 @@ import type { Project } from '../../store/project';
 const GIT_MOVED =
   'The dry run changed the git repository, and so has something else since. Run the request again.';
 
+const MAX_PATHS_NAMED = 40;
+
 /** A conversation's dry runs. The last one keeps its packages and its jobs until it is settled. */
 export class DryRuns {
   /** The last one's branch. A reload leaves only its stored diff. */
@@ -23,10 +26,13 @@ export class DryRuns {
     private readonly log: SessionLog,
   ) {}
 
-  /** The branch for the dry run that has just begun. Only Continue takes up the one before. */
+  /** The branch for the dry run that has just begun. Only Continue, or an answer, takes up the one before. */
   async begin(cause: Cause): Promise<Branch> {
     const { project, log } = this;
-    const unfinished = turnContinued(log.branch());
+    const events = log.branch();
+    const asked = events.findLast(({ type }) => type === 'question' || type === 'user-message');
+    if (asked?.type === 'question') return this.reopen(cause);
+    const unfinished = turnContinued(events);
     const proposal = unfinished?.findLast((event) => event.type === 'proposal');
     if (proposal) await this.supersede(proposal);
     if (unfinished) return this.reopen(cause);
@@ -43,7 +49,12 @@ export class DryRuns {
     const { changes = [], repository = [] } = (await this.project.storedFork(this.log.id)) ?? {};
     const branch = this.project.lastingFork(this.log.id);
     const fits = stalePaths(branch.repository, repository).length === 0;
-    await branch.merge({ changes, repository: fits ? repository : [], contents: new Map() }, cause);
+    const fitting = { changes, repository: fits ? repository : [], contents: new Map() };
+    const { conflicts } = await branch.merge(fitting, cause);
+    if (conflicts.length > 0 || !fits) {
+      const text = lossesInWords(conflicts, !fits);
+      await this.log.append({ type: 'notice', subject: 'lost-changes', text });
+    }
     return (this.branch = branch);
   }
 
@@ -130,6 +141,17 @@ export class DryRuns {
       isSuperseded: true,
     });
   }
+}
+
+function lossesInWords(conflicts: readonly string[], isGitLost: boolean): string {
+  return [
+    "After a reload, the dry run's copy was made again from the project as it now is.",
+    conflicts.length > 0 &&
+      `These files had changed in the same places, so they lack your changes: ${firstOf(conflicts, MAX_PATHS_NAMED)}. Read them, and redo what is still wanted.`,
+    isGitLost && 'The git repository had changed too, so your commits and staging are gone.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** The events of the dry run that the last message continues, if that broke off and is not settled. */

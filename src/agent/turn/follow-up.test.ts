@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
+import { lastWordsOf } from '../../session/views/last-words';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 
 const todos = (...statuses: string[]) =>
@@ -18,10 +19,23 @@ test('unfinished todos earn two reminders at most, and a later question earns no
 
 test('finishing the list ends the reminders, and a plan gets none', async () => {
   const chat = await conversationOver({});
-  await chat.send('Go', todos('in_progress'), say('A'), todos('done'), say('B'));
+  await chat.send('Go', todos('in_progress'), say('A'), todos('done'));
   chat.options = { plan: true, dryRun: false };
   await chat.send('Plan', todos('pending'), say('The plan'));
   expect(chat.events('reminder')).toHaveLength(1);
+});
+
+test('a reminder does not displace the account, unless more work follows it', async () => {
+  const chat = await conversationOver({}, { verify: false });
+  const ending = await chat.send('Go', todos('pending'), say('The account'), todos('done'));
+  expect([ending.reason, lastWordsOf(chat.log.events)]).toEqual(['done', 'The account']);
+
+  await chat.send('Go', todos('pending'), say('The account'), say('Blocked'), say('Still'));
+  expect(lastWordsOf(chat.log.events)).toBe('The account\n\nBlocked\n\nStill');
+
+  const work = [call('write_file', { path: 'a', content: '' }), todos('done')];
+  await chat.send('Go', todos('pending'), say('Too soon'), ...work, say('All of it'));
+  expect(lastWordsOf(chat.log.events)).toBe('All of it');
 });
 
 test('a malformed list leaves the last one standing', async () => {

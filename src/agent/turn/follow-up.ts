@@ -1,8 +1,10 @@
 import type { EventOf, SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
+import { threadOf } from '../../session/views/thread';
 import { todosOf, unfinished } from '../../session/views/todos';
 
 const MAX_REMINDERS = 2;
+const SPOKEN = new Set<SessionEvent['type']>(['user-message', 'steering', 'reminder', 'reply']);
 
 /**
  * The events of the work in hand: those since the user's last message, and those of the turns
@@ -43,4 +45,16 @@ export async function remindOfTodos(log: SessionLog): Promise<boolean> {
   if (!isAtWork || isSpent || unfinished(todosOf(branch)).length === 0) return false;
   await log.append({ type: 'reminder' });
   return true;
+}
+
+/** Whether a reminder was met by ticking the list off. One more reply would only bury the account. */
+export function hasOnlyTickedOff(log: SessionLog): boolean {
+  const thread = threadOf(log.branch());
+  const [prompt, reply] = thread.filter(({ type }) => SPOKEN.has(type)).slice(-2);
+  return (
+    prompt?.type === 'reminder' &&
+    reply?.type === 'reply' &&
+    reply.calls.every(({ name }) => name === 'manage_todos') &&
+    unfinished(todosOf(thread)).length === 0
+  );
 }

@@ -6,11 +6,16 @@ import { ContextWindow, type WindowSetting } from '../context/window';
 import { ContextOverflowError } from '../models/model';
 import { resultOf, type Result } from '../pipeline/result';
 import { Repeats, type Performed } from './repeats';
+import { isWrittenCall } from './written-call';
 
 const CUT_OFF =
   'This call was cut off by the output limit, so nothing was done. Send it again in smaller pieces.';
 /** A model that overruns its limit this often in a row will only go on spending. */
 const MAX_CUT_OFFS = 3;
+const WRITTEN_CALL =
+  'Your reply has a tool call written as text, so nothing ran. Make it as a real tool call. If it was only an example, give your answer again in words.';
+/** A model that has been told this often in a row cannot make a call. */
+const MAX_WRITTEN_CALLS = 2;
 /** Each recovery takes off at least a third, so these reach any window that is of use. */
 const MAX_OVERFLOWS = 6;
 
@@ -24,10 +29,14 @@ export interface Loop extends WindowSetting {
   readonly perform: (call: ToolCall) => Promise<Result>;
   /** Whether a call only reads, and so may run beside its neighbours that do. */
   readonly isRead: (call: ToolCall) => boolean;
+  /** Logs what the model should hear before its next step. */
+  readonly catchUp?: () => Promise<void>;
   /** Asked once a reply's calls have their results. Anything but `null` ends the turn. */
   readonly interruption: () => Ending | null;
   /** Asked before each request. Anything but `null` ends the turn. */
   readonly overspent?: () => Promise<Ending | null>;
+  /** Whether those calls only tidied up after an account that stands, so that it is done. */
+  readonly hasSaidAll?: () => boolean;
   /** Asked when the model says that it is done. `true`: it has been given more to do. */
   readonly followUp?: () => Promise<boolean>;
 }
@@ -37,9 +46,11 @@ export async function runLoop(loop: Loop): Promise<Ending> {
   const window = new ContextWindow(loop);
   const repeats = new Repeats();
   let cutOffs = 0;
+  let writtenCalls = 0;
   for (let step = 0; step < loop.stepLimit; step++) {
     const pause = await loop.overspent?.();
     if (pause) return pause;
+    await loop.catchUp?.();
     const logged = loop.log.events.length;
     const reply = await nextReply(loop, window);
     const performed = await performCalls(reply, loop);
@@ -51,15 +62,25 @@ export async function runLoop(loop: Loop): Promise<Ending> {
         "The reply was cut off by the model's output limit. Ask it to go on in smaller steps.",
       );
     }
+    const isWritten = performed.length === 0 && isWrittenCall(reply.text, loop.tools);
+    writtenCalls = isWritten ? writtenCalls + 1 : 0;
     if (performed.length > 0) {
       const stuck = repeats.after(performed, loop.log.events.slice(logged));
       const ending = loop.interruption() ?? (stuck === null ? null : failed(stuck));
       if (ending) return ending;
+      if (!loop.hasSaidAll?.()) continue;
+    } else if (writtenCalls > MAX_WRITTEN_CALLS) {
+      return failed(
+        'The model keeps writing its tool calls as text, so none of them ran. Check that it and its server support tool calls, with Test in Settings.',
+      );
+    } else if (isWritten) {
+      const { agent } = loop;
+      await loop.log.append({ type: 'notice', agent, subject: 'written-call', text: WRITTEN_CALL });
+      continue;
     } else if (!reply.text.trim()) {
       return failed('The model sent an empty reply. Send a message to carry on.');
-    } else if (!(await loop.followUp?.())) {
-      return { reason: 'done' };
     }
+    if (!(await loop.followUp?.())) return { reason: 'done' };
   }
   return { reason: 'paused', message: `Paused at the step limit of ${loop.stepLimit}` };
 }

@@ -3,6 +3,13 @@ import { messageOf } from '../../base/errors';
 import type { SubagentRole } from '../../session/events';
 import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
 import { DEFAULT_STEP_LIMIT } from '../../settings/settings';
+import { tellOfActivity } from '../context/activity';
+import {
+  loadNestedInstructions,
+  loadRootInstructions,
+  rootInstructionsOf,
+} from '../context/instructions';
+import { sketchOf, sketchProject } from '../context/sketch';
 import { ContextWindow } from '../context/window';
 import { MAX_DENIALS } from '../gate/gate';
 import type { ServerTools } from '../mcp/servers';
@@ -12,7 +19,7 @@ import { performCall } from '../pipeline/pipeline';
 import { toolsIn } from '../tools/tool';
 import { Verifier } from '../verification/verifier';
 import { callIdsIn } from './call-ids';
-import { remindOfTodos } from './follow-up';
+import { hasOnlyTickedOff, remindOfTodos } from './follow-up';
 import { runLoop, type Ending, type Loop } from './loop';
 import { savePlan } from './plan';
 import { pauseAtCap } from './spending';
@@ -26,6 +33,8 @@ export async function runTurn(turn: Turn, model: Model): Promise<Ending> {
   let ending: Ending;
   try {
     if (dryRuns) turn.branch = await dryRuns.begin(turn.cause);
+    await sketchProject(turn);
+    await loadRootInstructions(turn);
     ending = await new Agents(turn, model).run();
     if (ending.reason === 'done' && options.plan) await savePlan(turn);
   } catch (error) {
@@ -74,12 +83,15 @@ class Agents {
   /** Runs the main agent until it is done, reminded and verified. */
   async run(): Promise<Ending> {
     const { turn } = this;
-    const { open, log, options } = turn;
+    const { open, log, options, inbox } = turn;
     const checker = { ...(await this.callerAs()), label: 'Verification' };
     const verifier = open && new Verifier(turn, open, checker);
     return runLoop({
       ...(await this.loopFor()),
+      catchUp: () => catchUp(turn),
+      hasSaidAll: () => hasOnlyTickedOff(log),
       async followUp() {
+        if (inbox.hasSteering) return true;
         if (options.plan) return false;
         if (!verifier?.isRepairing && (await remindOfTodos(log))) return true;
         return (await verifier?.verify()) ?? false;
@@ -104,13 +116,19 @@ class Agents {
       stepLimit: subagent ? SUBAGENT_STEP_LIMIT : (settings.stepLimit ?? DEFAULT_STEP_LIMIT),
       tools: options.plan ? reads : caller.tools,
       async brief() {
-        const { system, preface } = await turn.scope.knowledge.briefing(options, missing);
+        const { system, preface } = await turn.scope.knowledge.briefing({
+          options,
+          missingServers: missing,
+          sketch: subagent ? undefined : sketchOf(log.branch()),
+          instructions: rootInstructionsOf(log.branch()),
+        });
         return { system: subagent ? `${system}\n\n${subagent.charge}` : system, preface };
       },
       onProgress: (reply) => notices.reply(reply, subagent?.id),
       onSummarising: subagent
         ? undefined
         : (summarising) => notices.state({ summarising, reply: null }),
+      catchUp: () => loadNestedInstructions(turn, subagent?.id),
       perform: (call) => performCall(call, caller, turn),
       isRead: (call) => reads.some(({ name, keepsOrder }) => name === call.name && !keepsOrder),
       interruption: () => this.interruption(subagent),
@@ -152,6 +170,21 @@ class Agents {
     }
     return !subagent && awaitedJobs.length > 0 ? { reason: 'done' } : null;
   }
+}
+
+/** The user's own words come last, where a model heeds them most. */
+async function catchUp(turn: Turn): Promise<void> {
+  const { scope, log, inbox, branch, signal } = turn;
+  await tellOfActivity(scope, log, branch.parent !== null);
+  await loadNestedInstructions(turn);
+  signal.throwIfAborted();
+  if (!inbox.hasSteering) return;
+  await inbox.steer(async (message) => {
+    const { text, images, attachments } = await scope.knowledge.eventFor(message);
+    await log.append({ type: 'steering', text, images, attachments });
+  });
+  // For the files that those messages mention.
+  await loadNestedInstructions(turn);
 }
 
 function endingFor(error: unknown, signal: AbortSignal): Ending {

@@ -46,6 +46,7 @@ test('sub-agents start fresh, ask one at a time by name, and only their reports 
   expect(auditOf(chat.log.events)).toHaveLength(7);
   expect(transcriptOf(chat.log.events, false)).toMatchObject([
     { kind: 'message' },
+    { kind: 'notice' },
     { kind: 'subagents', subagents: [{ steps: 3 }, { steps: 3 }, { steps: 3 }] },
     { kind: 'reply' },
   ]);

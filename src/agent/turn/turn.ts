@@ -1,11 +1,11 @@
-import type { TurnOptions } from '../../session/content/message';
+import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import { Queue } from '../../base/queue';
 import { Branch } from '../../fs/branch';
 import { newCause, type Cause } from '../../fs/journal';
 import type { Browser } from '../../preview/browser';
 import type { LiveState, PartialReply } from '../../protocol/protocol';
 import type { Search } from '../../search/search';
-import type { SessionEvent } from '../../session/events';
+import type { Question, SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import type { Settings } from '../../settings/settings';
 import type { Job, Sandbox } from '../../shell/sandbox';
@@ -16,6 +16,7 @@ import type { Grants } from '../gate/grants';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Toolbox } from '../tools/toolbox';
 import type { DryRuns } from './dry-run';
+import { WROTE_INSTEAD, type Questions } from './questions';
 
 /** An open project, as far as a turn uses it. */
 export interface ProjectServices {
@@ -43,6 +44,13 @@ export interface TurnNotices {
 /** Gives the logs of the conversations that are tied to one by attempts. */
 export type RelatedLogs = () => Promise<(readonly SessionEvent[])[]>;
 
+/** The messages that the user has written for the running turn. */
+export interface Inbox {
+  readonly hasSteering: boolean;
+  /** Hands each to `deliver`, the oldest first. One that it rejects stays in line. */
+  steer(deliver: (message: OutgoingMessage) => Promise<unknown>): Promise<void>;
+}
+
 /** What lasts from one message to the model's last word: a gate, a branch, a cause and a Stop. */
 export class Turn {
   readonly open: ProjectServices | null;
@@ -51,6 +59,7 @@ export class Turn {
   readonly relatedLogs: RelatedLogs;
   readonly notices: TurnNotices;
   readonly gate: Gate;
+  readonly inbox: Inbox;
   /** The main branch, or a fork of it once a dry run has begun. */
   branch: Branch;
   /** Set if it is a dry run. */
@@ -63,6 +72,7 @@ export class Turn {
   readonly stoppers = new Map<string, AbortController>();
   /** Agents take turns to change things, so each prepares on what the last one left. */
   readonly changing = new Queue();
+  private readonly questions: Questions;
   private readonly stopper = new AbortController();
 
   /** @param label What the journal calls it. */
@@ -74,6 +84,8 @@ export class Turn {
       notices: TurnNotices;
       grants: Grants;
       approvals: Approvals;
+      questions: Questions;
+      queue: Inbox;
       dryRuns: DryRuns | null;
     },
     readonly options: TurnOptions,
@@ -86,6 +98,8 @@ export class Turn {
     this.log = log;
     this.relatedLogs = conversation.relatedLogs;
     this.notices = notices;
+    this.inbox = conversation.queue;
+    this.questions = conversation.questions;
     this.signal = this.stopper.signal;
     this.gate = new Gate(options, settings, grants, approvals, log);
     this.cause = newCause(label, { conversationId: log.id });
@@ -96,6 +110,12 @@ export class Turn {
   /** Whether the user has held this turn back: by Stop, Plan mode or a dry run. */
   get isRestrained(): boolean {
     return this.signal.aborted || this.options.plan || this.options.dryRun;
+  }
+
+  /** Gives the answers in words. A message that waits for the next step is not kept waiting for them. */
+  async ask(callId: string, questions: readonly Question[]): Promise<string> {
+    if (this.inbox.hasSteering) return WROTE_INSTEAD;
+    return this.questions.ask(callId, questions, this.signal);
   }
 
   stop(): void {

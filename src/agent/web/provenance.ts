@@ -25,7 +25,7 @@ function isInConversation(url: URL, branch: readonly SessionEvent[]): boolean {
   // Once the model has written the host anywhere, a tool may be handing its own words back.
   let mayEcho = false;
   for (const event of branch) {
-    if (event.type === 'user-message') {
+    if (event.type === 'user-message' || event.type === 'steering') {
       const texts = [event.text, ...(event.attachments ?? []).map(({ text }) => text)];
       if (texts.some((text) => names(text, url))) return true;
     } else if (event.type === 'reply') {

@@ -66,6 +66,16 @@ export async function statusReport(git: Git): Promise<string> {
   return longForm(git, await statusOf(git, git.pathspec([]), 'normal', false), 'normal');
 }
 
+/** The branch, and how many paths are in each state. */
+export async function statusInBrief(git: Git): Promise<string> {
+  const found = await statusOf(git, git.pathspec([]), 'normal', false);
+  const { staged, unstaged: modified, conflicts: unmerged, untracked } = found;
+  const counts = Object.entries({ staged, modified, unmerged, untracked })
+    .filter(([, paths]) => paths.length > 0)
+    .map(([state, paths]) => `${paths.length} ${state}`);
+  return `${await branchLine(git)}; ${counts.join(', ') || 'clean'}`;
+}
+
 async function statusOf(
   git: Git,
   pathspec: Pathspec,

@@ -39,6 +39,13 @@ export function withoutMentions(text: string): string {
   return text.replace(/(?<![^\s([])@/g, '\\@');
 }
 
+/** Markdown less its fenced blocks and its code spans, where an `@` or a tag is only quoted. */
+export function withoutCode(markdown: string): string {
+  return markdown
+    .replace(/^[ \t]*(`{3,}|~{3,})[^`\n]*\n[^]*?(?:^[ \t]*\1|(?![^]))/gm, '')
+    .replace(/(?<!`)(`{1,3})(?!`)[^\n]*?\1/g, ' ');
+}
+
 /** The mention that is being typed at the end of `text`. */
 export function unfinishedMention(text: string): { start: number; query: string } | null {
   const match = UNFINISHED_MENTION.exec(text);

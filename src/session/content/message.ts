@@ -36,6 +36,8 @@ export interface OutgoingMessage {
 export interface QueuedMessage {
   readonly id: string;
   readonly message: OutgoingMessage;
+  /** Whether it is for the running turn's next step, and not for after the turn. */
+  readonly steers?: boolean;
 }
 
 /** A message's text as the model gets it: the user's words, then what they name. */

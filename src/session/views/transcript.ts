@@ -1,6 +1,7 @@
 // The conversation as the page shows it: a view of the log's current branch.
 import { currentBranch } from './current-path';
 import type { EventOf, SessionEvent, ToolCall } from '../events';
+import { openQuestionOf } from './question';
 import { resultsOf, type Results } from './results';
 import { threadOf } from './thread';
 
@@ -33,6 +34,9 @@ export type TranscriptEntry =
   | { readonly kind: 'compaction'; readonly id: string; readonly event: EventOf<'compaction'> }
   | { readonly kind: 'verification'; readonly id: string; readonly event: EventOf<'verification'> }
   | { readonly kind: 'reminder'; readonly id: string }
+  | { readonly kind: 'steering'; readonly id: string; readonly event: EventOf<'steering'> }
+  | { readonly kind: 'notice'; readonly id: string; readonly event: EventOf<'notice'> }
+  | { readonly kind: 'instructions'; readonly id: string; readonly event: EventOf<'instructions'> }
   | { readonly kind: 'explored'; readonly id: string; readonly calls: readonly CallEntry[] }
   | {
       readonly kind: 'message';
@@ -82,8 +86,10 @@ export function transcriptOf(events: readonly SessionEvent[], busy: boolean): Tr
   );
   const results = resultsOf(branch);
   const turns = splitTurns(branch);
+  // A turn that waits for answers goes on once it has them, even after a reload.
+  const goesOn = busy || openQuestionOf(branch) !== undefined;
   return turns.flatMap((turn) =>
-    foldReads(entriesOf(turn, busy && turn === turns.at(-1), results, settlings)),
+    foldReads(entriesOf(turn, goesOn && turn === turns.at(-1), results, settlings)),
   );
 }
 
@@ -170,6 +176,12 @@ function entriesOf(
         return [{ kind: 'compaction', id, event }];
       case 'reminder':
         return [{ kind: 'reminder', id }];
+      case 'steering':
+        return [{ kind: 'steering', id, event }];
+      case 'notice':
+        return [{ kind: 'notice', id, event }];
+      case 'instructions':
+        return event.files.length > 0 ? [{ kind: 'instructions', id, event }] : [];
       case 'job-report':
         return [{ kind: 'job-report', id, event }];
       case 'plan':

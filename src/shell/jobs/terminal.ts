@@ -1,4 +1,4 @@
-import { newCause } from '../../fs/journal';
+import { newCause, type Cause } from '../../fs/journal';
 import { concatBytes } from '../../base/bytes';
 import { PROJECT_ROOT } from '../../fs/paths';
 import { BASE_ENV, NO_GUARD, type RunningLine, type StartLine } from '../lines/line';
@@ -42,11 +42,16 @@ export function openTerminal(
     return startLine({
       script: { line, cwd: place.cwd, env, stdin: new Uint8Array() },
       guard: { ...NO_GUARD, web },
-      group: new ProcessGroup(mount, newCause(`$ ${line}`)),
+      group: new ProcessGroup(mount, newCause(`$ ${line}`, { line })),
       print: decoding((_, text) => onText(text)),
       interactive: true,
       terminal: { tty, streams: ALL_STREAMS },
     });
+  }
+
+  /** It is how the agent hears of the line. A full disk, or another tab's lock, must not stop the line. */
+  function note(cause: Cause): Promise<void> {
+    return mount.branch.note(cause).catch(() => undefined);
   }
 
   function send(text: string | null): void {
@@ -60,8 +65,11 @@ export function openTerminal(
       const batcher = new TextBatcher((_, more) => onOutput(more));
       const line = (running = start(text, (more) => batcher.append('stdout', more)));
       line.group.becomeLasting();
+      const { cause } = line.group;
+      void note(cause);
       const { exitCode, cwd, env } = await line.done;
       batcher.flush();
+      await note({ ...cause, exitCode });
       for (const job of line.startedJobs) onOutput(`[${job.pid}] ${job.logPath}\n`);
       for (const path of line.group.conflicts)
         onOutput(`${path} changed meanwhile, and was kept.\n`);

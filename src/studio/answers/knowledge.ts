@@ -1,9 +1,11 @@
 import type { KnowledgeCommands } from '../../protocol/knowledge';
+import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
 import type { Conversation } from '../conversations/conversation';
 import { optimize } from '../../agent/knowledge/optimize';
 
 export function knowledgeCommands(open: () => Conversation): KnowledgeCommands {
   let optimizing: AbortController | undefined;
+  let aside: AbortController | undefined;
   return {
     listNotes: () => open().scope.knowledge.memory.list(),
     changeNotes: (saved, deleted) => open().scope.knowledge.memory.change(saved, deleted),
@@ -24,5 +26,37 @@ export function knowledgeCommands(open: () => Conversation): KnowledgeCommands {
       }
     },
     cancelOptimizing: () => Promise.resolve(optimizing?.abort()),
+
+    async askAside(question) {
+      aside?.abort();
+      const { signal } = (aside = new AbortController());
+      try {
+        return await askAside(question, open(), signal);
+      } catch (error) {
+        if (signal.aborted) return null;
+        throw error;
+      }
+    },
+    cancelAside: () => Promise.resolve(aside?.abort()),
   };
+}
+
+async function askAside(
+  question: string,
+  conversation: Conversation,
+  signal: AbortSignal,
+): Promise<string> {
+  const { log, scope } = conversation;
+  const { answerAside } = await import('../../agent/context/aside');
+  const { text, usage } = await answerAside({
+    question: await scope.knowledge.secrets.hide(question),
+    branch: log.branch(),
+    model: await conversation.model(),
+    contextTokens: scope.settings().model?.contextTokens ?? DEFAULT_CONTEXT_TOKENS,
+    signal,
+  });
+  // A conversation is stored with its first message. The answer is worth having even if its cost is not kept.
+  if (usage && log.events.length > 0) await log.append({ type: 'aside', usage }).catch(() => null);
+  if (text.trim()) return text;
+  throw new Error('The model sent no answer. Ask again.');
 }

@@ -1,5 +1,6 @@
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { tellOfActivity } from '../../agent/context/activity';
 import { deniedPaths } from '../../agent/gate/rules';
 import type { OpenProject } from '../projects/open-project';
 import { NO_GUARD } from '../../shell/lines/line';
@@ -10,6 +11,7 @@ import { MAX_ATTEMPTS, MIN_ATTEMPTS, type AttemptSummary } from '../../protocol/
 import type { OutgoingMessage } from '../../session/content/message';
 import type { EventOf, SessionEvent } from '../../session/events';
 import { currentBranch } from '../../session/views/current-path';
+import { lastWordsOf } from '../../session/views/last-words';
 import { totalUsage } from '../../session/views/usage';
 import type { Conversation } from './conversation';
 import type { Conversations } from './conversations';
@@ -37,6 +39,7 @@ export async function sendAttempts(
 
   const options = { plan: false, dryRun: true };
   const request = await scope.knowledge.eventFor({ text, images, options });
+  await tellOfActivity(scope, log);
   const message = await log.append({ ...request, tree: scope.open.project.cite() });
   const history = log.branch();
   const attempts = models.map((model) => ({ conversationId: crypto.randomUUID(), model }));
@@ -77,11 +80,10 @@ export function describeAttempts(
         .find((event) => event.proposal === proposal?.id);
       const rest = settled?.applied ? 'landed' : proposal && !settled ? 'open' : 'ended';
       const ending = own.findLast((event) => event.type === 'turn-ended');
-      const reply = own.findLast((event) => event.type === 'reply' && !event.agent);
       return {
         ...attempt,
         state: events.length === 0 ? 'gone' : activity && activity !== 'finished' ? activity : rest,
-        answer: ending?.message ?? (reply?.type === 'reply' ? reply.text : ''),
+        answer: ending?.message ?? lastWordsOf(own),
         verification: own.findLast((event) => event.type === 'verification'),
         proposal,
         usage: totalUsage(since(events)),

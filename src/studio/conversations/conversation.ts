@@ -3,14 +3,18 @@ import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
 import type { BodyOf } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
+import { tellOfActivity } from '../../agent/context/activity';
 import { DryRuns } from '../../agent/turn/dry-run';
 import { Approvals } from '../../agent/gate/approvals';
 import { Grants } from '../../agent/gate/grants';
 import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
+import { resultOf } from '../../agent/pipeline/result';
+import { answersInWords, Questions, WROTE_INSTEAD } from '../../agent/turn/questions';
 import { compact, runTurn } from '../../agent/turn/run';
 import { Turn, type ProjectScope, type RelatedLogs } from '../../agent/turn/turn';
 import type { SessionLog } from '../../session/log';
+import { openQuestionOf } from '../../session/views/question';
 import type { Notices } from '../notices';
 
 const ORDINARY: TurnOptions = { plan: false, dryRun: false };
@@ -19,6 +23,7 @@ const ORDINARY: TurnOptions = { plan: false, dryRun: false };
 export class Conversation {
   readonly grants: Grants;
   readonly approvals: Approvals;
+  readonly questions: Questions;
   readonly queue: MessageQueue;
   readonly dryRuns: DryRuns | null;
   /** The turn that is running. */
@@ -38,6 +43,7 @@ export class Conversation {
     this.dryRuns = scope.open && new DryRuns(scope.open.project, scope.open.sandbox, log);
     this.grants = new Grants((grants) => notices.state({ grants }));
     this.approvals = new Approvals((approval) => notices.state({ approval }));
+    this.questions = new Questions(log, (asking) => notices.state({ asking }));
     this.queue = new MessageQueue(
       queued,
       (message) => this.send(message),
@@ -50,9 +56,19 @@ export class Conversation {
     return this.turn !== null || this.awaited.size > 0 || !this.queue.isEmpty;
   }
 
-  /** Resolves once the message is in the log or, during a turn, in the queue. The turn runs on. */
-  async send(message: OutgoingMessage): Promise<void> {
-    if (this.turn) return this.queue.add(message);
+  /**
+   * Resolves once the message is in the log or, during a turn, in the queue. The turn runs on.
+   *
+   * @param steers Whether a running turn is to read it at its next step.
+   */
+  async send(message: OutgoingMessage, steers = false): Promise<void> {
+    if (this.turn) {
+      // A turn cannot change its mode, so a message that asks for another gets a turn of its own.
+      const { plan, dryRun } = this.turn.options;
+      const joins = steers && message.options.plan === plan && message.options.dryRun === dryRun;
+      if (joins) this.questions.settle(WROTE_INSTEAD);
+      return this.queue.add(message, joins);
+    }
     this.queue.release();
     await this.start(() => this.scope.knowledge.eventFor(message), message.options, message.text);
   }
@@ -60,6 +76,26 @@ export class Conversation {
   /** Starts the turn for a message that is already the last in its log. */
   answerLast(options: TurnOptions, label: string): Promise<void> {
     return this.occupy(options, label, this.model, (turn, model) => this.finish(turn, model));
+  }
+
+  /** Answers the model's questions. If a reload has ended their turn, it goes on from them. */
+  async answerQuestions(callId: string, answers: readonly string[]): Promise<void> {
+    const events = this.log.branch();
+    const asked = openQuestionOf(events);
+    if (asked?.callId !== callId) throw new Error('Those questions are no longer open.');
+    const text = answersInWords(asked.questions, answers);
+    if (this.questions.isWaiting) return this.questions.settle(text);
+
+    const opening = events.findLast(({ type }) => type === 'user-message' || type === 'job-report');
+    const message = opening?.type === 'user-message' ? opening : { ...ORDINARY, text: 'Answers' };
+    const open = async (): Promise<Model> => {
+      const model = await this.model();
+      const result = resultOf('done', await this.scope.knowledge.secrets.hide(text));
+      await this.log.append({ type: 'tool-result', callId, ...result });
+      return model;
+    };
+    const options = { plan: message.plan, dryRun: message.dryRun };
+    await this.occupy(options, message.text, open, (turn, model) => this.finish(turn, model));
   }
 
   /** Also ends the wait for any job. Resolves when the turn's last event is stored. */
@@ -101,6 +137,7 @@ export class Conversation {
     const open = async (): Promise<Model> => {
       const model = await this.model();
       const event = await opening();
+      await tellOfActivity(this.scope, this.log);
       await this.log.append({ ...event, tree: this.scope.open?.project.cite() });
       return model;
     };

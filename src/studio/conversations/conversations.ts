@@ -184,7 +184,7 @@ export class Conversations {
   }
 
   private activityOf({ id, line, activity }: OpenConversation): Activity | undefined {
-    if (line.state.approval) return 'asking';
+    if (line.state.approval || line.state.asking) return 'asking';
     if (line.state.busy) return 'running';
     return activity && id !== this.shownId ? 'finished' : undefined;
   }

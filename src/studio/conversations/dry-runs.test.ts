@@ -60,6 +60,18 @@ test.each([false, true])(
   },
 );
 
+test('Continue after a reload says which changes no longer fit', async () => {
+  const model = await scriptedModel();
+  const page = await studioOver(FILES, model, { stepLimit: 2, verify: false });
+  await page.send('Try', [run('sed -i s/1/one/ a'), write('b', 'b')], DRY);
+  await page.until(() => !page.state.busy);
+  await page.load();
+  await page.commands.runInTerminal('1', 'sed -i s/1/uno/ a');
+  await page.turn('Continue', [say('Done')], DRY);
+  expect(proposed(page)).toEqual(['b']);
+  expect(model.requests.at(-1).messages.at(-1).content).toContain('lack your changes: a.');
+});
+
 test('an abandoned dry run leaks into no other, nor into the one that continues that', async () => {
   const page = await studioOver(FILES, await scriptedModel());
   const hang = { text: 'Next', finish: 'hang' };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Inbox } from '../../agent/turn/turn';
 import { timestamp } from '../../base/clock';
 import {
   imageSchema,
@@ -39,8 +40,8 @@ export async function openQueueStore(
   };
 }
 
-/** A conversation's messages that wait for its turn to end. Each is stored until it is in the log. */
-export class MessageQueue {
+/** A conversation's messages that wait for its turn's next step, or its end. Each is stored until it is in the log. */
+export class MessageQueue implements Inbox {
   /** Nothing that an earlier visit left starts by itself. */
   private isHeld = true;
   private messages: readonly QueuedMessage[] = [];
@@ -57,9 +58,14 @@ export class MessageQueue {
     return this.messages.length === 0;
   }
 
+  get hasSteering(): boolean {
+    return this.messages.some(({ steers }) => steers);
+  }
+
   /** For when a turn does not end well: what was typed meanwhile may no longer apply. */
   hold(): void {
     this.isHeld = true;
+    if (this.hasSteering) this.set(this.messages.map(({ id, message }) => ({ id, message })));
   }
 
   release(): void {
@@ -67,12 +73,13 @@ export class MessageQueue {
   }
 
   /** Rejects, and leaves the message with the caller, if it cannot be stored. */
-  async add(message: OutgoingMessage): Promise<void> {
+  async add(message: OutgoingMessage, steers = false): Promise<void> {
     // A hold is about what was typed before it.
     if (this.isEmpty) this.release();
     const queued = { id: String(timestamp()), message };
     // It waits in line at once, or the turn could end without seeing it.
-    this.set([...this.messages, queued]);
+    const place = steers ? this.messages.filter((each) => each.steers).length : Infinity;
+    this.set(this.messages.toSpliced(place, 0, { ...queued, steers }));
     await this.store.add(queued).catch((error: unknown) => {
       if (this.drop(queued)) throw error;
     });
@@ -86,6 +93,14 @@ export class MessageQueue {
     return queued.message;
   }
 
+  async steer(deliver: (message: OutgoingMessage) => Promise<unknown>): Promise<void> {
+    const [next] = this.messages;
+    if (!next?.steers) return;
+    await this.handOver(next, () => deliver(next.message));
+    await this.store.remove(next.id);
+    await this.steer(deliver);
+  }
+
   /** Sends the oldest, unless the queue is held. */
   async advance(): Promise<void> {
     const [next] = this.messages;
@@ -95,20 +110,20 @@ export class MessageQueue {
   }
 
   /** Takes a message out of line for `work`. If that fails, it goes back and the queue is held. */
-  private async handOver(queued: QueuedMessage, work: () => Promise<void>): Promise<void> {
+  private async handOver(queued: QueuedMessage, work: () => Promise<unknown>): Promise<void> {
     const place = this.messages.indexOf(queued);
     this.drop(queued);
     await work().catch((error: unknown) => {
-      this.hold();
       this.set(this.messages.toSpliced(place, 0, queued));
+      this.hold();
       throw error;
     });
   }
 
   /** Whether it was still in line. */
-  private drop(queued: QueuedMessage): boolean {
-    const wasWaiting = this.messages.includes(queued);
-    this.set(this.messages.filter((each) => each !== queued));
+  private drop({ id }: QueuedMessage): boolean {
+    const wasWaiting = this.messages.some((each) => each.id === id);
+    this.set(this.messages.filter((each) => each.id !== id));
     return wasWaiting;
   }
 

@@ -37,7 +37,8 @@ async function reloadedAfter(transactions: number, model) {
     .mockImplementation((...write) =>
       ++count > transactions ? new Promise(() => {}) : putIf(...write),
     );
-  model.respond = ({ messages }) => (messages.at(-1).content === 'Work' ? REPLY : say('Done'));
+  model.respond = ({ messages }) =>
+    messages.at(-1).content.endsWith('Work') ? REPLY : say('Done');
   await page.send('Work', []);
   await page.until(async () => {
     const { approval, busy } = page.state;

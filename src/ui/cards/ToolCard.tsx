@@ -1,5 +1,6 @@
 import {
   Bookmark,
+  MessageCircleQuestion,
   Pin,
   PinOff,
   Presentation,
@@ -33,6 +34,7 @@ import './added-tool.css';
 
 /** The tools whose text outlasts the turn, or is the answer itself. It is shown, never folded. */
 const ICONS: Partial<Record<string, LucideIcon>> = {
+  ask_user: MessageCircleQuestion,
   carve_memory: Bookmark,
   pin_standing_order: Pin,
   unpin_standing_order: PinOff,

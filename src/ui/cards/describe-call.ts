@@ -57,6 +57,7 @@ const TITLES = new Map([
   ['browser', 'Browser'],
   ['take_screenshot', 'Screenshot'],
   ['manage_todos', 'Update todos'],
+  ['ask_user', 'Question'],
   ['dispatch_subagents', 'Sub-agents'],
   ['use_skill', 'Use skill'],
   ['get_current_datetime', 'Date and time'],

@@ -8,21 +8,24 @@ import {
   WandSparkles,
   type LucideIcon,
 } from 'lucide-react';
-import type { DragEvent, ReactNode, RefObject } from 'react';
+import { lazy, type DragEvent, type ReactNode, type RefObject } from 'react';
 import type { Mode } from '../../settings/rules';
+import { Deferred } from '../controls/Deferred';
 import { IconButton } from '../controls/IconButton';
 import { Select } from '../controls/Select';
 import { useAgent, useBusy, usePage, useStore, useView } from '../page/context';
 import { MODE_NAMES } from '../page/wording';
 import { pickFiles } from '../welcome/pickers';
-import { Critique } from './Critique';
 import { Enclosures } from './Enclosures';
 import { MessageField } from './MessageField';
-import { Queue } from './Queue';
 import { useImages } from './use-images';
 import { useOptimizer } from './use-optimizer';
 import { useSending } from './use-sending';
 import './composer.css';
+
+const Aside = lazy(async () => ({ default: (await import('./Aside')).Aside }));
+const Critique = lazy(async () => ({ default: (await import('./Critique')).Critique }));
+const Queue = lazy(async () => ({ default: (await import('./Queue')).Queue }));
 
 const MODE_HINTS: Record<Mode, string> = {
   manual: 'Asks before every write, delete and command',
@@ -38,9 +41,10 @@ interface Props {
 
 export function Composer({ box, onLeave }: Props): ReactNode {
   const { commands, settings, view } = usePage();
-  const { draft, plan, dryRun } = useView((state) => state);
+  const { draft, plan, dryRun, aside } = useView((state) => state);
   const mode = useStore(settings, (state) => state.mode);
   const isTour = useAgent((agent) => agent.project?.isTour);
+  const hasQueue = useAgent((agent) => agent.queue.length > 0);
   const busy = useBusy();
   const { images, isAdding, add } = useImages();
   const optimizer = useOptimizer();
@@ -49,11 +53,11 @@ export function Composer({ box, onLeave }: Props): ReactNode {
   const hasText = draft.trim() !== '';
   const canSend = (hasText || images.length > 0) && !isAdding && !isOptimizing;
 
-  function onSubmit(): void {
+  function onSubmit(waits = false): void {
     if (!canSend) return;
     optimizer.dismiss();
     box.current?.focus();
-    void submit();
+    void submit(!waits);
   }
 
   const addAll = (files: FileList): void =>
@@ -69,14 +73,19 @@ export function Composer({ box, onLeave }: Props): ReactNode {
 
   return (
     <div className="composer" onDragOver={onDrag} onDrop={onDrag}>
-      <Queue
-        onSend={(message) => void send(message)}
-        onEdit={(message) => {
-          putBack(message);
-          box.current?.focus();
-        }}
-      />
-      <Critique optimizer={optimizer} />
+      <Deferred fallback={null}>{aside && <Aside {...aside} />}</Deferred>
+      <Deferred fallback={null}>
+        {(busy || hasQueue) && (
+          <Queue
+            onSend={(message) => void send(message)}
+            onEdit={(message) => {
+              putBack(message);
+              box.current?.focus();
+            }}
+          />
+        )}
+      </Deferred>
+      <Deferred fallback={null}>{optimizer.state && <Critique optimizer={optimizer} />}</Deferred>
       <Enclosures
         images={images}
         onRemoveImage={(index) => view.update({ images: images.toSpliced(index, 1) })}
@@ -145,7 +154,7 @@ export function Composer({ box, onLeave }: Props): ReactNode {
           label="Send"
           className="primary"
           disabled={!canSend}
-          onClick={onSubmit}
+          onClick={() => onSubmit()}
         />
       </div>
     </div>

@@ -12,7 +12,8 @@ const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 interface Props {
   readonly box: RefObject<HTMLTextAreaElement | null>;
   readonly readOnly: boolean;
-  readonly onSubmit: () => void;
+  /** `waits`: it is for after the running turn, and not for its next step. */
+  readonly onSubmit: (waits?: boolean) => void;
   readonly onLeave: () => void;
   readonly onPasteFiles: (files: FileList) => void;
 }
@@ -66,7 +67,7 @@ export function MessageField({ box, readOnly, onSubmit, onLeave, onPasteFiles }:
     else if (item && event.key === 'Tab') complete(item);
     else if (item && event.key === 'Escape') setDismissed(true);
     else if (item && event.key === 'Enter' && canPick) pick(item);
-    else if (event.key === 'Enter') onSubmit();
+    else if (event.key === 'Enter') onSubmit(event.altKey);
     else if (event.key === 'Escape') onLeave();
     else return;
     event.preventDefault();
@@ -140,5 +141,7 @@ function usePlaceholder(): string {
   const isAsked = useAgent((agent) => agent.approval !== null);
   const busy = useBusy();
   if (isAsked) return 'Press Esc to answer with the keys';
-  return busy ? 'Queue a follow-up…' : 'Ask for a change, @ a file, / for commands';
+  return busy
+    ? 'Enter steers this turn, Alt+Enter queues for after it'
+    : 'Ask for a change, @ a file, / for commands';
 }

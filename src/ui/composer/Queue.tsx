@@ -1,4 +1,4 @@
-import { Clock, Pause, Pencil, Play, X } from 'lucide-react';
+import { Clock, CornerDownRight, Pause, Pencil, Play, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { OutgoingMessage } from '../../session/content/message';
 import { IconButton } from '../controls/IconButton';
@@ -10,7 +10,7 @@ interface Props {
   readonly onSend: (message: OutgoingMessage) => void;
 }
 
-/** The messages that wait for the running turn, or that a Stop or a failure has held back. */
+/** The messages that wait for the running turn's next step or its end, or that a Stop or a failure has held back. */
 export function Queue({ onEdit, onSend }: Props): ReactNode {
   const { commands, view } = usePage();
   const queue = useAgent((agent) => agent.queue);
@@ -23,10 +23,10 @@ export function Queue({ onEdit, onSend }: Props): ReactNode {
 
   return (
     <ul aria-label="Queue" className="queue">
-      {queue.map(({ id, message: { text, images } }) => (
+      {queue.map(({ id, steers, message: { text, images } }) => (
         <li key={id}>
-          {isHeld ? <Pause /> : <Clock />}
-          <span className="hint">{isHeld ? 'Held' : 'Queued'}</span>
+          {isHeld ? <Pause /> : steers ? <CornerDownRight /> : <Clock />}
+          <span className="hint">{isHeld ? 'Held' : steers ? 'Next step' : 'Queued'}</span>
           <span className="clipped" title={text}>
             {text}
           </span>

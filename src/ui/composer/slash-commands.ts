@@ -63,6 +63,12 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
       optimize(text);
     },
   },
+  {
+    name: 'btw',
+    description: 'Ask a side question, which the turn never sees',
+    takesText: true,
+    run: async (target, text) => (await import('./Aside')).askAside(target, text),
+  },
   promptCommand('init', INIT, 'Have the model write AGENTS.md'),
   promptCommand('review', REVIEW, 'Have the model review the changes'),
   {

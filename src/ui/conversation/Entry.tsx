@@ -4,6 +4,7 @@ import { AttemptsCard } from '../cards/AttemptsCard';
 import { CompactionCard } from '../cards/CompactionCard';
 import { ExploredCard } from '../cards/ExploredCard';
 import { JobReportCard } from '../cards/JobReportCard';
+import { InstructionsCard, NoticeCard } from '../cards/NoticeCard';
 import { PlanCard } from '../cards/PlanCard';
 import { ProposalCard } from '../cards/ProposalCard';
 import { SubagentsCard } from '../cards/SubagentsCard';
@@ -14,6 +15,7 @@ import { ContinueButton } from './ContinueButton';
 import { Interruption } from './Interruption';
 import { Jump } from './Jump';
 import { Reply } from './Reply';
+import { Steering } from './Steering';
 import { UserMessage } from './UserMessage';
 
 interface Props {
@@ -26,6 +28,12 @@ export function Entry({ entry, recent }: Props): ReactNode {
   switch (entry.kind) {
     case 'message':
       return <UserMessage message={entry.event} />;
+    case 'steering':
+      return <Steering message={entry.event} />;
+    case 'notice':
+      return <NoticeCard notice={entry.event} />;
+    case 'instructions':
+      return <InstructionsCard instructions={entry.event} />;
     case 'reply':
       return <Reply reply={entry.event} />;
     case 'call':

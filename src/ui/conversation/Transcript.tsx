@@ -17,6 +17,7 @@ export function Transcript(): ReactNode {
   const events = useAgent((agent) => agent.events);
   const turnRuns = useAgent((agent) => agent.busy);
   const waiting = useAgent((agent) => agent.approval !== null);
+  const asking = useAgent((agent) => agent.asking);
   const summarising = useAgent((agent) => agent.summarising);
   const busy = useBusy();
   const isUnderWay = useIsUnderWay();
@@ -41,7 +42,7 @@ export function Transcript(): ReactNode {
               <Entries {...{ entries, scroller, following, show }} recentFrom={lastMessage + 1} />
             )}
           </Deferred>
-          {busy && !waiting && (
+          {busy && !waiting && !asking && (
             <p className="working">{summarising ? 'Summarising the conversation…' : 'Working…'}</p>
           )}
         </div>

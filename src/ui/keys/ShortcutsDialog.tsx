@@ -10,7 +10,8 @@ type Rows = readonly (readonly [label: string, chord: string])[];
 const GROUPS: Record<string, Rows> = {
   Anywhere: SHORTCUTS.map(({ label, chord }) => [label, chord]),
   'Message box': [
-    ['Send', 'Enter'],
+    ['Send, or steer the running turn', 'Enter'],
+    ['Queue for after the turn', 'Alt+Enter'],
     ['New line', 'Shift+Enter'],
     ['Go to the question', 'Esc'],
   ],

@@ -3,7 +3,7 @@
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 /** In the order that Apple's menus show them. */
-const APPLE_SIGNS = { Ctrl: '⌃', Shift: '⇧', Mod: '⌘' };
+const APPLE_SIGNS = { Ctrl: '⌃', Alt: '⌥', Shift: '⇧', Mod: '⌘' };
 
 type Modifiers = Pick<KeyboardEvent, 'metaKey' | 'ctrlKey'>;
 type Press = Modifiers & Pick<KeyboardEvent, 'key' | 'code' | 'shiftKey' | 'altKey'>;

@@ -61,9 +61,10 @@ export class Actions {
     text: string,
     options: TurnOptions,
     images?: readonly PastedImage[],
+    steers?: boolean,
   ): Promise<boolean> {
     this.view.update({ sending: true });
-    const sent = await this.attempt(() => this.commands.send(text, options, images));
+    const sent = await this.attempt(() => this.commands.send(text, options, images, steers));
     this.view.update({ sending: false });
     return sent;
   }

@@ -26,6 +26,8 @@ export interface ViewState {
   readonly sought: string | null;
   /** The clone dialog: `null` if it is closed, or else the address that it starts with. */
   readonly cloning: string | null;
+  /** A side question, with its answer once that has come. */
+  readonly aside: { readonly question: string; readonly answer?: string } | null;
   /** The text in the message box. */
   readonly draft: string;
   readonly images: readonly PastedImage[];
@@ -52,6 +54,7 @@ export class View extends Store<ViewState> {
       dialog: null,
       sought: null,
       cloning: null,
+      aside: null,
       draft: '',
       images: [],
       plan: false,
