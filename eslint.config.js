@@ -39,7 +39,7 @@ const PURE_MODULES = [
   'preview/address',
   'protocol/(attempts|conversation-state|knowledge)',
   'session/(events|opened|views/[a-z-]+|content/[a-z-]+)',
-  'settings/(custom-tools|mcp|providers|rules|settings|tool-credentials|web)',
+  'settings/(custom-tools|hooks|mcp|project-hooks|providers|rules|settings|tool-credentials|web)',
 ];
 
 const SOURCE = fileURLToPath(new URL('src', import.meta.url));

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { changesSchema } from '../fs/records';
 import { attachmentSchema, imageSchema } from './content/message';
+import { hookMomentSchema } from '../settings/hooks';
 import { actionClassSchema, tierSchema } from '../settings/rules';
 
 /** One request's tokens, as the provider counted them. */
@@ -133,7 +134,7 @@ const decisionSchema = z.object({
   /** The paths or the command. */
   targets: z.array(z.string()).readonly(),
   allowed: z.boolean(),
-  by: z.enum(['user', 'mode', 'grant', 'rule', 'earlier-denial', 'plan-mode', 'dry-run']),
+  by: z.enum(['user', 'mode', 'grant', 'rule', 'earlier-denial', 'plan-mode', 'dry-run', 'hook']),
   /** How far the user's answer, or the grant, reaches. */
   scope: scopeSchema.optional(),
   /** The mode's name, the rule in words, or the user's note. */
@@ -259,8 +260,12 @@ const todosSchema = z.object({ type: z.literal('todos'), todos: z.array(todoSche
 /** The model said that it was done while todos were open, and was told so. */
 const reminderSchema = z.object({ type: z.literal('reminder') });
 
-/** A run of the project's check: Sandlark's own call, followed by its decision and its result. */
-const checkSchema = z.object({ type: z.literal('check'), call: toolCallSchema });
+/** A run of the project's check or of a hook: Sandlark's own call, followed by its decision and its result. */
+const checkSchema = z.object({
+  type: z.literal('check'),
+  call: toolCallSchema,
+  hook: hookMomentSchema.optional(),
+});
 
 /** What became of the check. It is derived from its run, never from the model's words. */
 const verificationSchema = z.object({

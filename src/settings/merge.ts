@@ -75,6 +75,8 @@ const MERGES: Partial<Record<string, Merge>> = {
   rules: items,
   profiles: items,
   disabledTools: items,
+  hooks: items,
+  approvedHooks: eachField,
   apiKeys: eachField,
   git: eachField,
   gitTokens: eachField,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { customToolSchema, type CustomTool } from './custom-tools';
+import { hookSchema, type HookSettings } from './hooks';
 import { mcpServerSchema, writtenServerSchema, type McpServers } from './mcp';
 import { modelSchema } from './providers';
 import { modeSchema, profileSchema, ruleSchema, type Mode, type Profile, type Rule } from './rules';
@@ -61,6 +62,8 @@ export const preferencesSchema = sharedSchema.extend({
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   customTools: z.array(customToolSchema).readonly().default([]),
   disabledTools: z.array(z.string()).readonly().default([]),
+  hooks: z.array(hookSchema).readonly().default([]),
+  approvedHooks: z.record(z.string(), z.string()).default({}),
   /** By project: the outside hosts that its preview may reach. */
   previewHosts: z.record(z.string(), z.array(z.string()).readonly()).default({}),
   theme: z.enum(['system', 'light', 'dark']).default('system'),
@@ -79,7 +82,7 @@ export type Preferences = z.infer<typeof preferencesSchema>;
 export type ModelSettings = z.infer<typeof modelSchema> & { readonly apiKey: string };
 
 /** What the agent works with. */
-export interface Settings {
+export interface Settings extends HookSettings {
   readonly model: ModelSettings | null;
   readonly mode: Mode;
   readonly memory: boolean;
@@ -118,6 +121,8 @@ export function resolveSettings(host: HostConfig, user: Preferences, apiKey: str
     mcpServers: { ...host.mcpServers, ...user.mcpServers },
     customTools: user.customTools,
     disabledTools: user.disabledTools,
+    hooks: user.hooks,
+    approvedHooks: user.approvedHooks,
     rules: [...host.rules, ...user.rules],
     profiles: [...new Set([...host.profiles, ...user.profiles])],
     web: user.web,

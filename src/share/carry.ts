@@ -186,7 +186,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
     case 'reminder':
       return { type: event.type };
     case 'check':
-      return { type: event.type, call: crossing.call(event.call) };
+      return { type: event.type, call: crossing.call(event.call), hook: event.hook };
     case 'verification':
       return {
         type: event.type,

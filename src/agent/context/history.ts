@@ -2,7 +2,7 @@ import stripAnsi from 'strip-ansi';
 import { firstOf } from '../../base/wording';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
 import { withAttachments } from '../../session/content/message';
-import { resultsOf, type Results } from '../../session/views/results';
+import { isFailure, resultsOf, type Results } from '../../session/views/results';
 import type { Message } from '../models/model';
 import { parseArguments } from '../pipeline/arguments';
 import { withoutMiddle } from '../pipeline/bounds';
@@ -142,6 +142,17 @@ function messagesFor(event: SessionEvent, results: Results, shorten: Shorten): M
     }
     case 'reminder':
       return [notice(REMINDER)];
+    case 'check': {
+      // The failure of any other hook is in the result of the call that it ran for.
+      const result = results.get(event.call.id);
+      if (event.hook !== 'turn-end' || !isFailure(result)) return [];
+      const line = String(parseArguments(wellFormed(event.call).arguments).command);
+      return [
+        notice(
+          `The user's hook \`${line}\` failed. Mend the cause, or say why not.\n${shorten(result.text)}`,
+        ),
+      ];
+    }
     case 'verification':
       if (event.status !== 'failing') return [];
       return [notice(describeFailure(event, shorten(results.get(event.callId ?? '')?.text ?? '')))];

@@ -53,6 +53,8 @@ export interface Effects extends Omit<Subject, 'tool' | 'paths'> {
   readonly isAnswered?: boolean;
   /** It can reach beyond the sandbox, so even a dry run asks. */
   readonly leavesTab?: boolean;
+  /** It is a hook that can run sealed off, so only what it changes is asked about. */
+  readonly isSealedHook?: boolean;
   /** It writes the plan, which is the one write of Plan mode. */
   readonly isPlan?: boolean;
   /** Called only if the user is to be asked, since it may start a rehearsal, which updates the card. */
@@ -123,6 +125,11 @@ export class Gate {
     return (await this.decideByRules(question)).refusal;
   }
 
+  /** Whether it would be refused without the user being asked. */
+  refuses(question: Question): boolean {
+    return this.unasked(question, this.rulingsOn(question))?.allowed === false;
+  }
+
   /** Whether any rule would stop or question a subject, other than those that bear on `besides`. */
   isRuled(subject: Subject, besides?: Subject): boolean {
     const covered = besides ? this.rulingsOn(besides).map(({ rule }) => rule) : [];
@@ -172,7 +179,8 @@ export class Gate {
     // What was granted for real work was not granted for a dry run.
     if (options.dryRun && question.leavesTab) return null;
     if (grants.has(grantOf(question))) return granted('session');
-    return grants.has(grantForCommand(question.identity, '')) ? granted('command') : null;
+    if (grants.has(grantForCommand(question.identity, ''))) return granted('command');
+    return question.isSealedHook ? { allowed: true, by: 'hook' } : null;
   }
 
   private modesOf(question: Question): readonly Mode[] {

@@ -67,7 +67,7 @@ function applies({ tool, path, command, host }: Rule, subject: Subject): boolean
 }
 
 /** `git push` matches `git -C web push -u`: the program, then its other words in order. */
-function runs([program = '', ...words]: readonly string[], pattern: string): boolean {
+export function runs([program = '', ...words]: readonly string[], pattern: string): boolean {
   const [wantedProgram = '', ...wanted] = pattern
     .split(/\s+/)
     .filter((word, index) => !index || word !== '*');

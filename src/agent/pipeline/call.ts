@@ -4,6 +4,7 @@ import type { Change } from '../../fs/change-set';
 import { changesOfCall, type Cause } from '../../fs/journal';
 import type { Task } from '../../session/events';
 import type { Decision, Effects, Question } from '../gate/gate';
+import { guardedPaths } from '../gate/rules';
 import type { Model } from '../models/model';
 import { CallSecrets } from '../secrets/call-secrets';
 import type { Tool } from '../tools/tool';
@@ -92,6 +93,16 @@ export class Call {
   /** All that it has changed so far, its jobs included. */
   changes(): Change[] {
     return changesOfCall(this.branch.journal, this.cause);
+  }
+
+  /** Its result as the model may have it. */
+  screen(result: Result): Promise<Result> {
+    const { log, settings } = this.turn;
+    return this.secrets.screen(
+      result,
+      () => log.branch(),
+      guardedPaths(this.tool, settings(), true),
+    );
   }
 
   atEnd(cleanUp: () => void): void {

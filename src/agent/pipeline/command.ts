@@ -30,6 +30,7 @@ const DROPPED = '[This tool may only read, so what it changed in the project was
 const STOPPED = 'Nothing that it changed was kept.';
 const AFTERWARDS =
   'It will run on a copy of the project, and what it changes passes the gate before it lands.';
+const AFTER_THE_CARD = 'So it waits until the call that it runs for has been allowed.';
 const AS_A_JOB =
   'It runs on as a job, and from then on its changes land as it goes, deletions too.';
 
@@ -88,7 +89,7 @@ class CommandStep implements Step {
     private readonly call: Call,
     private readonly again?: { readonly givenUp?: string },
   ) {
-    const { line, cwd, timeoutS, level, standsFor } = action;
+    const { line, cwd, timeoutS, level, standsFor, hook } = action;
     const { tier, reason } = classifyCommand(line, cwd);
     const { commands, hosts, variables, irreversible } = describeCommand(line);
     // The `node -e` that carries a script is not held against it.
@@ -107,6 +108,8 @@ class CommandStep implements Step {
       class: 'shell',
       tier,
       ...(level && rowOf(level, call.tool, isCritical)),
+      ...(hook && { grant: hook.grant }),
+      isSealedHook: hook && hook.how !== 'asked' && !again && call.open.sandbox.isolates,
       commands,
       hosts,
       network: irreversible,
@@ -120,7 +123,7 @@ class CommandStep implements Step {
     };
     this.isDropped =
       level === 'read' ||
-      call.caller.branch !== undefined ||
+      (call.caller.branch !== undefined && !hook) ||
       call.turn.settings().profiles.includes('read-only');
     this.question = call.questionOf(this.effects);
     this.limits = level
@@ -142,12 +145,15 @@ class CommandStep implements Step {
     let run = this.rehearsal?.ended?.result.givenUp && !isEarly ? undefined : this.rehearsal;
     const isShown = run !== undefined && !isEarly;
     if (!run) await this.rehearsal?.fork.mount.close();
-    run ??= this.start(by === 'dry-run');
+    const isProvisional = action.hook?.how === 'provisional';
+    run ??= this.start(by === 'dry-run' || by === 'hook' || isProvisional);
 
     const { stopper, fork, denials } = run;
     // A rehearsal has not been held to a deny rule that was added while its card was open.
     const escapedRule = this.denials().some((rule) => !denials.includes(rule));
-    fork.isGranted = by === 'grant';
+    // A grant lets a hook run. What it changes is still asked about.
+    fork.isGranted = by === 'grant' && !action.hook;
+    fork.isProvisional = isProvisional;
     onAbort(call.start(), () => stopper.abort());
     run.onOutput = (text) => call.turn.notices.output(call.id, text);
     run.onOutput(forTheLog(String(run.tape)));
@@ -158,6 +164,7 @@ class CommandStep implements Step {
     if (givenUp !== undefined || isStale || escapedRule) {
       // It has reached nothing outside, so it can be thrown away and asked about anew.
       await fork.mount.close();
+      if (isProvisional) return resultOf('withheld', `${givenUp ?? ''} ${AFTER_THE_CARD}`.trim());
       return new CommandStep(action, call, { givenUp });
     }
 
@@ -216,21 +223,23 @@ class CommandStep implements Step {
 
   private start(isRehearsal: boolean): Run {
     const { call, timeoutMs } = this;
-    const { line, cwd, background } = this.action;
+    const { line, cwd, background, prelude } = this.action;
     // A dry run's servers are its own, so even its sealed lines may reach them.
     const fork = new CallFork(call, { sharesPorts: !isRehearsal || call.branch.parent !== null });
     const [tape, stopper] = [new OutputTape(), new AbortController()];
     const signal = AbortSignal.any([stopper.signal, call.turn.signal]);
     const guard = this.guard(fork);
     const started = performance.now();
-    const running = call.open.sandbox.run(
-      { line, cwd, cause: call.cause, background, timeoutMs, signal, guard, isRehearsal },
-      fork.branch,
-      (_, text) => {
-        tape.add(text);
-        run.onOutput(text);
-      },
-    );
+    const runLine = (): Promise<LineResult> =>
+      call.open.sandbox.run(
+        { line, cwd, cause: call.cause, background, timeoutMs, signal, guard, isRehearsal },
+        fork.branch,
+        (_, text) => {
+          tape.add(text);
+          run.onOutput(text);
+        },
+      );
+    const running = prelude ? fork.branch.merge(prelude, call.cause).then(runLine) : runLine();
     const run: Run = {
       fork,
       denials: this.denials(),

@@ -43,6 +43,8 @@ export class CallFork {
   readonly allowedWrites = new Set<string>();
   /** A grant let it run, and covers its writes. It covers no delete. */
   isGranted = false;
+  /** It lands on a scratch fork, whose own diff passes the gate later. */
+  isProvisional = false;
   private kept: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -119,7 +121,7 @@ export class CallFork {
 
     const changeSet = amend(proposed, answered ?? []);
     const { changes } = changeSet;
-    if (changes.length === 0) return carryOut(answered ?? []);
+    if (changes.length === 0 || this.isProvisional) return carryOut(answered ?? []);
     const { class: actionClass, paths } = this.subjectOf(changes);
     const deletes = actionClass === 'delete';
     return {

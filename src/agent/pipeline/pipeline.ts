@@ -1,9 +1,9 @@
 // Every call takes one path: validate, prepare an action, put its effects to the gate, carry it out.
 import { messageOf } from '../../base/errors';
-import { StaleError } from '../../fs/errors';
 import { snapshotOf } from '../../fs/snapshot';
 import { respell } from '../../session/content/spellings';
 import type { ToolCall } from '../../session/events';
+import { mayHaveHooks } from '../../settings/hooks';
 import { guardedPaths } from '../gate/rules';
 import { browserInDryRun } from '../tools/browser';
 import { resolveAlike } from '../tools/near-paths';
@@ -11,8 +11,8 @@ import { lastSeen, pathsIn, versionsOf } from '../tools/seen';
 import type { Action, ReadAction, SessionContext, Tool } from '../tools/tool';
 import type { Turn } from '../turn/turn';
 import { parseArguments } from './arguments';
-import { withoutMiddle } from './bounds';
 import { Call, type Caller, type Step } from './call';
+import { performAction } from './perform';
 import { resultOf, type Result } from './result';
 import { changeStep, outsideStep, readStep, sessionStep } from './steps';
 
@@ -28,49 +28,12 @@ export function performCall(request: ToolCall, caller: Caller, turn: Turn): Prom
       return stepFor(await prepare(request, tool, call, caller), tool, call);
     });
     const seen = result.outcome !== 'denied' && call.seen?.length ? { seen: call.seen } : {};
-    const guarded = guardedPaths(request.name, turn.settings(), true);
-    return { ...(await call.secrets.screen(result, () => turn.log.branch(), guarded)), ...seen };
+    return { ...(await call.screen(result)), ...seen };
   }
 
   // A read tool of the project that keeps its order may run a program.
   const runsPrograms = tool?.scope === 'project' && tool.keepsOrder;
   return tool?.class === 'read' && !runsPrograms ? perform() : turn.changing.run(perform);
-}
-
-/** The gate's one door. A tool's action passes it, and so does what Sandlark does of its own accord. */
-export async function performAction(
-  call: Call,
-  first: () => Promise<Step | Result>,
-): Promise<Result> {
-  const { gate, signal } = call.turn;
-  try {
-    if (gate.isExhausted) {
-      return resultOf('stopped', 'The turn ended before this call, which did nothing.');
-    }
-    signal.throwIfAborted();
-    let step = await first();
-    while ('effects' in step) {
-      const decision = await gate.decide(call.questionOf(step.effects));
-      // The tool may have been switched off while its card was open.
-      const refusal = decision.refusal ?? call.whyOff;
-      if (!refusal) {
-        signal.throwIfAborted();
-        step = await step.carryOut(decision);
-      } else step = step.refused?.(refusal) ?? resultOf('denied', refusal);
-    }
-    return step;
-  } catch (error) {
-    if (signal.aborted) {
-      const fate = call.turn.stoppers.has(call.id)
-        ? 'This call had started, and may have taken effect outside the project. No change to a file was kept.'
-        : 'This call did nothing.';
-      return resultOf('stopped', `The user stopped the turn. ${fate}`);
-    }
-    const advice = error instanceof StaleError ? ' Read it again before you change it.' : '';
-    return resultOf('failed', withoutMiddle(messageOf(error) + advice, 'this error'));
-  } finally {
-    call.end();
-  }
 }
 
 function unknownTool(name: string, tools: readonly Tool[], { open }: Turn): Error {
@@ -128,16 +91,18 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
 }
 
 async function stepFor(action: Action, tool: Tool, call: Call): Promise<Step | Result> {
+  const hooks = mayHaveHooks(call.turn.settings()) ? await import('./hooks') : null;
   switch (action.kind) {
     case 'read':
       return readStep(action, call);
     case 'change':
-      return changeStep(action, call);
+      return (hooks?.editStep ?? changeStep)(action, call);
     case 'session':
       return sessionStep(action, call);
     case 'outside':
       return outsideStep(action, tool.class, call);
     case 'command': {
+      if (hooks && tool.name === 'run_command') return hooks.lineStep(action, call);
       // Rating a line takes the shell's whole parser, so it is loaded on first use.
       const { commandStep } = await import('./command');
       return commandStep(action, call);

@@ -40,6 +40,16 @@ export interface ChangeAction {
   readonly warnings?: readonly string[];
 }
 
+export interface HookRun {
+  /**
+   * `provisional`: sealed off on a scratch fork or not at all, and another step lands its changes.
+   * `sealed`: it runs sealed off where the user would be asked. `asked`: as any line.
+   */
+  readonly how: 'provisional' | 'sealed' | 'asked';
+  /** What "This turn" and "For session" allow. */
+  readonly grant: GrantSummary;
+}
+
 export interface CommandAction {
   readonly kind: 'command';
   readonly line: string;
@@ -55,6 +65,9 @@ export interface CommandAction {
   readonly level?: Level;
   /** What the card and the audit show of a line that only carries the user's script. */
   readonly standsFor?: string;
+  readonly hook?: HookRun;
+  /** What hooks have changed before it. That is part of its diff. */
+  readonly prelude?: ChangeSet;
 }
 
 /** Works on the session or on stored notes, never on files. Only a rule can hold it back. */

@@ -3,7 +3,7 @@ import { encodeText } from '../../fs/text';
 import { lookup, type Tree } from '../../fs/tree';
 import { modeSchema } from '../../settings/rules';
 import { Call } from '../pipeline/call';
-import { performAction } from '../pipeline/pipeline';
+import { performAction } from '../pipeline/perform';
 import { changeStep } from '../pipeline/steps';
 import type { Turn } from './turn';
 

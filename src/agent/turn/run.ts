@@ -2,6 +2,7 @@
 import { messageOf } from '../../base/errors';
 import type { SubagentRole } from '../../session/events';
 import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
+import { mayHaveHooks } from '../../settings/hooks';
 import { DEFAULT_STEP_LIMIT } from '../../settings/settings';
 import { tellOfActivity } from '../context/activity';
 import {
@@ -94,6 +95,8 @@ class Agents {
         if (inbox.hasSteering) return true;
         if (options.plan) return false;
         if (!verifier?.isRepairing && (await remindOfTodos(log))) return true;
+        const hooks = mayHaveHooks(turn.settings()) ? await import('../pipeline/hooks') : null;
+        if (await hooks?.runAtEnd(turn)) return true;
         return (await verifier?.verify()) ?? false;
       },
     });

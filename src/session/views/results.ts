@@ -2,7 +2,7 @@ import type { EventOf, SessionEvent, ToolCall } from '../events';
 
 export type Results = ReadonlyMap<string, EventOf<'tool-result'>>;
 
-/** The calls that an event makes: a reply's, or the project's check. */
+/** The calls that an event makes: a reply's, the project's check, or a hook. */
 export function callsOf(event: SessionEvent): readonly ToolCall[] {
   if (event.type === 'check') return [event.call];
   return event.type === 'reply' ? event.calls : [];
@@ -20,4 +20,12 @@ export function resultsOf(events: readonly SessionEvent[]): Results {
     if (result) results.set(event.callId, { ...result, changes: event.changes });
   }
   return results;
+}
+
+/** Whether it is the result of a call that failed, in a dry run too. One that was denied has not. */
+export function isFailure(event?: SessionEvent): event is EventOf<'tool-result'> {
+  if (event?.type !== 'tool-result') return false;
+  return event.outcome === 'withheld'
+    ? Boolean(event.command?.exitCode)
+    : event.outcome === 'failed';
 }

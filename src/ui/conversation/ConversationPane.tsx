@@ -1,5 +1,7 @@
 import { FolderPlus, Plug } from 'lucide-react';
 import { lazy, useEffect, useRef, type ReactNode } from 'react';
+import { lookup } from '../../fs/tree';
+import { HOOKS_FILE } from '../../settings/hooks';
 import { Grants } from '../approval/Grants';
 import { Composer } from '../composer/Composer';
 import { Deferred } from '../controls/Deferred';
@@ -12,6 +14,9 @@ import { useIsUnderWay } from './turn-state';
 const Switcher = lazy(async () => ({ default: (await import('./Switcher')).Switcher }));
 const TodoList = lazy(async () => ({ default: (await import('./TodoList')).TodoList }));
 const TourGuide = lazy(async () => ({ default: (await import('./TourGuide')).TourGuide }));
+const HooksToReview = lazy(async () => ({
+  default: (await import('../hooks/ProjectHooks')).HooksToReview,
+}));
 const Approval = lazy(() => import('../approval/Approval'));
 
 const NO_SWITCHER = (
@@ -23,6 +28,7 @@ const NO_SWITCHER = (
 export function ConversationPane(): ReactNode {
   const isAsking = useAgent((agent) => agent.approval !== null);
   const hasOthers = useAgent((agent) => agent.conversations.length > 0);
+  const hasHooks = useAgent(({ tree }) => lookup(tree, HOOKS_FILE) !== undefined);
   const isUnderWay = useIsUnderWay();
   const foot = useRef<HTMLDivElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
@@ -50,6 +56,7 @@ export function ConversationPane(): ReactNode {
           {isUnderWay && <Approval onTyping={() => box.current?.focus()} />}
         </Deferred>
         <ServerProblems />
+        <Deferred fallback={null}>{hasHooks && !isAsking && <HooksToReview />}</Deferred>
         {!isAsking && <Circumstance />}
         <Grants />
         <Composer

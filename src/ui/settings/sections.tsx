@@ -9,6 +9,7 @@ import {
   Repeat,
   ShieldCheck,
   SlidersHorizontal,
+  Webhook,
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
@@ -16,6 +17,7 @@ import type { ComponentType, ReactNode } from 'react';
 import { gitFaultOf } from '../git/git-draft';
 import { GitSection } from '../git/GitSection';
 import { isBlank, modelFault } from '../models/model-draft';
+import { HooksSection, hooksFault } from '../hooks/HooksSection';
 import { McpSection } from '../tools/McpSection';
 import { ToolsSection } from '../tools/ToolsSection';
 import { webFaultOf } from '../web/web-draft';
@@ -56,6 +58,7 @@ export const SECTIONS: readonly SettingsSection[] = [
     Fields: RulesSection,
     faultOf: ({ rules }) => rulesFault(rules),
   },
+  { name: 'Hooks', icon: Webhook, Fields: HooksSection, faultOf: ({ hooks }) => hooksFault(hooks) },
   { name: 'Git', icon: GitBranch, Fields: GitFields, faultOf: ({ git }) => gitFaultOf(git) },
   { name: 'Memory', icon: Brain, Fields: MemorySection },
   { name: 'Skills', icon: GraduationCap, Fields: SkillsSection },

@@ -1,4 +1,5 @@
 // The Settings form's values, and how they become the user's choices.
+import type { Hook } from '../../settings/hooks';
 import { ruleSchema, type Profile, type Rule } from '../../settings/rules';
 import {
   DEFAULT_STEP_LIMIT,
@@ -27,6 +28,7 @@ export interface SettingsDraft {
   readonly tools: ToolsDraft;
   readonly profiles: readonly Profile[];
   readonly rules: readonly Rule[];
+  readonly hooks: readonly Hook[];
   readonly git: GitDraft;
   readonly web: WebSettings;
   readonly memory: boolean;
@@ -53,6 +55,7 @@ export function draftOf(settings: SettingsStore, loggedInTo: string | null = nul
     tools: toolsDraftOf(inForce),
     profiles: state.profiles,
     rules: state.rules,
+    hooks: state.hooks,
     git: gitDraftOf(settings),
     web: state.web,
     memory: state.memory,
@@ -77,6 +80,9 @@ export function saveDraft(draft: SettingsDraft, settings: SettingsStore): void {
     planLocation: unless(draft.planLocation, host.planLocation ?? 'project'),
     profiles: [...draft.profiles],
     rules: draft.rules.flatMap(withoutBlanks),
+    hooks: draft.hooks
+      .filter(({ run }) => run.trim())
+      .map((hook) => ({ ...hook, match: hook.match?.trim() || undefined })),
   };
   settings.prefer(chosen, before);
 }
