@@ -25,13 +25,14 @@ export class Actions {
     void this.attempt(() => this.importProject(source));
   }
 
-  /** Rejects if it fails, for a caller that shows why itself. */
-  async importProject(source: ProjectSource): Promise<void> {
+  /** Rejects if it fails, for a caller that shows why itself. Gives `false` if it was cancelled. */
+  async importProject(source: ProjectSource): Promise<boolean> {
     const skipped = await this.commands.createProject(source);
-    if (!skipped) return;
+    if (!skipped) return false;
     this.view.update({ skipped });
     // Some browsers ask the user, so this waits until there is something to lose.
     if (source.kind !== 'tour' && isSecureContext) void navigator.storage.persist();
+    return true;
   }
 
   openProject(id: string, conversationId?: string): void {
@@ -93,7 +94,7 @@ export class Actions {
   }
 
   /** Resolves with whether it worked. If not, the page says why. */
-  async attempt(work: () => Promise<void>): Promise<boolean> {
+  async attempt(work: () => Promise<unknown>): Promise<boolean> {
     this.view.dismiss(this.lastProblem);
     try {
       await this.documents.flush();

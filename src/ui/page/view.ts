@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors';
 import type { PastedImage } from '../../session/content/message';
 import type { Skipped } from '../../protocol/protocol';
 import type { Layout } from '../changes/diff-layout';
+import type { Launch } from '../preview/launch';
 import { Store } from './store';
 
 export type Pane = 'files' | 'editor' | 'conversation';
@@ -16,6 +17,8 @@ export interface ViewState {
   readonly tab: 'changes' | 'preview' | 'audit' | null;
   /** The undo point that the Changes tab shows. With none, it shows all since the import. */
   readonly undoPoint: string | null;
+  /** The last start of the project's app. It means nothing once its terminal is closed. */
+  readonly launch: Launch | null;
   readonly diffLayout: Layout;
   readonly sideHidden: boolean;
   readonly settingsOpen: boolean;
@@ -47,6 +50,7 @@ export class View extends Store<ViewState> {
       pane: null,
       tab: null,
       undoPoint: null,
+      launch: null,
       diffLayout: 'unified',
       sideHidden: false,
       settingsOpen: false,

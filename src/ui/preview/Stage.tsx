@@ -1,13 +1,13 @@
-import { AppWindow, TriangleAlert, Unplug } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
-import { z } from 'zod';
-import { lookup } from '../../fs/tree';
+import { AppWindow, Package, Play, TriangleAlert, Unplug } from 'lucide-react';
+import { useCallback, useEffect, useRef, type ReactNode } from 'react';
 import { FILES } from '../../preview/address';
+import { INTERRUPTED } from '../../runtime/port';
 import { Empty } from '../controls/Empty';
-import { useAgent, usePage } from '../page/context';
+import { useAgent, usePage, useStore, useView } from '../page/context';
+import { useLoaded } from '../page/use-loaded';
 import { usePreview, usePreviewState } from './context';
-
-const manifestSchema = z.object({ scripts: z.record(z.string(), z.unknown()) });
+import { launch, type Launch } from './launch';
+import { recipeFor } from './recipe';
 
 /** The place over which the frame is laid, or why there is no frame. */
 export function Stage(): ReactNode {
@@ -15,6 +15,8 @@ export function Stage(): ReactNode {
   const port = usePreviewState(({ address }) => address?.port);
   const status = usePreviewState((state) => state.status);
   const failure = usePreviewState((state) => state.failure);
+  const launched = useLaunch();
+  const isServing = usePreviewState(({ ports }) => ports.length > 0);
 
   if (status === 'failed') {
     const retry = (
@@ -28,6 +30,7 @@ export function Stage(): ReactNode {
       </Empty>
     );
   }
+  if (launched && !isServing && port !== FILES) return <LaunchProgress {...launched} />;
   if (port === undefined) {
     return (
       <Empty icon={AppWindow} title="Nothing to preview yet" action={<Starters />}>
@@ -51,12 +54,63 @@ function Anchor(): ReactNode {
   return <div className="preview-stage" />;
 }
 
-function Starters(): ReactNode {
+function useLaunch(): Launch | null {
+  const last = useView((view) => view.launch);
+  const terminals = useStore(usePage().terminals, (state) => state.open);
+  return last && terminals.includes(last.terminal) ? last : null;
+}
+
+function LaunchProgress({ terminal, step, line, exitCode }: Launch): ReactNode {
   const { terminals, view } = usePage();
+  if (exitCode !== undefined) {
+    const title = step === 'install' ? 'The packages were not installed' : 'The app is not running';
+    return (
+      <Empty icon={Unplug} title={title} action={<Starters />}>
+        <span role={[0, INTERRUPTED].includes(exitCode) ? 'status' : 'alert'}>
+          <code>{line}</code>{' '}
+          {exitCode === INTERRUPTED ? 'was stopped' : `ended with exit code ${exitCode}`}. Its
+          output is in {terminal.name}, below.
+        </span>
+      </Empty>
+    );
+  }
+  const title = step === 'install' ? 'Installing the packages' : 'Starting the app';
+  const progress = (
+    <div className="preview-starters">
+      <progress aria-label={title} />
+      <button
+        className="button small"
+        onClick={() => void terminals.close(terminal).catch(view.report)}
+      >
+        Cancel
+      </button>
+    </div>
+  );
+  return (
+    <Empty icon={step === 'install' ? Package : Play} title={title} action={progress}>
+      <code>{line}</code> is running in {terminal.name}. The page shows here once a server listens.
+    </Empty>
+  );
+}
+
+function Starters(): ReactNode {
+  const page = usePage();
   const preview = usePreview();
-  const script = useServerScript();
   const newest = usePreviewState(({ ports }) => ports.at(-1));
-  const line = `[ -d node_modules ] || npm install; npm run ${script ?? ''}`;
+  const tree = useAgent((agent) => agent.tree);
+  const { commands, view } = page;
+  const recipe = useLoaded(
+    useCallback(() => recipeFor(tree, (hash) => commands.readContent(hash)), [commands, tree]),
+  ).value;
+  const isLaunching = useRef(false);
+
+  async function run(): Promise<void> {
+    if (isLaunching.current) return;
+    isLaunching.current = true;
+    await view.attempt(() => launch(page, preview));
+    isLaunching.current = false;
+  }
+
   return (
     <div className="preview-starters">
       {newest && (
@@ -64,13 +118,13 @@ function Starters(): ReactNode {
           Show port {newest}
         </button>
       )}
-      {script && (
+      {recipe?.kind === 'server' && (
         <button
           className="button"
-          title="Installs the packages first, if there are none"
-          onClick={() => void terminals.run(line).catch(view.report)}
+          title={recipe.install && 'Installs the packages first'}
+          onClick={() => void run()}
         >
-          Run <code>npm run {script}</code>
+          Run <code>{recipe.start}</code>
         </button>
       )}
       <button className="button" onClick={() => preview.open({ port: FILES, path: '/' })}>
@@ -78,24 +132,4 @@ function Starters(): ReactNode {
       </button>
     </div>
   );
-}
-
-/** The script in `package.json` that is likeliest to start a server. */
-function useServerScript(): string | undefined {
-  const { commands } = usePage();
-  const manifest = useAgent(({ tree }) => lookup(tree, 'package.json'));
-  const hash = manifest?.kind === 'file' ? manifest.hash : undefined;
-  const [found, setFound] = useState<{ hash: string; script?: string }>();
-  useEffect(() => {
-    if (!hash) return;
-    void commands
-      .readContent(hash)
-      .then((bytes) => {
-        const { scripts } = manifestSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
-        setFound({ hash, script: ['dev', 'start', 'serve'].find((name) => name in scripts) });
-      })
-      // A manifest that cannot be read names no script.
-      .catch(() => undefined);
-  }, [commands, hash]);
-  return found?.hash === hash ? found?.script : undefined;
 }

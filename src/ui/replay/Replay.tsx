@@ -11,8 +11,6 @@ import { diffTrees } from '../../fs/change-set';
 import { transcriptOf } from '../../session/views/transcript';
 import { stopsOf } from '../../share/outline';
 import { treeAfter, type SharedSession } from '../../share/timeline';
-import { ChangeList } from '../changes/ChangeList';
-import { rowsOf } from '../changes/rows';
 import { Empty } from '../controls/Empty';
 import { IconButton } from '../controls/IconButton';
 import { Tabs } from '../controls/Tabs';
@@ -21,6 +19,7 @@ import { useFollow } from '../conversation/use-follow';
 import { useAgent, usePage } from '../page/context';
 import { useMedia } from '../page/use-media';
 import { ReplayFiles } from './ReplayFiles';
+import { TellingChanges } from './TellingChanges';
 import Entries from '../conversation/Entries';
 
 /** Long enough to take in one card. */
@@ -79,10 +78,10 @@ export function Replay({ session }: { readonly session: SharedSession }): ReactN
 function ChangesSoFar({ session }: { readonly session: SharedSession }): ReactNode {
   const tree = useAgent((agent) => agent.tree);
   const start = useMemo(() => treeAfter(session, 0), [session]);
-  const changes = useMemo(() => rowsOf(diffTrees(start, tree)), [start, tree]);
+  const changes = useMemo(() => diffTrees(start, tree), [start, tree]);
   return (
     <div role="group" aria-label="Changes so far" tabIndex={0} className="replay-changes">
-      <ChangeList changes={changes} />
+      <TellingChanges session={session} changes={changes} />
       {changes.length === 0 && (
         <Empty icon={FileDiff} title="No changes yet">
           At this point the files are as they were at the start.

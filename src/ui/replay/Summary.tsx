@@ -8,6 +8,7 @@ import { rowsOf } from '../changes/rows';
 import { Prose } from '../conversation/Prose';
 import { counted, reveal } from '../page/wording';
 import { REPLAY_ID } from './Replay';
+import { TellingChanges } from './TellingChanges';
 
 /** The replay has the rest. */
 const MAX_FOLLOW_UPS = 3;
@@ -18,8 +19,13 @@ function namesOf(paths: readonly string[]): string {
   return reveal(paths.slice(0, MAX_NAMED_PATHS).join(', '));
 }
 
+interface Props {
+  readonly session: SharedSession;
+  readonly runHint: string | null;
+}
+
 /** What was asked, how it ended and what changed. */
-export function Summary({ session }: { readonly session: SharedSession }): ReactNode {
+export function Summary({ session, runHint }: Props): ReactNode {
   const { requests, answer, verdict, changes, later } = useMemo(
     () => outlineOf(session),
     [session],
@@ -65,6 +71,7 @@ export function Summary({ session }: { readonly session: SharedSession }): React
           <p className="hint">As the sender recorded it. Nothing was run here.</p>
         )}
       </div>
+      {runHint && <p className="hint">{runHint} It needs no model.</p>}
       {answer && (
         <>
           <h3>Last reply</h3>
@@ -73,7 +80,7 @@ export function Summary({ session }: { readonly session: SharedSession }): React
       )}
       <h3>Changes</h3>
       {changes.length === 0 && <p className="hint">The conversation changed no file.</p>}
-      <ChangeList changes={rowsOf(changes)} />
+      <TellingChanges session={session} changes={changes} />
       {later.length > 0 && (
         <>
           <h3>Changed after the conversation</h3>

@@ -1,14 +1,13 @@
 import { Unlink } from 'lucide-react';
 import { useEffect, useLayoutEffect, useState, type DragEvent, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
-import type { ProjectSource } from '../../protocol/protocol';
 import type { SessionReader } from '../../studio/replay/reader';
 import { Notices } from '../frame/Notices';
 import { PageContext } from '../page/context';
 import type { Loaded } from '../page/use-loaded';
 import { reveal } from '../page/wording';
 import type { SettingsStore } from '../../settings/store';
-import { ForkButton } from './ForkButton';
+import { ForkButtons, type Fork } from './ForkButtons';
 import { openReplay, type OpenReplay } from './open-replay';
 import { Replay } from './Replay';
 import { openSessionFile } from './session-file';
@@ -22,7 +21,7 @@ interface Props {
   readonly settings: SettingsStore;
   readonly startReader: () => SessionReader;
   /** Goes to the app, with a project to make there or with none. */
-  readonly onLeave: (fork?: ProjectSource) => void;
+  readonly onLeave: (fork?: Fork) => void;
 }
 
 /** A shared session, read-only. It runs nothing and stores nothing. */
@@ -62,12 +61,12 @@ export function Viewer({ hash, settings, startReader, onLeave }: Props): ReactNo
         <button className="button quiet" onClick={() => onLeave()}>
           {replay || error ? 'Open Sandlark' : 'Cancel'}
         </button>
-        {replay && <ForkButton replay={replay} onFork={onLeave} />}
+        {replay && <ForkButtons replay={replay} onFork={onLeave} />}
       </header>
       <main>
         {replay && (
           <PageContext value={replay.page}>
-            <Summary session={replay.session} />
+            <Summary session={replay.session} runHint={replay.runHint} />
             <Replay session={replay.session} />
             <Notices />
           </PageContext>

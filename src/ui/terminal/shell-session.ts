@@ -36,6 +36,8 @@ export class ShellSession {
   private running = false;
   private isRaw = false;
   private last = { exitCode: 0, cwd: PROJECT_ROOT };
+  /** Of the newest line, once it has ended. */
+  private exitCode = Promise.resolve(0);
   /** Keys and output reach the screen one at a time, in the order in which they came. */
   private queue = Promise.resolve();
 
@@ -57,6 +59,13 @@ export class ShellSession {
     } else {
       this.enqueue(() => this.take(data));
     }
+  }
+
+  /** Types a line at the prompt, and gives its exit code. */
+  async perform(line: string): Promise<number> {
+    this.type(`${line}\r`);
+    await this.queue;
+    return this.exitCode;
   }
 
   /** Whether a command runs, once all that was typed has been taken. */
@@ -132,7 +141,7 @@ export class ShellSession {
     if (!text.trim()) return this.prompt();
 
     this.running = true;
-    void this.shell
+    this.exitCode = this.shell
       .run(text)
       .catch((error: unknown) => {
         this.print(`${messageOf(error)}\n`);
@@ -145,6 +154,7 @@ export class ShellSession {
           this.last = result;
           await this.resume(unread);
         });
+        return result.exitCode;
       });
   }
 

@@ -12,16 +12,17 @@ export class Terminals extends Store<TerminalsState> {
   private opened = 0;
   private isStarting = false;
   /** The terminal in which each button's line last ran. */
-  private readonly started = new Map<string, UserTerminal | null>();
+  private readonly started = new Map<string, UserTerminal>();
 
   constructor(private readonly commands: Commands) {
     super({ open: [], active: null });
   }
 
-  async add(): Promise<void> {
+  async add(): Promise<UserTerminal> {
     const { UserTerminal } = await import('./user-terminal');
     const terminal = await UserTerminal.create(`Terminal ${++this.opened}`, this.commands);
     this.set({ open: [...this.state.open, terminal], active: terminal });
+    return terminal;
   }
 
   /** Runs a button's line in a new terminal, or shows the one in which it still runs. */
@@ -34,10 +35,9 @@ export class Terminals extends Store<TerminalsState> {
         this.update({ active: earlier });
         return;
       }
-      await this.add();
-      const { active } = this.state;
-      this.started.set(line, active);
-      active?.session.type(`${line}\r`);
+      const terminal = await this.add();
+      this.started.set(line, terminal);
+      terminal.session.type(`${line}\r`);
     } finally {
       this.isStarting = false;
     }

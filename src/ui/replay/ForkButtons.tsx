@@ -1,4 +1,4 @@
-import { GitFork } from 'lucide-react';
+import { GitFork, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { needsProxy } from '../../git/remote/address';
 import type { SettingsStore } from '../../settings/store';
@@ -10,29 +10,45 @@ import type { OpenReplay } from './open-replay';
 
 const SHORT_COMMIT_LENGTH = 10;
 
-interface Props {
-  readonly replay: OpenReplay;
-  readonly onFork: (source: ProjectSource) => void;
+/** A project to make from a session. */
+export interface Fork {
+  readonly source: ProjectSource;
+  /** Whether its app is then started and shown. */
+  readonly runs: boolean;
 }
 
-export function ForkButton({ replay: { session, file, page }, onFork }: Props): ReactNode {
-  const [asking, setAsking] = useState(false);
-  const fork = (withClone: boolean): void => onFork({ kind: 'session', file, withClone });
+interface Props {
+  readonly replay: OpenReplay;
+  readonly onFork: (fork: Fork) => void;
+}
+
+export function ForkButtons({ replay, onFork }: Props): ReactNode {
+  const { session, file, page, runHint } = replay;
+  const [asking, setAsking] = useState<Pick<Fork, 'runs'> | null>(null);
+  const fork = (runs: boolean, withClone: boolean): void =>
+    onFork({ source: { kind: 'session', file, withClone }, runs });
+  const press = (runs: boolean): void => (session.origin ? setAsking({ runs }) : fork(runs, false));
   return (
     <>
       <button
-        className="button primary"
+        className={runHint ? 'button' : 'button primary'}
         title="Copy the files and the conversation into this browser, and carry on"
-        onClick={() => (session.origin ? setAsking(true) : fork(false))}
+        onClick={() => press(false)}
       >
         <GitFork /> Fork
       </button>
+      {runHint && (
+        <button className="button primary" title={runHint} onClick={() => press(true)}>
+          <Play /> Run
+        </button>
+      )}
       {asking && session.origin && (
         <CloneQuestion
           origin={session.origin}
+          runs={asking.runs}
           settings={page.settings}
-          onAnswer={fork}
-          onDismiss={() => setAsking(false)}
+          onAnswer={(withClone) => fork(asking.runs, withClone)}
+          onDismiss={() => setAsking(null)}
         />
       )}
     </>
@@ -41,13 +57,14 @@ export function ForkButton({ replay: { session, file, page }, onFork }: Props): 
 
 interface QuestionProps {
   readonly origin: Origin;
+  readonly runs: boolean;
   readonly settings: SettingsStore;
   readonly onAnswer: (withClone: boolean) => void;
   readonly onDismiss: () => void;
 }
 
 /** A link's word is not enough to reach a host: that takes a click which names it and the proxy. */
-function CloneQuestion({ origin, settings, onAnswer, onDismiss }: QuestionProps): ReactNode {
+function CloneQuestion({ origin, runs, settings, onAnswer, onDismiss }: QuestionProps): ReactNode {
   const { host } = new URL(origin.url);
   const { proxy } = settings.git;
   const isProxied = needsProxy(origin.url);
@@ -72,11 +89,13 @@ function CloneQuestion({ origin, settings, onAnswer, onDismiss }: QuestionProps)
         </p>
       </div>
       <footer className="modal-footer fork-answers">
-        <button className="button" onClick={() => onAnswer(false)}>
-          Fork the changed files only
+        <button className="button" onClick={runs ? onDismiss : () => onAnswer(false)}>
+          {runs ? 'Cancel' : 'Fork the changed files only'}
         </button>
         <button className="button primary" onClick={fetchAndFork}>
-          <span className="clipped">Fetch from {host} and fork</span>
+          <span className="clipped">
+            Fetch from {host} and {runs ? 'run' : 'fork'}
+          </span>
         </button>
       </footer>
     </Modal>
