@@ -1,10 +1,14 @@
+/** Under `credentialless` the page can tell a CORS refusal from an outage. Safari lacks it. */
+export function embedderPolicyFor(userAgent: string): string {
+  const isWebKit = userAgent.includes('Safari/') && !userAgent.includes('Chrome/');
+  return isWebKit ? 'require-corp' : 'credentialless';
+}
+
 /** Both runtimes need `SharedArrayBuffer`, which only a cross-origin isolated page has. */
 export function isolationHeaders(userAgent = ''): Map<string, string> {
-  // Under `credentialless` the page can tell a CORS refusal from an outage. Safari lacks it.
-  const isWebKit = userAgent.includes('Safari/') && !userAgent.includes('Chrome/');
   return new Map([
     ['Cross-Origin-Opener-Policy', 'same-origin'],
-    ['Cross-Origin-Embedder-Policy', isWebKit ? 'require-corp' : 'credentialless'],
+    ['Cross-Origin-Embedder-Policy', embedderPolicyFor(userAgent)],
   ]);
 }
 

@@ -1,4 +1,5 @@
 // The empty page in which a preview runs. It needs headers that a static host would not send.
+import { embedderPolicyFor } from './isolation';
 import type { Route } from './route';
 
 /** Relative to the app's own address. */
@@ -17,7 +18,6 @@ const HEADERS = {
   'Content-Security-Policy': POLICY.join('; '),
   // A process of its own, so that a preview that spins stalls neither the app nor the runtime.
   'Document-Isolation-Policy': 'isolate-and-credentialless',
-  'Cross-Origin-Embedder-Policy': 'credentialless',
   'Cross-Origin-Resource-Policy': 'cross-origin',
   // No Content Security Policy binds WebRTC, by which a page can send to any host.
   'Connection-Allowlist': '("https://*:*" "wss://*:*"); redirects=allow; webrtc=block',
@@ -33,5 +33,8 @@ if (origin === 'null' && parent !== self) {
 }
 </script>`;
 
-export const previewShell: Route = (request, scope) =>
-  request.url === scope + SHELL_PATH ? new Response(SHELL, { headers: HEADERS }) : null;
+export const previewShell: Route = (request, scope) => {
+  if (request.url !== scope + SHELL_PATH) return null;
+  const policy = { 'Cross-Origin-Embedder-Policy': embedderPolicyFor(navigator.userAgent) };
+  return new Response(SHELL, { headers: { ...HEADERS, ...policy } });
+};

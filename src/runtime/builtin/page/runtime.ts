@@ -18,8 +18,6 @@ const MISSED_BEATS = 12;
 
 const LOST =
   'The built-in runtime stopped answering, most likely because a program ran out of memory.';
-const NO_SCHEDULER =
-  'The built-in runtime needs `scheduler.postTask`, which this browser lacks. Use a current Chromium or Firefox.';
 const NOT_ISOLATED =
   'The built-in runtime needs a cross-origin isolated page. Serve Sandlark over HTTPS or from localhost, with the headers "Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp".';
 
@@ -29,7 +27,6 @@ export interface BuiltinOptions {
 
 export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
   if (!crossOriginIsolated) throw new Error(NOT_ISOLATED);
-  if (!('scheduler' in globalThis)) throw new Error(NO_SCHEDULER);
   const frame = await openFrame();
   const kernel = wrap<Kernel>(frame.calls);
   const jobs = new Jobs(kernel, openRegistry(options.npmRegistry));

@@ -1,4 +1,5 @@
 import type { AsyncContext } from './async-context';
+import { browserTasks } from './browser-tasks';
 
 export type Task = () => void;
 
@@ -43,6 +44,7 @@ export class Loop {
   private readonly holds = new Set<{ readonly kind: string; readonly owner?: object }>();
   /** How many of the events keep the process alive. */
   private pending = 0;
+  private readonly tasks = browserTasks();
   private readonly steps = this.turns();
   private isRunning = false;
   private isScheduled = false;
@@ -122,7 +124,7 @@ export class Loop {
   /** Sees to it that a tick which a promise's callback queued runs before anything else. */
   scheduleTicks(): void {
     if (this.isRunning) return;
-    void scheduler.postTask(() => this.run(() => undefined), { priority: 'user-blocking' });
+    this.tasks.first(() => this.run(() => undefined));
   }
 
   /** Runs a callback, then the ticks that it queued. */
@@ -149,7 +151,7 @@ export class Loop {
   wake(): void {
     if (this.isScheduled) return;
     this.isScheduled = true;
-    void scheduler.postTask(() => this.step(), { priority: 'background' });
+    this.tasks.last(() => this.step());
   }
 
   private step(): void {

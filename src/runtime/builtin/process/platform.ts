@@ -14,7 +14,8 @@ export const LANGUAGE_GLOBALS =
 
 const WEB_OBJECTS = `TextEncoder TextDecoder URL URLSearchParams URLPattern AbortController
   AbortSignal Blob Response ReadableStream WritableStream TransformStream DecompressionStream
-  CompressionStream DOMException console crypto performance scheduler navigator`.split(/\s+/);
+  CompressionStream DOMException MessageChannel console crypto performance scheduler
+  navigator`.split(/\s+/);
 
 const WEB_FUNCTIONS = `atob btoa setTimeout clearTimeout queueMicrotask structuredClone
   addEventListener`.split(/\s+/);
