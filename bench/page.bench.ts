@@ -9,6 +9,7 @@ import { FIRST_SCREEN_BYTES, firstScreenScripts } from '../e2e/support/first-scr
 import { storeLongConversation } from '../e2e/support/long-conversation';
 import { pieces } from '../e2e/support/model-formats/format';
 import { framed, type ModelServer } from '../e2e/support/model-server';
+import { cpuClock } from './cpu';
 import { tasksDuring } from './long-tasks';
 import { median, report } from './measure';
 
@@ -18,10 +19,14 @@ const STEPS = 300;
 /** Code is loaded and compiled by then. */
 const WARM_UP_STEPS = 50;
 const READ_TARGET_MS = 5;
+const LONG_TURN = Number(process.env.STEPS ?? 2000);
+const SLOWDOWN_TARGET = 1.2;
+const BYTES_A_STEP_TARGET = 2000;
+const REST_MS = 5000;
 /** A piece is about six tokens, so this is some 1,000 tokens a second. */
 const PIECE_MS = 6;
 const KEY_MS = 50;
-const SLOW = { timeout: 120_000 };
+const SLOW = { timeout: 400_000 };
 
 const SECTION = `## Findings
 
@@ -78,7 +83,10 @@ const configFor = ({ baseUrl }: ModelServer) => ({
   model: { baseUrl, name: 'scripted', contextTokens: 2_000_000 },
   runtime: 'builtin',
   verify: false,
+  stepLimit: 2 * LONG_TURN,
 });
+
+const rounded = (value: number) => Number(value.toFixed(2));
 
 /** Goes on with a reply that was scripted to hang, at a model's pace, and ends it. */
 async function carryOn(model: ModelServer, text: string, reason: 'stop' | 'tool_calls') {
@@ -115,6 +123,35 @@ test('first screen', async ({ app, browser, page }) => {
   });
 });
 
+test('at rest', async ({ app, browser, context, model, page }) => {
+  const cpuMs = await cpuClock(context);
+  const rows: Record<string, object> = {};
+  let blank: number | undefined;
+  async function measure(name: string) {
+    // Work that was set off earlier, such as compiling and collecting, ends first.
+    await pause(REST_MS);
+    const before = await cpuMs();
+    await pause(REST_MS);
+    const share = (100 * ((await cpuMs()) - before)) / REST_MS;
+    blank ??= share;
+    rows[name] = { '% of a core': rounded(share), 'over the blank page': rounded(share - blank) };
+  }
+
+  await page.setContent('<textarea></textarea>');
+  await page.getByRole('textbox').focus();
+  await measure('A blank page with a caret');
+  await app.goto({ config: configFor(model) });
+  await app.openZip(projectOf(1000));
+  await expect(page.getByRole('status', { name: 'Runtime' })).toContainText('Built-in', SLOW);
+  await page.getByRole('treeitem', { name: 'notes.md' }).click();
+  await page.getByRole('textbox', { name: 'File contents' }).click();
+  await measure('Idle, with the caret in the editor');
+  await app.send('Think.', { ...call('read_file', { path: 'notes.md' }), finish: 'hang' });
+  await expect.poll(() => model.hanging, SLOW).not.toBeNull();
+  await measure('Waiting for the model');
+  report(browser, "CPU at rest, of all the browser's processes", rows);
+});
+
 test('long tasks', async ({ app, browser, model, page }) => {
   await app.goto({ config: configFor(model) });
   await app.openZip(projectOf(FILES));
@@ -147,7 +184,7 @@ test('long tasks', async ({ app, browser, model, page }) => {
   );
   await expect(app.transcript).toContainText('That is all.');
 
-  for (let index = 0; index < 10; index++) {
+  for (let index = 0; index < 50; index++) {
     const path = pathOf(index);
     model.script(
       { text: 'The next one.', ...call('read_file', { path }) },
@@ -156,7 +193,7 @@ test('long tasks', async ({ app, browser, model, page }) => {
     );
   }
   model.script(say('All are changed.'));
-  rows['Typing during 30 reads and writes'] = await whileTyping('Change them.', () => pause(0));
+  rows['Typing during 150 reads and writes'] = await whileTyping('Change them.', () => pause(0));
   await expect(app.transcript).toContainText('All are changed.');
 
   await app.message.focus();
@@ -242,7 +279,6 @@ test('a long run', async ({ app, browser, model, page }) => {
   );
   const bare = stepMs(0);
 
-  const rounded = (value: number) => Number(value.toFixed(2));
   report(browser, `A step, the median of ${STEPS}`, {
     'The request alone': { ms: rounded(bare) },
     'A step with one read': { ms: rounded(one), ratio: rounded(one / bare) },
@@ -254,4 +290,88 @@ test('a long run', async ({ app, browser, model, page }) => {
     { MB: rounded(memory[index]), ratio: rounded(memory[index] / memory[0]) },
   ]);
   report(browser, 'Memory within one turn', Object.fromEntries(rows));
+});
+
+test('a very long turn', async ({ app, browser, context, model, page }) => {
+  await app.goto({ config: configFor(model) });
+  await app.openZip(projectOf(LONG_TURN));
+  await expect(page.getByRole('status', { name: 'Runtime' })).toContainText('Built-in', SLOW);
+  const cpuMs = await cpuClock(context);
+
+  /** The second hundred and the last, by their first steps. */
+  const starts = [100, LONG_TURN - 100];
+  const stops = starts.flatMap((start) => [start, start + 100]);
+  const bodies = new Map<number, string>();
+  let step = -1;
+  // A step runs from the end of one reply to the next request. The model's own time is left out.
+  const stepMs: number[] = [];
+  let repliedAt = 0;
+  model.respond = (body) => {
+    stepMs[step++] = model.receivedAt - repliedAt;
+    if (starts.includes(step - 50)) bodies.set(step - 50, JSON.stringify(body));
+    model.requests.length = 0;
+    queueMicrotask(() => (repliedAt = performance.now()));
+    const read = call('read_file', { path: pathOf(step % (LONG_TURN - 1)) });
+    return { text: `Step ${step}.`, ...read, finish: stops.includes(step) ? 'hang' : undefined };
+  };
+  await app.message.fill('Read them all.');
+  await page.keyboard.press('Enter');
+
+  const hundreds: { ms: number; cpu: number; bytes: number }[] = [];
+  for (const start of starts) {
+    await expect.poll(() => model.hanging, SLOW).not.toBeNull();
+    await megabytes(page);
+    const before = await cpuMs();
+    await carryOn(model, '', 'tool_calls');
+    await expect.poll(() => model.hanging, { ...SLOW, intervals: [50] }).not.toBeNull();
+    const cpu = ((await cpuMs()) - before) / 100;
+    const ms = median(stepMs.slice(start + 1, start + 100));
+    hundreds.push({ ms, cpu, bytes: (await megabytes(page)) * 1e6 });
+    if (step < LONG_TURN) await carryOn(model, '', 'tool_calls');
+  }
+  await app.button('Stop').click();
+  await turnEnds(page);
+
+  // The peer writes and sends a request from the middle of each hundred, and does nothing else.
+  const alone: number[] = [];
+  for (const body of bodies.values()) {
+    const times: number[] = [];
+    model.respond = () => {
+      times.push(model.receivedAt - repliedAt);
+      queueMicrotask(() => (repliedAt = performance.now()));
+      return say('Read.');
+    };
+    await page.evaluate(
+      async ([url, json]) => {
+        const [headers, request] = [{ 'content-type': 'application/json' }, JSON.parse(json)];
+        for (let count = 0; count < 50; count++)
+          await (
+            await fetch(url, { method: 'POST', headers, body: JSON.stringify(request) })
+          ).text();
+      },
+      [`${model.baseUrl}/chat/completions`, body] as const,
+    );
+    alone.push(median(times));
+  }
+
+  const row = ([second, last]: number[], target?: number) => ({
+    'second hundred': rounded(second),
+    'last hundred': rounded(last),
+    ratio: rounded(last / second),
+    ...(target && { target }),
+  });
+  report(browser, `A turn of ${LONG_TURN} steps, each request with the whole history`, {
+    'A step, ms': row(
+      hundreds.map(({ ms }) => ms),
+      SLOWDOWN_TARGET,
+    ),
+    'Its request, KB': row([...bodies.values()].map(({ length }) => length / 1000)),
+    'That request alone, ms': row(alone),
+    'The step less its request, ms': row(hundreds.map(({ ms }, index) => ms - alone[index])),
+    'CPU a step, ms': row(hundreds.map(({ cpu }) => cpu)),
+  });
+  const growth = (hundreds[1].bytes - hundreds[0].bytes) / (starts[1] - starts[0]);
+  report(browser, 'Memory of the page and its workers', {
+    'Growth a step': { bytes: Math.round(growth), target: BYTES_A_STEP_TARGET },
+  });
 });

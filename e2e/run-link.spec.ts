@@ -102,6 +102,7 @@ test("Run installs and serves create-vite's React app, and can be tried again af
   await expect(stage.getByRole('progressbar', { name: 'Installing the packages' })).toBeVisible();
   await theirs.screenshot({ path: info.outputPath('installing.png') });
   await expect(frame.getByRole('button', { name: 'Larks: 0' })).toBeVisible({ timeout: 200_000 });
+  await expect(frame.locator('img').first()).not.toHaveJSProperty('naturalWidth', 0);
   await theirs.screenshot({ path: info.outputPath('running.png') });
   await theirs.close();
   registry.close();

@@ -1,6 +1,6 @@
 // A scripted model behind the three real wire formats. It rejects what real providers reject.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { buffer, json } from 'node:stream/consumers';
 import { listen } from './loopback';
 import { chat } from './model-formats/chat';
 import type { Format } from './model-formats/format';
@@ -163,7 +163,9 @@ export async function startModelServer() {
       return refuse(response, 401, `Incorrect API key provided: ${key}`);
     }
     if (!format) return send(response, 200, { object: 'list', data: model.listed });
-    await complete(request, response, format, await json(request));
+    const body = await buffer(request);
+    model.receivedAt = performance.now();
+    await complete(request, response, format, JSON.parse(body.toString()));
   });
 
   const model = {
@@ -190,6 +192,8 @@ export async function startModelServer() {
     /** The response of the last `hang` reply, for a test that wants to end it. */
     hanging: null as ServerResponse | null,
     requests: [],
+    /** When the last byte of the latest request came, by `performance.now()`. */
+    receivedAt: 0,
     /** Why requests were rejected. A correct client leaves it empty. */
     faults: [] as string[],
     script: (...more: ScriptedReply[]) => void replies.push(...more),
