@@ -72,6 +72,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
   let calls = 0;
   const pipeline = {
     workspace,
+    sandbox,
     gate: turn.gate,
     stop: () => turn.stop(),
     asked: [] as ApprovalRequest[],

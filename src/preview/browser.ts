@@ -2,14 +2,18 @@
 import { expose, wrap } from 'comlink';
 import { unlessAborted } from '../base/waiting';
 import type { Screenshot } from './messages';
+import type { Viewport } from './state';
 
 export type BrowserAction =
-  | { readonly action: 'navigate'; readonly url: string }
+  /** With `isExpected`, a port that is closed is waited for a moment, and is then no error. */
+  | { readonly action: 'navigate'; readonly url: string; readonly isExpected?: boolean }
   /** Opens nothing: it only reports on an address. */
   | { readonly action: 'locate'; readonly url: string }
   | { readonly action: 'read'; readonly element?: string }
   | { readonly action: 'console' }
-  | { readonly action: 'click'; readonly element: string }
+  | { readonly action: 'click' | 'hover'; readonly element: string }
+  | { readonly action: 'resize'; readonly viewport: Viewport }
+  | { readonly action: 'evaluate'; readonly element?: string; readonly text: string }
   | { readonly action: 'type'; readonly element: string; readonly text: string }
   | { readonly action: 'press'; readonly element?: string; readonly text: string }
   | { readonly action: 'wait'; readonly text: string }
@@ -22,6 +26,10 @@ export interface BrowserReport {
   readonly messages: readonly string[];
   /** After `locate`: whether a page there could reach any host. */
   readonly hasNetwork?: boolean;
+  /** After `navigate`: the port that was expected is still closed. */
+  readonly isOffline?: boolean;
+  /** After `evaluate`. */
+  readonly value?: string;
   readonly tree?: readonly string[];
   readonly screenshot?: Screenshot;
 }

@@ -5,12 +5,14 @@ import { unlessAborted, within } from '../base/waiting';
 import { formatAddress } from './address';
 import type { Browser, BrowserAction, BrowserReport } from './browser';
 import type { Question } from './connection';
-import { screenshot, treeLines } from './messages';
+import { screenshot, text, treeLines } from './messages';
 import type { Preview } from './preview';
 import type { ConsoleEntry, PreviewState } from './state';
 
-/** A dev server in a browser can take this long to start, and as long again to serve its first page. */
+/** A dev server in a browser can take this long to serve its first page. */
 const START_MS = 60_000;
+/** For a port to open, before the agent looks again at whether anything is still starting. */
+const PORT_MS = 500;
 /** For requests to be answered. A page that polls never comes to rest. */
 const REST_MS = 3000;
 /** For a dev server to notice a change to a file. */
@@ -55,6 +57,7 @@ function lineOf({ level, text, count, time }: ConsoleEntry, changedAt: number): 
   return `[${facts.filter(Boolean).join(', ')}] ${text}`;
 }
 
+type Seen = Pick<BrowserReport, 'tree' | 'screenshot' | 'value' | 'isOffline'>;
 type PageAction = Exclude<BrowserAction, { action: 'locate' }>;
 
 class Driver {
@@ -63,15 +66,23 @@ class Driver {
     private readonly signal: AbortSignal,
   ) {}
 
-  async act(action: PageAction): Promise<Pick<BrowserReport, 'tree' | 'screenshot'>> {
+  async act(action: PageAction): Promise<Seen> {
     await this.letChangesArrive();
-    if (action.action === 'navigate') await this.navigate(action.url);
+    if (action.action === 'navigate') {
+      await this.navigate(action.url, action.isExpected ? PORT_MS : 0);
+      if (action.isExpected && this.preview.state.status === 'offline') return { isOffline: true };
+    }
+    if (action.action === 'resize') {
+      this.preview.resize(action.viewport);
+      if (!this.preview.state.address) return {};
+    }
     // What a page logged before it hung is the best clue to why it did.
     if (action.action === 'console' && this.preview.state.status === 'unresponsive') return {};
     await this.settle();
 
     switch (action.action) {
       case 'navigate':
+      case 'resize':
         return this.read();
       case 'read':
         return this.read(action.element);
@@ -79,8 +90,12 @@ class Driver {
         return {};
       case 'click':
         return this.perform((page) => page.click(action.element));
+      case 'hover':
+        return this.perform((page) => page.hover(action.element));
       case 'type':
-        return this.perform((page) => page.type(action.element, action.text));
+        return this.type(action.element, action.text);
+      case 'evaluate':
+        return this.evaluate(action.text, action.element);
       case 'press':
         return this.perform((page) => page.press(action.text, action.element));
       case 'wait':
@@ -101,12 +116,30 @@ class Driver {
     if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
   }
 
-  private async navigate(url: string): Promise<void> {
+  private async navigate(url: string, portMs: number): Promise<void> {
     const address = this.preview.addressOf(url);
     this.preview.open(address);
     this.preview.summons.emit();
-    // A server may open its port for a moment only, to see whether it is free.
-    await this.until(({ status }) => status !== 'offline' && status !== 'loading', START_MS);
+    await this.until(({ status }) => status !== 'offline', portMs);
+    // It is offline again if a server has opened its port only to see whether it is free.
+    await this.until(({ status }) => status !== 'loading', START_MS);
+  }
+
+  private async type(element: string, typed: string): Promise<Seen> {
+    await this.ask((page) => page.type(element, typed));
+    // A page may take a moment to put back what its field held.
+    await this.settle();
+    await this.ask((page) => page.checkTyped());
+    return this.read();
+  }
+
+  /** A script may have effects, so unlike a question it is never sent twice. */
+  private async evaluate(script: string, element?: string): Promise<Seen> {
+    const running = this.ask((page) => page.evaluate(script, element));
+    const late = `The script gave no value within ${WAIT_MS / 1000} s.`;
+    const value = text.safeParse(await within(WAIT_MS, running, late)).data;
+    await this.settle();
+    return { value: value ?? 'None: another page was loaded first.' };
   }
 
   private async perform(question: Question): Promise<Pick<BrowserReport, 'tree'>> {
@@ -119,9 +152,9 @@ class Driver {
     return { tree: await this.answer((page) => page.read(element), treeLines) };
   }
 
-  private async waitFor(text: string): Promise<void> {
+  private async waitFor(wanted: string): Promise<void> {
     const deadline = performance.now() + WAIT_MS;
-    while ((await this.ask((page) => page.shows(text))) !== true) {
+    while ((await this.ask((page) => page.shows(wanted))) !== true) {
       if (performance.now() > deadline)
         throw new Error(
           `The page did not show that text within ${WAIT_MS / 1000} s. Read it and the console.`,
@@ -152,7 +185,9 @@ class Driver {
       throw new Error(`${formatAddress(address)} has not finished loading.`);
     if (status !== 'offline') return;
     const open = ports.length > 0 ? `Open ports: ${ports.join(', ')}.` : 'No port is open.';
-    throw new Error(`Nothing listens on port ${address.port}. ${open} See the server's log.`);
+    throw new Error(
+      `Nothing listens on port ${address.port}. ${open} Start the server, or see its log.`,
+    );
   }
 
   /** Asks once more if the document gave way to another meanwhile. */

@@ -4,7 +4,7 @@ import type { Runtime } from '../runtime/port';
 import { FILES, parseAddress, type Address } from './address';
 import type { Destination } from './messages';
 import { NO_HOSTS, type OutsideHosts } from './outside-hosts';
-import { BLANK_PAGE, type PreviewedProject, type PreviewState } from './state';
+import { BLANK_PAGE, type PreviewedProject, type PreviewState, type Viewport } from './state';
 import type { Visit } from './visit';
 
 /** Lets a burst of changes to a site of plain files cause one reload. */
@@ -12,7 +12,13 @@ const RELOAD_DELAY_MS = 100;
 
 /** The page's one preview. It runs whether or not its tab is shown, since the agent uses it too. */
 export class Preview {
-  state: PreviewState = { ...BLANK_PAGE, ports: [], hosts: NO_HOSTS, dismissedAt: 0 };
+  state: PreviewState = {
+    ...BLANK_PAGE,
+    ports: [],
+    hosts: NO_HOSTS,
+    viewport: null,
+    dismissedAt: 0,
+  };
   /** The frame that is loaded. */
   visit: Visit | null = null;
   /** When the project's files last changed, by `performance.now()`. */
@@ -112,6 +118,14 @@ export class Preview {
 
   reload(): void {
     if (this.state.address) this.open(this.state.address);
+  }
+
+  resize(viewport: Viewport | null): void {
+    for (const side of ['width', 'height'] as const) {
+      const length = viewport?.[side];
+      this.box.style.setProperty(`--device-${side}`, length ? `${length}px` : null);
+    }
+    this.update({ viewport });
   }
 
   dismissErrors(): void {

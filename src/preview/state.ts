@@ -25,10 +25,18 @@ export interface PageState {
   readonly blocked: readonly string[];
 }
 
+/** In the page's pixels. With no height, it fills the pane's. */
+export interface Viewport {
+  readonly width: number;
+  readonly height?: number;
+}
+
 export interface PreviewState extends PageState {
   /** Those that are open, the newest last. */
   readonly ports: readonly number[];
   readonly hosts: OutsideHosts;
+  /** `null` fits the pane. */
+  readonly viewport: Viewport | null;
   /** Errors from before this time are old news: the project has changed, or they were dismissed. */
   readonly dismissedAt: number;
 }

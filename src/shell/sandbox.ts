@@ -185,6 +185,9 @@ export interface Mount extends MountFiles {
 
   readonly hasJobs: boolean;
 
+  /** Whether a job or a terminal's line may be about to open a port. */
+  readonly isStarting: boolean;
+
   /** Has the preview show its servers, until it is closed or another mount is previewed. */
   preview(): Promise<void>;
 

@@ -100,7 +100,10 @@ async function stepFor(action: Action, tool: Tool, call: Call): Promise<Step | R
     case 'session':
       return sessionStep(action, call);
     case 'outside':
-      return outsideStep(action, tool.class, call);
+      if (!action.runsCode) return outsideStep(action, tool.class, call);
+      return call.caller.tools?.some((each) => each.class === 'shell')
+        ? outsideStep(action, 'shell', call)
+        : resultOf('denied', 'Refused: this runs code, and you have no tool that may.');
     case 'command': {
       if (hooks && tool.name === 'run_command') return hooks.lineStep(action, call);
       // Rating a line takes the shell's whole parser, so it is loaded on first use.

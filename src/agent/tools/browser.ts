@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Section } from '../pipeline/bounds';
 import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
+import type { Viewport } from '../../preview/state';
+import { grantForClass } from '../gate/grants';
 import { modesThatRun } from '../gate/modes';
 import { note } from './file-content';
 import { defineTool, type ToolContext } from './tool';
@@ -8,9 +10,26 @@ import { defineTool, type ToolContext } from './tool';
 /** Of the page that comes with each action's result. `read` gives it all. */
 const GLANCE_LINES = 80;
 const MAX_NEW_MESSAGES = 5;
+/** A dev server in a browser can take this long to open its port. */
+const START_MS = 60_000;
+/** Of a side of the page, in pixels. */
+const [MIN_SIDE, MAX_SIDE] = [200, 4000];
+
+const HAS_NETWORK = 'On WebContainer, a page can send what it can read of the project to any host.';
 
 const browserSchema = z.object({
-  action: z.enum(['navigate', 'read', 'console', 'click', 'type', 'press', 'wait']),
+  action: z.enum([
+    'navigate',
+    'read',
+    'console',
+    'click',
+    'hover',
+    'type',
+    'press',
+    'wait',
+    'resize',
+    'evaluate',
+  ]),
   url: z.string().optional(),
   element: z.string().optional(),
   text: z.string().optional(),
@@ -19,7 +38,7 @@ const browserSchema = z.object({
 export const browser = defineTool({
   name: 'browser',
   description:
-    "Use the project's app in the preview. url: localhost:PORT/path, or an HTML file. element: a ref such as e7, or a CSS selector. text: to type, the key to press, or to wait for.",
+    "Use the project's app in the preview. url: localhost:PORT/path, or an HTML file. element: a ref such as e7, or a CSS selector. text: to type, press, wait for or evaluate, or a size: 390x844.",
   class: 'read',
   keepsOrder: true,
   schema: browserSchema,
@@ -27,23 +46,54 @@ export const browser = defineTool({
     const action = actionOf(input);
     const act = async (chosen: BrowserAction, signal = context.signal): Promise<Section[]> =>
       present(await context.browser(chosen, signal), input.action);
-    if (action.action !== 'navigate') return { kind: 'read', read: () => act(action) };
+    if (action.action !== 'navigate' && action.action !== 'evaluate') {
+      return { kind: 'read', read: () => act(action) };
+    }
 
-    const locating = context.browser({ action: 'locate', url: action.url }, context.signal);
-    const { address, hasNetwork } = await locating;
+    const url = action.action === 'navigate' ? action.url : '';
+    const { address, hasNetwork } = await context.browser(
+      { action: 'locate', url },
+      context.signal,
+    );
+    const reach = hasNetwork ? { hosts: ['any host'], warnings: [HAS_NETWORK] } : { hosts: [] };
+    if (action.action === 'evaluate') {
+      return {
+        kind: 'outside',
+        runsCode: true,
+        target: 'Run a script in the previewed page',
+        payload: action.text,
+        ...reach,
+        grant: grantForClass({ class: 'shell', tool: 'browser' }),
+        send: async (signal) => ({ text: await act(action, signal) }),
+      };
+    }
     // A bare path means the port that is shown, which may be another by the time that it opens.
-    const located = { ...action, url: address };
-    if (!hasNetwork) return { kind: 'read', read: () => act(located) };
+    const open = async (signal = context.signal): Promise<Section[]> =>
+      present(await navigate(address, context, signal), action.action);
+    if (!hasNetwork) return { kind: 'read', read: open };
     return {
       kind: 'outside',
       target: `Open ${address} in the preview`,
-      hosts: ['any host'],
-      warnings: ['On WebContainer, a page can send what it can read of the project to any host.'],
+      ...reach,
       runsIn: modesThatRun({ class: 'shell', tier: 'heavy' }),
-      send: async (signal) => ({ text: await act(located, signal) }),
+      send: async (signal) => ({ text: await open(signal) }),
     };
   },
 });
+
+/** A closed port is waited for only while something that could open it is starting. */
+async function navigate(
+  url: string,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<BrowserReport> {
+  const deadline = performance.now() + START_MS;
+  for (;;) {
+    const isExpected = context.mounts.isStarting && performance.now() < deadline;
+    const report = await context.browser({ action: 'navigate', url, isExpected }, signal);
+    if (!report.isOffline) return report;
+  }
+}
 
 export const takeScreenshot = defineTool({
   name: 'take_screenshot',
@@ -88,21 +138,37 @@ function actionOf(input: z.infer<typeof browserSchema>): BrowserAction {
   switch (action) {
     case 'navigate':
       return { action, url: needed('url') };
+    case 'resize':
+      return { action, viewport: viewportOf(needed('text')) };
     case 'click':
+    case 'hover':
       return { action, element: needed('element') };
     case 'type':
       return { action, element: needed('element'), text: needed('text') };
     case 'press':
     case 'wait':
+    case 'evaluate':
       return { action, element, text: needed('text') };
     default:
       return { action, element };
   }
 }
 
+function viewportOf(written: string): Viewport {
+  const [, ...sides] = /^\s*(\d+)(?:px)?(?:\s*[x×,]\s*(\d+)(?:px)?)?\s*$/i.exec(written) ?? [];
+  const lengths = sides.filter(Boolean).map(Number);
+  const [width, height] = lengths;
+  if (width && lengths.every((side) => side >= MIN_SIDE && side <= MAX_SIDE))
+    return { width, height };
+  throw new Error(
+    `Invalid arguments for browser: resize needs text such as 390x844, each side from ${MIN_SIDE} to ${MAX_SIDE}.`,
+  );
+}
+
 function present(report: BrowserReport, action: BrowserAction['action']): Section[] {
-  const { address, buildError, messages, tree, screenshot } = report;
-  const sections = [note(`Page: ${address}`)];
+  const { address, buildError, messages, tree, screenshot, value } = report;
+  const sections = [note(`Page: ${address || 'none yet'}`)];
+  if (value !== undefined) sections.push(note(`Value: ${value}`));
   if (buildError !== null) sections.push(note(`Build error:\n${buildError}`));
   if (action === 'console') sections.push(wholeConsole(messages));
   else if (messages.length > 0) sections.push(newMessages(messages));

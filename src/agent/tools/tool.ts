@@ -6,7 +6,7 @@ import type { Cause } from '../../fs/journal';
 import type { Hash } from '../../base/hash';
 import type { Snapshot } from '../../fs/snapshot';
 import type { Browser } from '../../preview/browser';
-import type { Sandbox } from '../../shell/sandbox';
+import type { Mount } from '../../shell/sandbox';
 import type { Search } from '../../search/search';
 import type { Level } from '../../settings/custom-tools';
 import type { PastedImage } from '../../session/content/message';
@@ -92,6 +92,8 @@ export interface Reply {
  */
 export interface OutsideAction<Outcome = Reply | ChangeAction> {
   readonly kind: 'outside';
+  /** Set if it runs code of the model's. It is then judged as a heavy command, whatever its tool's class. */
+  readonly runsCode?: boolean;
   /** One line for the card and the audit. Like `payload`, it must hold no credential. */
   readonly target: string;
   /** Host names, without ports. With none it stays in the sandbox, and uses no network. */
@@ -145,7 +147,7 @@ export interface ToolContext extends SessionContext {
   /** Globs for the files that a rule keeps out of searches. */
   readonly guarded: readonly string[];
   readonly secrets: ProjectSecrets;
-  readonly mounts: Pick<Sandbox, 'readOwned' | 'ownedStamp' | 'readTemp'>;
+  readonly mounts: Pick<Mount, 'readOwned' | 'ownedStamp' | 'readTemp' | 'isStarting'>;
   readonly search: Search;
   readonly browser: Browser;
 }

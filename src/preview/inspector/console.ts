@@ -1,11 +1,18 @@
 import { MAX_TEXT_LENGTH } from '../limits';
 import type { InspectorEvent } from '../messages';
-import { formatLog } from './format';
+import { formatLog, formatTable } from './format';
 
 type Tell = (event: InspectorEvent) => void;
 type Level = Extract<InspectorEvent, { type: 'console' }>['level'];
 
-const LEVELS = { log: 'log', info: 'log', warn: 'warn', error: 'error' } as const;
+const LEVELS = {
+  debug: 'log',
+  log: 'log',
+  info: 'log',
+  table: 'log',
+  warn: 'warn',
+  error: 'error',
+} as const;
 
 /** Of each level. A page that logs in a loop must not keep the app busy. */
 const MAX_A_SECOND = 100;
@@ -22,11 +29,12 @@ export function followConsole(tell: Tell): void {
     tell({ type: 'console', level, text: text.slice(0, MAX_TEXT_LENGTH) });
   }
 
-  for (const name of ['log', 'info', 'warn', 'error'] as const) {
+  for (const name of ['debug', 'log', 'info', 'table', 'warn', 'error'] as const) {
     const print = console[name].bind(console);
+    const format = name === 'table' ? formatTable : formatLog;
     console[name] = (...values: unknown[]) => {
-      report(LEVELS[name], () => formatLog(values));
-      print(...values);
+      report(LEVELS[name], () => format(values));
+      Reflect.apply(print, console, values);
     };
   }
   addEventListener('error', ({ error, message, filename, lineno, colno }) => {

@@ -1,5 +1,6 @@
 const MAX_DEPTH = 3;
 const MAX_ITEMS = 20;
+const MAX_ROWS = 50;
 
 /** The arguments of a `console` call as one text. */
 export function formatLog([first, ...rest]: readonly unknown[]): string {
@@ -10,6 +11,28 @@ export function formatLog([first, ...rest]: readonly unknown[]): string {
     return mark === '%c' ? '' : show(value);
   });
   return [filled, ...rest.map((value) => show(value))].join(' ');
+}
+
+/** The arguments of `console.table`: a line for the columns' names, then one a row. */
+export function formatTable([data, chosen]: readonly unknown[]): string {
+  if (typeof data !== 'object' || data === null) return formatLog([data]);
+  const all =
+    data instanceof Map
+      ? [...data]
+      : Object.entries<unknown>(data instanceof Set ? [...data] : { ...data });
+  const rows = all.slice(0, MAX_ROWS).map(([index, row]: [unknown, unknown]) => {
+    const cells = typeof row === 'object' && row !== null ? { ...row } : { Value: row };
+    return { index, cells: new Map(Object.entries<unknown>(cells)) };
+  });
+  const columns = Array.isArray(chosen)
+    ? chosen.map(String)
+    : [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))].slice(0, MAX_ITEMS);
+  const lines = rows.map(({ index, cells }) => [
+    show(index),
+    ...columns.map((name) => (cells.has(name) ? show(cells.get(name), 1) : '')),
+  ]);
+  const more = all.length > MAX_ROWS ? [[`… ${all.length - MAX_ROWS} more rows`]] : [];
+  return [['(index)', ...columns], ...lines, ...more].map((line) => line.join(' | ')).join('\n');
 }
 
 function show(value: unknown, depth = 0): string {

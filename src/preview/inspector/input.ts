@@ -1,6 +1,7 @@
 // Clicks and keys as a user's would arrive. The browser does little of its own for an event that a
 // script sends, so the usual effects are done here.
 import { isDisabled, labelOf } from './elements';
+import { Hover } from './hover';
 import { keyEventOf } from './keys';
 
 const FOCUSABLE =
@@ -8,12 +9,15 @@ const FOCUSABLE =
 const PRESSABLE = 'a[href], button, summary, [type="submit"], [type="button"]';
 const TOGGLES = '[type="checkbox"], [type="radio"]';
 const BUBBLING = { bubbles: true, cancelable: true, composed: true };
+const POINTER = { ...BUBBLING, view: window, pointerType: 'mouse', pointerId: 1, isPrimary: true };
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 export class Input {
   /** The app gives the focus back to a user who is typing, so the page cannot be asked for it. */
   private focused: Element | null = null;
+  private typed: { readonly field: Element; readonly text: string } | null = null;
+  private readonly pointer = new Hover();
 
   constructor(private readonly onAction: () => void) {}
 
@@ -26,18 +30,27 @@ export class Input {
     }
 
     const { target, ...point } = aimAt(element);
-    const init = { ...BUBBLING, ...point, view: window, pointerType: 'mouse', isPrimary: true };
+    const init = { ...POINTER, ...point };
     const send = (type: string, buttons = 0): boolean =>
-      target.dispatchEvent(new PointerEvent(type, { ...init, buttons, detail: 1, pointerId: 1 }));
-    for (const type of ['pointerover', 'mouseover', 'pointermove', 'mousemove']) send(type);
+      target.dispatchEvent(new PointerEvent(type, { ...init, buttons, detail: 1 }));
+    this.pointer.moveTo(target, init);
     if (send('pointerdown', 1) && send('mousedown', 1)) this.focus(target.closest(FOCUSABLE));
     for (const type of ['pointerup', 'mouseup', 'click']) send(type);
+  }
+
+  /** Even a disabled element may have a tooltip. */
+  hover(element: Element): void {
+    this.onAction();
+    const { target, ...point } = aimAt(element);
+    this.pointer.moveTo(target, { ...POINTER, ...point });
+    this.pointer.applyStyles();
   }
 
   /** Replaces what a field holds, or chooses the option with this text. */
   type(element: Element, text: string): void {
     this.prepare(element);
     this.focus(element);
+    this.typed = { field: element, text };
     if (element instanceof HTMLSelectElement) {
       const options = [...element.options];
       const option = options.find(({ label, value }) => label === text || value === text);
@@ -59,6 +72,16 @@ export class Input {
     } else {
       throw new Error(`${labelOf(element)} takes no text.`);
     }
+  }
+
+  /** A field that has left the page has done its work, as one that submits itself has. */
+  checkTyped(): void {
+    if (!this.typed?.field.isConnected) return;
+    const { field, text } = this.typed;
+    const held = textsOf(field);
+    if (held.some((each) => isTaken(text, each))) return;
+    const shown = field.matches('[type="password"]') ? 'something else' : JSON.stringify(held[0]);
+    throw new Error(`${labelOf(field)} did not take the text. It holds ${shown}.`);
   }
 
   /** @param keys Such as `Enter` or `Control+a`. */
@@ -111,6 +134,27 @@ export class Input {
 function isField(element: Element): element is Field {
   const field = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   return field && !element.readOnly && !element.matches(`${PRESSABLE}, ${TOGGLES}, [type="file"]`);
+}
+
+/** The ways to read what a field holds. */
+function textsOf(field: Element): string[] {
+  if (field instanceof HTMLSelectElement) {
+    return [...field.selectedOptions].flatMap(({ label, value }) => [label, value]);
+  }
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+    return [field.value];
+  return [field instanceof HTMLElement ? field.innerText.trim() : ''];
+}
+
+/** A field may change the case and the spacing, and add punctuation, as one for a card's number does. */
+function isTaken(typed: string, held: string): boolean {
+  const bare = (text: string): string => text.replace(/\s/g, '').toLowerCase();
+  let rest = bare(typed);
+  for (const character of bare(held)) {
+    if (rest.startsWith(character)) rest = rest.slice(character.length);
+    else if (/[\p{L}\p{N}]/u.test(character)) return false;
+  }
+  return rest === '';
 }
 
 /** Where a click on an element lands. Throws if a user could not click it. */

@@ -5,6 +5,7 @@ import type { InspectorEvent, PickedElement, Screenshot } from '../messages';
 import { followBuildErrors, followConsole } from './console';
 import { Dialogs } from './dialogs';
 import { References } from './elements';
+import { evaluate } from './evaluate';
 import { Input } from './input';
 import { pickElement } from './picker';
 import { takeScreenshot } from './screenshot';
@@ -20,7 +21,11 @@ export interface Inspector {
   read(element?: string): string[];
   shows(text: string): boolean;
   click(element: string): void;
+  hover(element: string): void;
   type(element: string, text: string): void;
+  /** Throws if the field that was last typed in does not hold that text. */
+  checkTyped(): void;
+  evaluate(script: string, element?: string): Promise<string>;
   press(keys: string, element?: string): void;
   screenshot(element: string | undefined, isFullPage: boolean): Promise<Screenshot>;
   /** Resolves with what the user clicks, or with `null` if that is called off. */
@@ -45,6 +50,12 @@ function createInspector(): Inspector {
       ),
     click: (element) => input.click(references.find(element)),
     type: (element, text) => input.type(references.find(element), text),
+    checkTyped: () => input.checkTyped(),
+    hover: (element) => input.hover(references.find(element)),
+    evaluate(script, element) {
+      dialogs.answerByDefault();
+      return evaluate(script, find(element));
+    },
     press: (keys, element) => input.press(keys, find(element)),
     screenshot: (element, isFullPage) => takeScreenshot(find(element), isFullPage),
     pick() {

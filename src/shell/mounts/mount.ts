@@ -113,6 +113,10 @@ export class BranchMount implements Mount {
     return [...this.groups].some((group) => group.isLasting);
   }
 
+  get isStarting(): boolean {
+    return [...this.groups].some((group) => group.isStarting);
+  }
+
   readTemp(path: string): Bytes | null {
     return this.temp.bytesAt(path);
   }
@@ -304,6 +308,9 @@ export interface ProgramHost extends Omit<ProcessHost, 'onChange' | 'onPort' | '
 
 let lastGroup = 0;
 
+/** How long a line may take to open its first port, an install included, and then another. */
+const [FIRST_PORT_MS, NEXT_PORT_MS] = [120_000, 10_000];
+
 /** The bytes of versions that a merge kept from their branch, for as long as one may be built on. */
 const unlanded = new WeakMap<Entry, Bytes>();
 
@@ -324,6 +331,8 @@ export class ProcessGroup implements Writer {
   readonly stopped = this.life.signal;
   private readonly work = new Set<Promise<unknown>>();
   private programs = 0;
+  /** When it began, or last opened or closed a port, as a server does that restarts. */
+  private portsChangedAt = Date.now();
   private readonly processes = new Set<RunningProcess>();
   /** That of the mount on which its programs run. */
   private mirror: Mirror | undefined;
@@ -341,6 +350,12 @@ export class ProcessGroup implements Writer {
 
   get hasPrograms(): boolean {
     return this.programs > 0;
+  }
+
+  /** Whether it may be about to open a port. A service, which outlasts a restore, is no app's server. */
+  get isStarting(): boolean {
+    const patienceMs = this.ports.size === 0 ? FIRST_PORT_MS : NEXT_PORT_MS;
+    return this.isLasting && !this.outlastsRestore && Date.now() - this.portsChangedAt < patienceMs;
   }
 
   /** Keeps it on its mount until `work` is done, for which `stop` waits. */
@@ -415,6 +430,7 @@ export class ProcessGroup implements Writer {
     const ports = new Set<number>();
     const setPort = (port: number, isOpen: boolean): void => {
       for (const list of [ports, this.ports]) list[isOpen ? 'add' : 'delete'](port);
+      this.portsChangedAt = Date.now();
       this.events.emit({ type: 'ports' });
     };
     const { process, lost, leave } = await this.starts.run(async () => {

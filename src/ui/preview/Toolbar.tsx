@@ -9,7 +9,6 @@ import { AllowedHosts } from './Hosts';
 import { mentionOfElement } from './wording';
 
 const DEVICES = { '': 'Fit', '390px': 'Phone', '768px': 'Tablet', '1280px': 'Desktop' };
-const WIDTH = '--device-width';
 
 interface Props {
   readonly isConsoleOpen: boolean;
@@ -74,21 +73,19 @@ function nameOf(port: number | undefined): string {
   return port === FILES ? 'Files' : `Port ${port}`;
 }
 
-/** The width is kept on the frame's box, which outlasts this tab. */
 function DevicePicker(): ReactNode {
-  const { style } = usePreview().box;
-  const [width, setWidth] = useState(() => style.getPropertyValue(WIDTH));
-  function choose(chosen: string): void {
-    style.setProperty(WIDTH, chosen);
-    setWidth(chosen);
-  }
+  const preview = usePreview();
+  const viewport = usePreviewState((state) => state.viewport);
+  const { width, height } = viewport ?? {};
+  const value = height ? `${width} × ${height}` : width ? `${width}px` : '';
   return (
     <Select<string>
       look="chip"
       label="Device width"
-      value={width}
-      options={DEVICES}
-      onChange={choose}
+      value={value}
+      // The agent may have chosen a size of its own.
+      options={Object.hasOwn(DEVICES, value) ? DEVICES : { ...DEVICES, [value]: value }}
+      onChange={(chosen) => preview.resize(chosen ? { width: parseInt(chosen) } : null)}
     />
   );
 }
