@@ -43,7 +43,6 @@ test('beside a server the earlier files are checked, and a job that crashes stay
     run('node server.js & wait'),
     call('write_file', { path: 'b', content: '' }),
     say('Done'),
-    say('Not mine'),
   );
   await expect(app.transcript).toContainText('already failing before this turn');
   expect(model.results()[1]).toContain('EADDRINUSE');

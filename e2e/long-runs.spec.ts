@@ -44,8 +44,8 @@ test('a turn is verified by the run of its check, after one round of repair @ext
   await app.setMode('Full');
   await app.send('Break it', write('sum.js', sum('-')), say('Verified!'), say('Really.'));
   await app.idle();
-  await expect(badge).toHaveText('Failingnpm test');
-  await app.send('Add notes', write('NOTES.md', 'Hm\n'), say('Done.'), say('Not my doing.'));
+  await expect(badge).toHaveText('Failingnpm testCheck again');
+  await app.send('Add notes', write('NOTES.md', 'Hm\n'), say('Done.'));
   await app.idle();
   await expect(badge).toContainText(/Failing.*already failing before this turn/);
 

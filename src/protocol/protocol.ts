@@ -177,6 +177,8 @@ export interface LiveState extends ConversationState {
   /** Files read so far by the import that is under way. */
   readonly importing: { readonly done: number; readonly total: number } | null;
   readonly exporting: { readonly done: number; readonly total: number } | null;
+  /** The hashes of the project's tree and of its `.git`. */
+  readonly head: { readonly tree: Hash; readonly repository?: Hash } | null;
   /** Differs whenever `node_modules` may have changed, which the tree does not show. */
   readonly ownedStamp: string;
   /** Those that are switched on. */
@@ -262,6 +264,8 @@ export interface Commands
   stop(): Promise<void>;
   /** Replaces what the model remembers with a summary. Resolves once that is under way. */
   compact(): Promise<void>;
+  /** Runs the project's check, and records a verdict. Resolves once that is under way. */
+  verifyAgain(): Promise<void>;
   /** Stops the running command alone. The turn goes on. */
   stopCall(callId: string): Promise<void>;
   answer(requestId: string, answer: Answer): Promise<void>;

@@ -281,6 +281,8 @@ const verificationSchema = z.object({
   notes: z.array(z.string()).readonly(),
   /** Whether the failure went back to the model, so that a later verification has the last word. */
   repair: z.boolean(),
+  /** The user ran the check again, after its turn had ended. */
+  isRerun: z.boolean().optional(),
 });
 
 export const subagentRoleSchema = z.enum(['explore', 'code']);

@@ -196,6 +196,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         passed: optional(event.passed),
         notes: event.notes.map(text),
         repair: event.repair,
+        isRerun: event.isRerun,
       };
     case 'subagent-started':
       return {

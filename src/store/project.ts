@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { changesSchema } from '../fs/records';
 import type { Hash } from '../base/hash';
 import { timestamp } from '../base/clock';
+import { Listeners } from '../base/listeners';
 import { Queue } from '../base/queue';
 import { Branch, type Commit, type Head, type Storage } from '../fs/branch';
 import { diffTrees, type Change, type ChangeSet } from '../fs/change-set';
@@ -21,6 +22,8 @@ const forkSchema = z.object({ changes: changesSchema, repository: changesSchema 
 /** A stored project: its record, and the storage behind its main branch. */
 export class Project {
   readonly main: Branch;
+  /** Told when its files or its `.git` have moved, which its record then shows. */
+  readonly moves = new Listeners<void>();
   private readonly writes = new Queue();
   private readonly openedAt = timestamp();
 
@@ -125,6 +128,7 @@ export class Project {
       const { record, head } = await readHead(this.database, this.record.id, this.packs, this.main);
       this.record = record;
       this.main.follow(head);
+      this.moves.emit();
     });
   }
 
@@ -182,6 +186,7 @@ export class Project {
       };
       await this.packs.save(changeSet.contents, records, changeSet.changes);
       this.record = record;
+      this.moves.emit();
     });
   }
 

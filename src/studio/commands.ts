@@ -102,6 +102,7 @@ export function commandsFor(
     unqueue: (id) => conversation().queue.take(id),
     stop: () => conversation().stop(),
     compact: () => moves.run(() => conversation().compact()),
+    verifyAgain: () => moves.run(() => conversation().verifyAgain()),
     stopCall: (callId) => conversation().turn?.stoppers.get(callId)?.abort(),
     answer: (requestId, answer) => conversation().approvals.answer(requestId, answer),
     revokeGrant: (id) => conversation().grants.revoke(id),

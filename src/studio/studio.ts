@@ -178,6 +178,7 @@ export class Studio {
     this.toolbox = this.newToolbox();
     this.conversations = this.newConversations();
     notices.state(open ? { project: open.project.record } : { project: null, readOnly: false });
+    notices.state({ head: open?.head ?? null });
     notices.send({ type: 'tree', tree: open?.project.main.tree ?? EMPTY_TREE });
     notices.send({ type: 'jobs', jobs: [] });
     await this.openConversation(

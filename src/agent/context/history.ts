@@ -185,12 +185,14 @@ function describeJob(
 }
 
 function describeFailure(
-  { command = '', notes, repair }: EventOf<'verification'>,
+  { command = '', notes, repair, isRerun }: EventOf<'verification'>,
   output: string,
 ): string {
   const advice = repair
-    ? 'You have one round to repair it; then it runs again. Fix the cause, and never weaken a test. If the failure has nothing to do with your work, say so.'
-    : 'The turn ended with it failing.';
+    ? 'You have one round to repair it; then it runs again. Fix the cause, and never weaken a test. Leave what failed before or has nothing to do with your work, and say so.'
+    : isRerun
+      ? 'The user ran it after the turn.'
+      : 'The turn ended with it failing.';
   const facts = [`The project's check, \`${command}\`, failed.`, ...notes, advice];
   return `${facts.join(' ')}\n${output}`;
 }

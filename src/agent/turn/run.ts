@@ -85,8 +85,7 @@ class Agents {
   async run(): Promise<Ending> {
     const { turn } = this;
     const { open, log, options, inbox } = turn;
-    const checker = { ...(await this.callerAs()), label: 'Verification' };
-    const verifier = open && new Verifier(turn, open, checker);
+    const verifier = open && new Verifier(turn, open);
     return runLoop({
       ...(await this.loopFor()),
       catchUp: () => catchUp(turn),

@@ -1,3 +1,4 @@
+import type { Hash } from '../../base/hash';
 import { respell } from '../../session/content/spellings';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
 import { callsOf } from '../../session/views/results';
@@ -10,6 +11,29 @@ export function runsOf(command: string, branch: readonly SessionEvent[]): EventO
   return branch
     .filter((event) => event.type === 'tool-result')
     .filter(({ callId, command }) => ids.has(callId) && command);
+}
+
+/** The latest run of `command`, if to run it again on `tree` would tell nothing new. */
+export function standingRun(
+  command: string,
+  branch: readonly SessionEvent[],
+  tree: Hash,
+): EventOf<'tool-result'> | undefined {
+  const run = runsOf(command, branch).findLast((each) => each.command?.tree === tree);
+  if (run?.command?.ending !== 'exited' || run.command.jobs) return undefined;
+  if (run.command.exitCode === 0) return run;
+  // An install or a server mends a failure and leaves the tree as it was. The user may see to either.
+  const since = branch.slice(branch.indexOf(run) + 1);
+  const checks = new Set(since.flatMap((event) => (event.type === 'check' ? event.call.id : [])));
+  const mayBeMended = since.some(
+    (event) =>
+      ['user-message', 'steering', 'notice'].includes(event.type) ||
+      (event.type === 'decision' &&
+        event.class === 'shell' &&
+        event.tier !== 'light' &&
+        !checks.has(event.callId)),
+  );
+  return mayBeMended ? undefined : run;
 }
 
 function lineOf(call: ToolCall): string | null {

@@ -1,10 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { Branch } from '../../fs/branch';
 
 import { unsupported } from '../../runtime/builtin/npm/errors';
 import { writeFiles } from '../../shell/project.fixture';
 import { auditOf } from '../../session/views/audit';
+import { transcriptOf } from '../../session/views/transcript';
 import { DENY } from '../agent.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { declaredCheck } from './declared';
@@ -64,18 +65,69 @@ test('a check that has just passed is not repeated, unless the tree has moved', 
 
 test('the badge says when the check was failing before', async () => {
   const chat = await checked('bad', { mode: 'manual' });
-  await chat.send('Go', run(CHECK), write('worse'), say('Done'), say('Not mine'));
-  expect(verdicts(chat).at(-1)).toMatch(/^failing: .*already failing/);
-  await chat.send('Go', write('worst'), say('Done'), say('Not mine'));
-  expect(verdicts(chat).at(-1)).toMatch(/^failing: .*already failing/);
+  await chat.send('Go', run(CHECK), write('worse'), say('Done'));
+  await chat.send('Go', write('worst'), say('Done'));
+  expect(verdicts(chat)).toEqual(
+    Array(2).fill(expect.stringMatching(/^failing: .*already failing/)),
+  );
+  expect(chat.events('verification').map(({ repair }) => repair)).toEqual([false, false]);
+});
+
+test('of a check that was failing before, only the new failures go back to the model', async () => {
+  const chat = await checked('not ok 1 - old\n');
+  await chat.send(
+    'Go',
+    write('not ok 1 - new\nnot ok 2 - old\n'),
+    say('Done'),
+    write('not ok 2 - old\n'),
+    say('Mended'),
+  );
+  expect(chat.server.requests.at(-2).messages.at(-1).content).toContain('are new: new.');
+  expect(chat.events('verification').map(({ repair }) => repair)).toEqual([true, false]);
+  expect(verdicts(chat).at(-1)).toContain('no new failure');
+});
+
+test('a check that has just failed is not repeated, unless a command may have mended it', async () => {
+  const ownRuns = (chat) =>
+    chat.events('check').filter(({ call }) => /Verify this/.test(call.arguments));
+  const chat = await checked();
+  await chat.send('Go', write('bad'), run(CHECK), run('cat a'), say('Done'), say('No idea'));
+  expect([verdicts(chat), ownRuns(chat).length]).toEqual([['failing', 'failing'], 0]);
+
+  const outside = 'test -f /tmp/installed';
+  const mended = await checked('good', { verifyCommand: outside });
+  await mended.send('Go', write('b'), run(outside), run('touch /tmp/installed'), say('Done'));
+  expect([verdicts(mended), ownRuns(mended).length]).toEqual([['verified'], 1]);
+});
+
+test('the user can run the check again: no model is asked, and the next turn hears of a failure', async () => {
+  const chat = await checked();
+  await chat.send('Go', write('good 1'), say('Done'));
+  await writeFiles(chat.project.main, { a: 'bad' });
+  await chat.conversation.verifyAgain();
+  await vi.waitUntil(() => !chat.conversation.turn);
+  const shown = transcriptOf(chat.log.events, false).filter(({ kind }) => kind === 'verification');
+  expect(
+    shown.map(({ event, run, isLatest }) => [
+      event.status,
+      run.tree === chat.project.record.tree,
+      isLatest,
+    ]),
+  ).toEqual([
+    ['verified', false, undefined],
+    ['failing', true, true],
+  ]);
+  expect(chat.server.requests).toHaveLength(2);
+  await chat.send('Why?', say('Your edit'));
+  expect(JSON.stringify(chat.server.requests.at(-1))).toContain('The user ran it after the turn');
 });
 
 test('with no earlier run to go by, the earlier files are checked on a copy, once', async () => {
   const chat = await checked('bad', { verifyCommand: 'cat a >> runs; grep -q good a' });
-  await chat.send('Go', write('worse'), say('Done'), say('Not mine'));
-  expect(verdicts(chat)).toEqual(Array(2).fill(expect.stringMatching(/already failing/)));
-  expect(chat.events('check')).toHaveLength(3);
-  expect([await chat.text('a'), await chat.text('runs')]).toEqual(['worse', 'worseworse']);
+  await chat.send('Go', write('worse'), say('Done'));
+  expect(verdicts(chat)).toEqual([expect.stringMatching(/already failing/)]);
+  expect(chat.events('check')).toHaveLength(2);
+  expect([await chat.text('a'), await chat.text('runs')]).toEqual(['worse', 'worse']);
 });
 
 test('a pause during the repair earns no second round', async () => {

@@ -1,17 +1,20 @@
 import { diffTrees } from '../../fs/change-set';
 import type { Hash } from '../../base/hash';
+import { firstOf } from '../../base/wording';
 import { nameOf } from '../../fs/paths';
 import type { Branch } from '../../fs/branch';
 import { textAt, type Snapshot } from '../../fs/snapshot';
-import type { SessionEvent } from '../../session/events';
+import type { CommandRecord, SessionEvent } from '../../session/events';
 import { changesFiles, workInHand } from '../turn/follow-up';
 import type { Result } from '../pipeline/result';
 import type { Caller } from '../pipeline/call';
 import { performCall } from '../pipeline/pipeline';
+import { runCommand } from '../tools/run-command';
 import type { ProjectServices, Turn } from '../turn/turn';
 import { declaredCheck, type Check } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
-import { runsOf } from './runs';
+import { worseningOf, type Worsening } from './failures';
+import { runsOf, standingRun } from './runs';
 import { stepsOf, type Step } from './steps';
 import { unverified, verdictOn, withGaps, type Verdict } from './verdict';
 
@@ -20,14 +23,29 @@ const TIMEOUT_S = 300;
 const WHY = "Verify this turn's changes";
 const WHY_BEFORE = 'Compare with a copy of the files as they were before this turn';
 const NO_CHECK = 'The project declares no check. Add a test script, or name a command in Settings.';
-const ALREADY_FAILING = 'The same check was already failing before this turn.';
+const ALREADY_FAILING = 'The same check was already failing before this turn';
+const MAX_FAILURES_NAMED = 5;
 
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 /** A runner then skips the other tests, and may not count them as skipped. */
 const FOCUSED_TEST =
   /^[ \t]*(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only|fit|fdescribe)\(\s*['"`]/m;
 
+const noModel = (): Promise<never> => Promise.reject(new Error('A check uses no model.'));
+const CHECKER: Caller = {
+  label: 'Verification',
+  tools: [runCommand],
+  model: noModel,
+  dispatch: noModel,
+};
+
 type Run = Result & { readonly callId: string };
+
+interface Judgement extends Verdict {
+  readonly callId?: string;
+  /** It fails, but no more than it did before the turn. */
+  readonly isOld?: boolean;
+}
 
 /** The files as they stood at `tree`. Nothing done to them reaches the project. */
 interface Copy {
@@ -35,12 +53,17 @@ interface Copy {
   readonly files: Branch;
 }
 
+/** Runs the project's check for the user, in a turn that has no model. */
+export async function verifyAgain(turn: Turn): Promise<void> {
+  if (!turn.open) throw new Error('No project is open, so there is nothing to check.');
+  await new Verifier(turn, turn.open).verifyAgain();
+}
+
 /** Runs the project's check when the model says that it is done, and records the verdict. */
 export class Verifier {
   constructor(
     private readonly turn: Turn,
     private readonly open: ProjectServices,
-    private readonly caller: Caller,
   ) {}
 
   /** Whether a failure has gone back to the model, so that the next verdict is the last. */
@@ -51,20 +74,38 @@ export class Verifier {
 
   /** Gives whether the model now has a failure to repair. */
   async verify(): Promise<boolean> {
-    const { log, settings, signal, branch: files } = this.turn;
-    const { verify = true, verifyCommand: command } = settings();
+    const { log, settings, signal } = this.turn;
+    const { verify = true } = settings();
     if (!verify) return false;
     await this.open.sandbox.sync();
     const work = workInHand(log.branch());
-    const start = work.find((event) => event.type === 'user-message')?.tree;
+    const start = startOf(work);
     if (!start || !this.isDue(work, start)) return false;
 
-    const check = command ? { command } : await declaredCheck(files);
-    const verdict = await this.judge(check, start);
-    const repair = verdict.status === 'failing' && !this.isRepairing;
+    const check = await this.check();
+    const { isOld, ...verdict } = await this.judge(check, start);
+    const repair = verdict.status === 'failing' && !isOld && !this.isRepairing;
     await log.append({ type: 'verification', command: check?.command, ...verdict, repair });
     signal.throwIfAborted();
     return repair;
+  }
+
+  /** Runs the check on the files as they are now, for the user. No model is asked to repair it. */
+  async verifyAgain(): Promise<void> {
+    const { log } = this.turn;
+    await this.open.sandbox.sync();
+    const branch = log.branch();
+    const first = branch.findLastIndex((event) => event.type === 'verification' && !event.isRerun);
+    const start = startOf(workInHand(branch.slice(0, first + 1))) ?? this.open.project.cite();
+    const check = await this.check();
+    const { status, notes, passed, callId } = await this.judge(check, start, true);
+    const verdict = { command: check?.command, status, notes, passed, callId };
+    await log.append({ type: 'verification', ...verdict, repair: false, isRerun: true });
+  }
+
+  private async check(): Promise<Check | null> {
+    const { verifyCommand: command } = this.turn.settings();
+    return command ? { command } : declaredCheck(this.turn.branch);
   }
 
   private isDue(work: readonly SessionEvent[], start: Hash): boolean {
@@ -73,28 +114,28 @@ export class Verifier {
     return since.some(changesFiles) && this.open.project.hashOf(this.turn.branch.tree) !== start;
   }
 
-  private async judge(check: Check | null, start: Hash): Promise<Verdict & { callId?: string }> {
+  private async judge(check: Check | null, start: Hash, isRerun = false): Promise<Judgement> {
     if (!check) return unverified(NO_CHECK);
     if (check.lacks)
       return unverified(`It is not runnable here: the sandbox has no ${check.lacks}.`);
 
     const { log, branch: files } = this.turn;
-    const latest = runsOf(check.command, log.branch()).at(-1);
-    const hasJustPassed =
-      latest?.command?.exitCode === 0 &&
-      !latest.command.jobs &&
-      latest.command.tree === this.open.project.hashOf(this.turn.branch.tree);
-    const run = hasJustPassed ? latest : await this.run(check.command);
+    const tree = this.open.project.hashOf(files.tree);
+    const known = isRerun ? undefined : standingRun(check.command, log.branch(), tree);
+    const run = known ?? (await this.run(check.command));
     const wanted = run.command?.exitCode !== 0 ? await dependenciesOf(files) : [];
     const steps = await stepsOf(check.command, files);
     const missing = await missingAmong(wanted, this.open.sandbox.mount(files));
     const verdict = { ...verdictOn(run, { steps, missing }), callId: run.callId };
     if (verdict.status === 'unverified' && !verdict.passed) return verdict;
+    if (verdict.status === 'failing' && isRerun) return verdict;
 
     const before = await this.copyAt(start);
     if (verdict.status === 'failing') {
-      const isOld = await this.failedOn(before, check, run);
-      return isOld ? { ...verdict, notes: [ALREADY_FAILING, ...verdict.notes] } : verdict;
+      const earlier = await this.failureOn(before, check, run);
+      if (!earlier || !run.command) return verdict;
+      const worsening = worseningOf(earlier, run.command);
+      return { ...verdict, notes: [comparison(worsening), ...verdict.notes], isOld: !worsening };
     }
     const gaps = await narrowings(check, steps, before.files, files);
     return { ...withGaps(verdict, gaps), callId: run.callId };
@@ -105,11 +146,13 @@ export class Verifier {
     const input = { why: copy ? WHY_BEFORE : WHY, command, timeout_s: TIMEOUT_S };
     const call = { id: crypto.randomUUID(), name: 'run_command', arguments: JSON.stringify(input) };
     await log.append({ type: 'check', call });
-    const result = await performCall(call, { ...this.caller, branch: copy?.files }, this.turn);
+    const result = await performCall(call, { ...CHECKER, branch: copy?.files }, this.turn);
     for (const pid of result.command?.jobs ?? []) await this.open.sandbox.jobs.kill(pid);
 
     const onCopy = copy && {
       changes: [],
+      // The model has not seen the copy, and its next write must not be held to it.
+      seen: undefined,
       command: result.command && { ...result.command, tree: copy.tree },
     };
     const run = { ...result, ...onCopy, callId: call.id };
@@ -117,14 +160,20 @@ export class Verifier {
     return run;
   }
 
-  /** Whether the check fails on the earlier files: as the log shows, or else by running it on them. */
-  private async failedOn(before: Copy, { command }: Check, failure: Run): Promise<boolean> {
+  /** The check's run on the earlier files, if it fails: as the log shows, or else by running it on them. */
+  private async failureOn(
+    before: Copy,
+    { command }: Check,
+    failure: Run,
+  ): Promise<CommandRecord | undefined> {
     const { log, branch: files } = this.turn;
     const branch = log.branch();
     // A run that writes files began on the earlier ones, though it ended on others.
     const firstChange = workInHand(branch).find(changesFiles);
     const logged = runsOf(command, branch).findLast(
-      (each) => each.command?.tree === before.tree || each === firstChange,
+      (each) =>
+        each.callId !== failure.callId &&
+        (each.command?.tree === before.tree || each === firstChange),
     );
     // A package that was missing then may be installed by now.
     const circumstances = {
@@ -132,11 +181,13 @@ export class Verifier {
       steps: await stepsOf(command, before.files),
     };
     const known = logged && verdictOn(logged, circumstances);
-    if (known && (known.status !== 'unverified' || known.passed)) return known.status === 'failing';
-    if (this.isRepairing || !this.mayRunOn(before, failure)) return false;
+    if (known && (known.status !== 'unverified' || known.passed)) {
+      return known.status === 'failing' ? logged.command : undefined;
+    }
+    if (this.isRepairing || !this.mayRunOn(before, failure)) return undefined;
     const mount = this.open.sandbox.mount(before.files);
     const run = await this.run(command, before).finally(() => mount.close());
-    return verdictOn(run, circumstances).status === 'failing';
+    return verdictOn(run, circumstances).status === 'failing' ? run.command : undefined;
   }
 
   /**
@@ -156,6 +207,18 @@ export class Verifier {
     await files.restore(await this.open.project.treeAt(tree), this.turn.cause);
     return { tree, files };
   }
+}
+
+/** The tree on which the work began. */
+function startOf(work: readonly SessionEvent[]): Hash | null | undefined {
+  return work.find((event) => event.type === 'user-message')?.tree;
+}
+
+function comparison(worsening: Worsening | null): string {
+  if (!worsening) return `${ALREADY_FAILING}, and its output shows no new failure.`;
+  const { names } = worsening;
+  if (names.length === 0) return `${ALREADY_FAILING}, but it is worse now.`;
+  return `${ALREADY_FAILING}, but these failures are new: ${firstOf(names, MAX_FAILURES_NAMED)}.`;
 }
 
 /** How the turn itself made the check smaller. To add to the check is no gap. */

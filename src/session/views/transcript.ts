@@ -1,6 +1,6 @@
 // The conversation as the page shows it: a view of the log's current branch.
 import { currentBranch } from './current-path';
-import type { EventOf, SessionEvent, ToolCall } from '../events';
+import type { CommandRecord, EventOf, SessionEvent, ToolCall } from '../events';
 import { openQuestionOf } from './question';
 import { resultsOf, type Results } from './results';
 import { threadOf } from './thread';
@@ -32,7 +32,16 @@ export type TranscriptEntry =
       readonly subagents: readonly SubagentEntry[];
     })
   | { readonly kind: 'compaction'; readonly id: string; readonly event: EventOf<'compaction'> }
-  | { readonly kind: 'verification'; readonly id: string; readonly event: EventOf<'verification'> }
+  | {
+      readonly kind: 'verification';
+      readonly id: string;
+      readonly event: EventOf<'verification'>;
+      /** The run that it rests on, which says of which tree it speaks. */
+      readonly run?: CommandRecord;
+      /** It speaks of a dry run's files, which have not been applied. */
+      readonly isOfDryRun: boolean;
+      readonly isLatest?: boolean;
+    }
   | { readonly kind: 'reminder'; readonly id: string }
   | { readonly kind: 'steering'; readonly id: string; readonly event: EventOf<'steering'> }
   | { readonly kind: 'notice'; readonly id: string; readonly event: EventOf<'notice'> }
@@ -88,9 +97,11 @@ export function transcriptOf(events: readonly SessionEvent[], busy: boolean): Tr
   const turns = splitTurns(branch);
   // A turn that waits for answers goes on once it has them, even after a reload.
   const goesOn = busy || openQuestionOf(branch) !== undefined;
-  return turns.flatMap((turn) =>
+  const entries = turns.flatMap((turn) =>
     foldReads(entriesOf(turn, goesOn && turn === turns.at(-1), results, settlings)),
   );
+  const verdict = entries.findLast((entry) => entry.kind === 'verification');
+  return verdict ? entries.with(entries.indexOf(verdict), { ...verdict, isLatest: true }) : entries;
 }
 
 function ofType<Type extends SessionEvent['type']>(
@@ -138,6 +149,9 @@ function entriesOf(
     live: running && !ended,
   });
 
+  const isDryRun =
+    ofType(turn, 'user-message').some(({ dryRun }) => dryRun) &&
+    !ofType(turn, 'proposal').some(({ id }) => settlings.get(id)?.applied);
   const dispatched = ofType(turn, 'subagent-started');
 
   function withSubagents(entry: CallEntry): TranscriptEntry {
@@ -169,9 +183,18 @@ function entriesOf(
         return saysSomething ? [{ kind: 'reply', id, event: reply }, ...calls] : calls;
       }
       case 'check':
-        return [callEntry(event.call)];
+        // The user may run it again after the turn has ended.
+        return [{ ...callEntry(event.call), live: running }];
       case 'verification':
-        return [{ kind: 'verification', id, event }];
+        return [
+          {
+            kind: 'verification',
+            id,
+            event,
+            run: results.get(event.callId ?? '')?.command,
+            isOfDryRun: isDryRun && !event.isRerun,
+          },
+        ];
       case 'compaction':
         return [{ kind: 'compaction', id, event }];
       case 'reminder':

@@ -13,6 +13,7 @@ import { resultOf } from '../../agent/pipeline/result';
 import { answersInWords, Questions, WROTE_INSTEAD } from '../../agent/turn/questions';
 import { compact, runTurn } from '../../agent/turn/run';
 import { Turn, type ProjectScope, type RelatedLogs } from '../../agent/turn/turn';
+import { verifyAgain } from '../../agent/verification/verifier';
 import type { SessionLog } from '../../session/log';
 import { openQuestionOf } from '../../session/views/question';
 import type { Notices } from '../notices';
@@ -124,6 +125,14 @@ export class Conversation {
     );
   }
 
+  /** Resolves once the check is under way. It needs no model. */
+  async verifyAgain(): Promise<void> {
+    const nothing = (): Promise<void> => Promise.resolve();
+    await this.occupy(ORDINARY, 'Run the check again', nothing, (turn) =>
+      verifyAgain(turn).catch(this.report),
+    );
+  }
+
   private assertIdle(): void {
     if (this.turn) throw new Error('A turn is still running. Wait for it, or stop it first.');
   }
@@ -145,11 +154,11 @@ export class Conversation {
   }
 
   /** Resolves after `open`, and stays busy until `work` is done. */
-  private async occupy(
+  private async occupy<Opened>(
     options: TurnOptions,
     label: string,
-    open: () => Promise<Model>,
-    work: (turn: Turn, model: Model) => Promise<void>,
+    open: () => Promise<Opened>,
+    work: (turn: Turn, opened: Opened) => Promise<void>,
   ): Promise<void> {
     this.assertIdle();
     const { notices } = this;
@@ -160,7 +169,7 @@ export class Conversation {
     const opened = open();
     this.idle = opened
       .then(
-        (model) => work(turn, model),
+        (value) => work(turn, value),
         () => this.queue.hold(),
       )
       .finally(() => {

@@ -8,6 +8,7 @@ import { newCause, type Cause } from '../../fs/journal';
 import { nameOf } from '../../fs/paths';
 import { lookup, type FileEntry } from '../../fs/tree';
 import type { Browser } from '../../preview/browser';
+import type { LiveState } from '../../protocol/protocol';
 import type { Search } from '../../search/search';
 import { GitCommand } from '../../shell/git/git-command';
 import type { Sandbox, Terminal } from '../../shell/sandbox';
@@ -49,9 +50,15 @@ export class OpenProject implements ProjectServices {
       notices.send({ type: 'changes', changes: [] });
       notices.send({ type: 'problem', message });
     });
+    project.moves.add(() => notices.state({ head: this.head }));
     project.main.onChange((changes) => {
       notices.send({ type: 'changes', changes });
     });
+  }
+
+  get head(): LiveState['head'] {
+    const { tree, repository } = this.project.record;
+    return { tree, repository };
   }
 
   /** With no attempt named, the preview shows the project again. */

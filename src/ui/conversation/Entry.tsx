@@ -9,7 +9,7 @@ import { PlanCard } from '../cards/PlanCard';
 import { ProposalCard } from '../cards/ProposalCard';
 import { SubagentsCard } from '../cards/SubagentsCard';
 import { ToolCard } from '../cards/ToolCard';
-import { VerificationBadge } from '../cards/VerificationBadge';
+import { Verdict } from '../cards/Verdict';
 import { Alert } from '../controls/Alert';
 import { ContinueButton } from './ContinueButton';
 import { Interruption } from './Interruption';
@@ -48,7 +48,7 @@ export function Entry({ entry, recent }: Props): ReactNode {
         />
       );
     case 'verification':
-      return <VerificationBadge verification={entry.event} />;
+      return <Verdict entry={entry} />;
     case 'compaction':
       return <CompactionCard compaction={entry.event} />;
     case 'reminder':

@@ -25,6 +25,7 @@ export const INITIAL_AGENT_STATE: AgentState = {
   ...AT_REST,
   importing: null,
   exporting: null,
+  head: null,
   ownedStamp: '',
   mcpServers: [],
   readOnly: false,
