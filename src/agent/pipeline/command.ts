@@ -196,7 +196,9 @@ class CommandStep implements Step {
     });
     if (this.action.background) return { ...facts, status: `Not rehearsed. ${AS_A_JOB}` };
     if (this.again?.givenUp) return unrehearsed(this.again.givenUp);
-    if (facts.irreversible) return unrehearsed('It uses the network.');
+    // `npx` mostly runs an installed tool. If it does come to a download, the rehearsal is given up.
+    const hasNpx = this.effects.commands?.some(([name]) => name === 'npx');
+    if (facts.irreversible && !hasNpx) return unrehearsed('It uses the network.');
 
     const run = (this.rehearsal = this.start(true));
     const now = (): Evidence => {
