@@ -1,4 +1,4 @@
-// The bytes of a session file, which a link holds in base64url. `docs/sharing.md` lays them out.
+// The bytes of a session file, which a link holds in base64url. `docs/storage.md` lays them out.
 // A stored format: add to it, never change it.
 import { z } from 'zod';
 import { concatBytes } from '../base/bytes';
