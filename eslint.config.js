@@ -20,6 +20,7 @@ const LAYERS = [
   'preview',
   'shell',
   'runtime',
+  'disk',
   'git',
   'archive',
   'store',

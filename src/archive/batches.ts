@@ -1,3 +1,4 @@
+import { onAbort } from '../base/waiting';
 import { Pace, type Progress } from './pace';
 
 /** A batch is worth a message to a worker, and is done in a few hundredths of a second. */
@@ -14,24 +15,29 @@ export async function inBatches<Item extends { readonly size: number }, Result>(
   const results: Result[] = [];
   const running: Promise<Result[]>[] = [];
   const pace = new Pace(progress);
-  const cancelled = new Promise<void>((resolve) =>
-    progress.signal?.addEventListener('abort', () => resolve()),
-  );
+  let stopListening: (() => void) | undefined;
+  const cancelled = new Promise<void>((resolve) => {
+    stopListening = progress.signal && onAbort(progress.signal, resolve);
+  });
   async function finishOldest(): Promise<void> {
     results.push(...((await Promise.race([running.shift(), cancelled])) ?? []));
     await pace.at(results.length, items.length);
   }
 
-  progress.signal?.throwIfAborted();
-  for (const batch of batchesOf(items)) {
-    const started = work(batch);
-    // Its failure is met in its turn, unless an earlier one has ended the work.
-    started.catch(() => undefined);
-    running.push(started);
-    if (running.length === BATCHES_AT_ONCE) await finishOldest();
+  try {
+    progress.signal?.throwIfAborted();
+    for (const batch of batchesOf(items)) {
+      const started = work(batch);
+      // Its failure is met in its turn, unless an earlier one has ended the work.
+      started.catch(() => undefined);
+      running.push(started);
+      if (running.length === BATCHES_AT_ONCE) await finishOldest();
+    }
+    while (running.length > 0) await finishOldest();
+    return results;
+  } finally {
+    stopListening?.();
   }
-  while (running.length > 0) await finishOldest();
-  return results;
 }
 
 function* batchesOf<Item extends { readonly size: number }>(

@@ -12,6 +12,12 @@ export const MAX_UNPACKED_BYTES = 4 * GB;
 const TOO_LARGE = 'The project is over the limit of 1 GB';
 const TOO_MANY = `The project is over the limit of ${MAX_FILES.toLocaleString('en')} files`;
 
+/** The limit that a project of this size would pass, in words. */
+export function excessOf(files: number, bytes: number): string | null {
+  if (files > MAX_FILES) return TOO_MANY;
+  return bytes > MAX_TOTAL_BYTES ? TOO_LARGE : null;
+}
+
 /** Counts files against a project's limits. */
 export class Tally {
   /** The first limit that was passed, in words. */
@@ -22,8 +28,7 @@ export class Tally {
   add(size: number): void {
     this.files++;
     this.bytes += size;
-    if (this.files > MAX_FILES) this.excess ??= TOO_MANY;
-    if (this.bytes > MAX_TOTAL_BYTES) this.excess ??= TOO_LARGE;
+    this.excess ??= excessOf(this.files, this.bytes);
   }
 
   assertWithin(): void {

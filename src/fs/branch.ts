@@ -80,9 +80,15 @@ export class Branch implements Snapshot, Head {
    * Resolves once all of it is kept. Rejects with a `StaleError`, having changed nothing.
    *
    * @param conflicts What a merge set aside, which goes in the journal alone.
+   * @param storage Can keep more in the same transaction.
    */
-  commit(changeSet: ChangeSet, cause: Cause, conflicts?: readonly Change[]): Promise<void> {
-    return this.writes.run(() => this.apply(changeSet, cause, conflicts));
+  commit(
+    changeSet: ChangeSet,
+    cause: Cause,
+    conflicts?: readonly Change[],
+    storage?: Storage,
+  ): Promise<void> {
+    return this.writes.run(() => this.apply(changeSet, cause, conflicts, storage));
   }
 
   /**

@@ -9,6 +9,8 @@ export interface UndoPointSummary {
   readonly time: number;
   /** Whether the agent made it, not the user. */
   readonly isTurn: boolean;
+  /** Whether another program made it, in the linked folder. */
+  readonly isOutside: boolean;
   /** What it wrote that could not be merged, and was set aside. */
   readonly conflicts: readonly Change[];
 }
@@ -30,6 +32,8 @@ export interface HistoryCommands {
   /** The newest first. */
   listUndoPoints(): Promise<readonly UndoPointSummary[]>;
   changesIn(pointId: string | null): Promise<readonly PastChange[]>;
+  /** The paths that other programs have changed in the linked folder after a time. */
+  changedOutside(since: number): Promise<readonly string[]>;
   /** The entries of one conversation's turns. */
   journalOf(conversationId: string): Promise<readonly JournalEntry[]>;
   /** Puts the version that a conflict set aside in place of what the file now holds. */

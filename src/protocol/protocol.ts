@@ -12,6 +12,7 @@ import type { FileEntry, Tree } from '../fs/tree';
 import type { TerminalSize } from '../runtime/port';
 import type { Job, Terminal } from '../shell/sandbox';
 import type { CodeCommands } from './code';
+import type { DiskCommands, DiskStatus } from './disk';
 import type { RestoreScope, Scope, SessionEvent, ToolCall } from '../session/events';
 import type { HistoryCommands } from './history';
 import type { KnowledgeCommands } from './knowledge';
@@ -37,6 +38,10 @@ export interface ProjectSummary {
   /** In the tour's project a script answers in place of the model, and the page must say so. */
   readonly isTour: boolean;
   readonly origin?: Origin;
+  /** The hash of its files. */
+  readonly tree: Hash;
+  /** Set if it is linked to a folder, with the hash of what that is known to hold. */
+  readonly disk?: { readonly name: string; readonly known: Hash };
 }
 
 export interface ConversationSummary {
@@ -62,6 +67,8 @@ export type ProjectSource =
   | { readonly kind: 'zip'; readonly file: File }
   | { readonly kind: 'starter'; readonly starter: Starter }
   | { readonly kind: 'folder'; readonly files: readonly Picked[] }
+  /** A folder to work in. If a project is linked to it already, that one is opened. */
+  | { readonly kind: 'link'; readonly folder: FileSystemDirectoryHandle }
   | ({ readonly kind: 'clone' } & CloneRequest)
   /** A fork of a shared session, `withClone` over the commit that it names. */
   | { readonly kind: 'session'; readonly file: Blob; readonly withClone: boolean }
@@ -187,6 +194,8 @@ export interface LiveState extends ConversationState {
   readonly previewedAttempt: string | null;
   /** Whether another tab holds the open project. */
   readonly readOnly: boolean;
+  /** Of the open project's linked folder, in the tab that holds the project. */
+  readonly disk: DiskStatus | null;
 }
 
 export type Notice =
@@ -212,6 +221,7 @@ export interface Commands
   extends
     AttemptCommands,
     CodeCommands,
+    DiskCommands,
     PreviewCommands,
     ProjectCommands,
     HistoryCommands,

@@ -4,6 +4,7 @@ import { timestamp } from '../base/clock';
 import type { Bytes, Hash } from '../base/hash';
 import type { Tree } from '../fs/tree';
 import type { Database, KeyValue } from './database';
+import { diskRecordOf, diskRecordSchema, type DiskState } from './disk';
 import { PackStore } from './packs';
 
 /** Where a clone came from. It holds no credentials. */
@@ -26,6 +27,8 @@ const projectRecordSchema = z.object({
   /** The tree of its `.git`. */
   repository: z.string().optional(),
   origin: originSchema.optional(),
+  /** Set while it is linked to a folder. */
+  disk: diskRecordSchema.optional(),
   /** How many commits have joined an earlier journal entry since it was last tidied. */
   joins: z.number().optional(),
 });
@@ -43,6 +46,7 @@ export interface NewProject {
   /** What `.git` holds, with paths relative to it. */
   readonly repository?: Tree;
   readonly origin?: Origin;
+  readonly disk?: DiskState;
   /** What changes are counted from, if not `tree`. */
   readonly imported?: Tree;
   /** More records for the same transaction. `keep` stores a tree and gives its hash. */
@@ -63,7 +67,7 @@ export async function readProjectRecord(database: Database, id: string): Promise
 
 /** Stores a new project whole, or not at all. Gives its id. */
 export async function createProject(database: Database, project: NewProject): Promise<string> {
-  const { name, isTour = false, tree, imported = tree, repository, origin } = project;
+  const { name, isTour = false, tree, imported = tree, repository, origin, disk } = project;
   const id = crypto.randomUUID();
   const packs = new PackStore(database, id);
   await packs.save(project.contents, (keep) => [
@@ -75,6 +79,7 @@ export async function createProject(database: Database, project: NewProject): Pr
       imported: keep(imported),
       repository: repository && keep(repository),
       origin,
+      disk: disk && diskRecordOf(disk, keep),
       changedAt: timestamp(),
     }),
     ...(project.alongside?.(id, keep) ?? []),

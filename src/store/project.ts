@@ -7,10 +7,11 @@ import { Queue } from '../base/queue';
 import { Branch, type Commit, type Head, type Storage } from '../fs/branch';
 import { diffTrees, type Change, type ChangeSet } from '../fs/change-set';
 import type { Cause, JournalEntry } from '../fs/journal';
-import { EMPTY_TREE, type Tree } from '../fs/tree';
+import { EMPTY_TREE, entryOf, isSameEntry, lookup, type Tree } from '../fs/tree';
 import { keyed, readProjectRecord, type ProjectRecord } from './catalog';
 import type { Database, KeyValue } from './database';
 import { journalRecord, readJournal } from './journal';
+import { diskRecordOf, mergedRecord, type DiskState } from './disk';
 import { PackStore } from './packs';
 import { citedHashes } from './space';
 
@@ -122,6 +123,46 @@ export class Project {
     });
   }
 
+  /** Its trees share with the main branch every folder in which they do not differ. */
+  diskState(): Promise<DiskState> {
+    return this.writes.run(async () => {
+      const { disk } = this.record;
+      if (!disk) throw new Error('This project is not linked to a folder.');
+      const writing = disk.writing === undefined ? undefined : await this.treeAt(disk.writing);
+      return { ...disk, known: await this.treeAt(disk.known), writing };
+    });
+  }
+
+  /** `null` unlinks it. */
+  saveDiskState(state: DiskState | null): Promise<void> {
+    return this.writes.run(async () => {
+      let { record } = this;
+      await this.packs.save(new Map(), (keep) => {
+        record = { ...record, disk: state ? diskRecordOf(state, keep) : undefined };
+        return [keyed(record)];
+      });
+      this.record = record;
+    });
+  }
+
+  /** Commits what was found in the linked folder, and stores with it what that now holds. */
+  commitFromDisk(
+    changeSet: ChangeSet,
+    cause: Cause,
+    conflicts: readonly Change[],
+    state: DiskState,
+  ): Promise<void> {
+    const storage = this.storage(async (commit) => {
+      const { known } = await this.diskState();
+      const merged = diffTrees(known, state.known).filter(
+        ({ path, after }) => after && !isSameEntry(after, entryOf(lookup(commit.tree, path))),
+      );
+      const records = merged.length > 0 ? [mergedRecord(this.record.id, merged)] : [];
+      await this.save(commit, records, state);
+    });
+    return this.main.commit(changeSet, cause, conflicts, storage);
+  }
+
   /** Catches up with what another tab has stored. */
   follow(): Promise<void> {
     return this.writes.run(async () => {
@@ -167,10 +208,14 @@ export class Project {
     return { save, read: (hash) => this.packs.read(hash) };
   }
 
-  private save(commit: Commit, alongside: readonly KeyValue[] = []): Promise<void> {
+  private save(
+    commit: Commit,
+    alongside: readonly KeyValue[] = [],
+    disk?: DiskState,
+  ): Promise<void> {
     const { tree, repository, changeSet, entry } = commit;
     return this.writes.run(async () => {
-      if (!entry && !changeSet.repository?.length && alongside.length === 0) return;
+      if (!entry && !changeSet.repository?.length && alongside.length === 0 && !disk) return;
       // What cannot be put in order now is at a later save.
       await this.packs.foldIfDue(rootsOf(this.record)).catch(() => undefined);
       let { record } = this;
@@ -180,7 +225,9 @@ export class Project {
           changedAt: timestamp(),
           tree: keep(tree),
           repository: repository.children.size > 0 ? keep(repository) : undefined,
-          joins: (record.joins ?? 0) + Number(this.isJoined(entry)),
+          disk: disk ? diskRecordOf(disk, keep) : record.disk,
+          // A linked `.git` leaves old versions of its index unused, as a join does of a file.
+          joins: (record.joins ?? 0) + Number(this.isJoined(entry) || Boolean(disk && !entry)),
         };
         return [keyed(record), ...(entry ? [journalRecord(record.id, entry)] : []), ...alongside];
       };
@@ -214,8 +261,8 @@ async function readHead(
   }
 }
 
-function rootsOf({ tree, repository }: ProjectRecord): Hash[] {
-  return repository ? [tree, repository] : [tree];
+function rootsOf({ tree, repository, disk }: ProjectRecord): Hash[] {
+  return [tree, repository, disk?.known, disk?.writing].filter((hash) => hash !== undefined);
 }
 
 function hashesAfter(changes: readonly Change[]): Hash[] {

@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors';
 import type { Queue } from '../base/queue';
 import { createProject, listProjects } from '../store/catalog';
+import { readHandle } from '../store/disk';
 import { ProjectLock } from '../store/lock';
 import { Project } from '../store/project';
 import { removeProject } from '../store/space';
@@ -68,6 +69,12 @@ export class Studio {
 
   createProject(source: ProjectSource): Promise<readonly Skipped[] | null> {
     return this.importing.run(async (progress) => {
+      const linked = source.kind === 'link' && (await this.projectLinkedTo(source.folder));
+      if (linked) {
+        await this.openProject(linked);
+        void this.open?.link?.check();
+        return [];
+      }
       const files = await readSource(source, progress, this.app.git);
       progress.signal.throwIfAborted();
       const id = await createProject(this.app.database, files);
@@ -138,6 +145,15 @@ export class Studio {
     });
   }
 
+  private async projectLinkedTo(folder: FileSystemDirectoryHandle): Promise<string | undefined> {
+    const { database } = this.app;
+    for (const { id, disk } of await listProjects(database)) {
+      const linked = disk && (await readHandle(database, id).catch(() => null));
+      if (await linked?.isSameEntry(folder)) return id;
+    }
+    return undefined;
+  }
+
   /** A conversation that was begun with no project goes on in the one that is made from it. */
   private async bringConversation(projectId: string): Promise<void> {
     const { conversations } = this;
@@ -158,6 +174,7 @@ export class Studio {
     await this.leave();
     this.app.notices.state({ readOnly: !isHeld });
     await this.enter(lock, new OpenProject(project, database, this.app), conversationId);
+    if (isHeld) await this.open?.openLink().catch(this.report);
   }
 
   private async leave(): Promise<void> {

@@ -8,6 +8,7 @@ import './frame/frame.css';
 import { useDeferredValue, useLayoutEffect, type ReactNode } from 'react';
 import { Deferred, Loading } from './controls/Deferred';
 import { IsolationBar } from './diagnostics/IsolationBar';
+import { IfLinked } from './disk/IfLinked';
 import { Dialogs } from './frame/Dialogs';
 import { keepLayout } from './frame/kept-layout';
 import { Notices } from './frame/Notices';
@@ -55,6 +56,7 @@ function Frame(): ReactNode {
       <TopBar />
       <IsolationBar />
       <ReadOnlyBar />
+      <IfLinked place="bar" />
       <main>
         <Deferred>{hasPanes ? <Panes /> : <Loading />}</Deferred>
       </main>

@@ -6,7 +6,7 @@ import { FileError } from '../../fs/errors';
 import type { Bytes, Hash } from '../../base/hash';
 import { isWithin, joinPath, parentOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
-import { lookup, walk, withEntries } from '../../fs/tree';
+import { entryOf, lookup, walk, withEntries } from '../../fs/tree';
 import type { Entry, FileEntry, Tree, TreeNode } from '../../fs/tree';
 import { CR, isBinary, LF, toText } from '../bytes';
 import { GitError } from '../errors';
@@ -16,7 +16,7 @@ import { blobOid, EXECUTABLE, isRegular, stampFor, SUBMODULE, SYMLINK } from '..
 import { withCrlf, withLf } from './conversion';
 import { pointedAt } from './lfs';
 import { nestedAt } from './nested';
-import { writeOrigin } from './origin';
+import { ORIGIN_FILE, writeOrigin } from './origin';
 import { submodulePaths } from './submodules';
 
 export interface Checkout {
@@ -46,15 +46,42 @@ export async function adoptImport(imported: Imported, signal?: AbortSignal): Pro
   return { ...imported, ...checkout, contents, skipped: absent };
 }
 
-/** A repository that cannot be read comes back as it is. Each git command will say why. */
-async function adopt(checkout: Checkout, arrival: Arrival): Promise<Checkout> {
+/**
+ * The `.git` of a checkout that stays another git's. It gains only the note of how that git converts
+ * files, which `contents` gains too.
+ */
+export async function withOrigin(
+  checkout: Checkout,
+  contents: Arrival['contents'],
+  signal?: AbortSignal,
+): Promise<Tree> {
+  const repository = repositoryOf(checkout, contents);
+  try {
+    await repository.load();
+    await markClean(repository, signal);
+  } catch (error) {
+    if (error instanceof GitError) return checkout.repository;
+    throw error;
+  }
+  const { folder } = repository;
+  for (const [hash, bytes] of folder.changeSet().contents) contents.set(hash, bytes);
+  const origin = entryOf(lookup(folder.tree, ORIGIN_FILE));
+  return withEntries(checkout.repository, [[ORIGIN_FILE, origin]]);
+}
+
+function repositoryOf(checkout: Checkout, contents: Arrival['contents']): Repository {
   const read = (hash: Hash): Promise<Bytes> =>
-    Promise.resolve(arrival.contents.get(hash) ?? new Uint8Array());
-  const repository = new Repository({
+    Promise.resolve(contents.get(hash) ?? new Uint8Array());
+  return new Repository({
     files: { tree: checkout.tree, read },
     repository: { tree: checkout.repository, read },
     cache: { packs: {}, oids: new Map() },
   });
+}
+
+/** A repository that cannot be read comes back as it is. Each git command will say why. */
+async function adopt(checkout: Checkout, arrival: Arrival): Promise<Checkout> {
+  const repository = repositoryOf(checkout, arrival.contents);
   const { worktree, folder } = repository;
   try {
     await repository.load();

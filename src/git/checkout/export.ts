@@ -6,7 +6,7 @@ import type { Snapshot } from '../../fs/snapshot';
 import { toText } from '../bytes';
 import { GitError } from '../errors';
 import { Repository } from '../repository';
-import { isUnsafeName } from '../store/objects';
+import { isUnsafeName } from '../store/names';
 import { EXECUTABLE, isRegular, SYMLINK } from '../version';
 
 /** The project with its `.git`, for real git to work on. */

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { fatal } from '../errors';
 import type { GitFolder } from '../store/folder';
 
-const FILE = 'sandlark.json';
+export const ORIGIN_FILE = 'sandlark.json';
 
 const originSchema = z.object({
   /** What `core.autocrlf` must have been, where the repository's config does not set it. */
@@ -18,15 +18,15 @@ export type Origin = z.infer<typeof originSchema>;
 export const PLAIN_ORIGIN: Origin = { autocrlf: false, converted: [] };
 
 export async function readOrigin(folder: GitFolder): Promise<Origin> {
-  const text = await folder.text(FILE);
+  const text = await folder.text(ORIGIN_FILE);
   try {
     return text === undefined ? PLAIN_ORIGIN : originSchema.parse(JSON.parse(text));
   } catch {
-    throw fatal(`.git/${FILE} is damaged. Delete it, and import the project again.`);
+    throw fatal(`.git/${ORIGIN_FILE} is damaged. Delete it, and import the project again.`);
   }
 }
 
 export function writeOrigin(folder: GitFolder, origin: Origin): void {
-  if (!origin.autocrlf && origin.converted.length === 0) folder.delete(FILE);
-  else folder.write(FILE, `${JSON.stringify(origin, null, 2)}\n`);
+  if (!origin.autocrlf && origin.converted.length === 0) folder.delete(ORIGIN_FILE);
+  else folder.write(ORIGIN_FILE, `${JSON.stringify(origin, null, 2)}\n`);
 }

@@ -8,6 +8,7 @@ import { fatal } from '../errors';
 import { changedPaths, SUBMODULE, type Oid, type Version, type Versions } from '../version';
 import type { GitCache } from './cache';
 import { fileSystemOf, type GitFolder } from './folder';
+import { isUnsafeName } from './names';
 import { indexHas, loosePath, storeObjects, type NewObject } from './new-objects';
 import { decodeTree, encodeTree, FOLDER, type TreeEntries, type TreeEntry } from './tree-file';
 
@@ -19,15 +20,6 @@ export interface Commit extends git.CommitObject {
 
 /** A path, and what is to stand there. */
 type TreeChange = readonly [path: string, entry: TreeEntry | undefined];
-
-/** macOS passes over these in a name. */
-const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
-/** With what Windows takes for the same. */
-const UNSAFE_NAME = /^\.?$|\/|(^|\\)(\.\.|\.git|git~1)[. ]*([\\:]|$)/i;
-
-/** Git refuses these too: one would leave the working tree, or write into the repository. */
-export const isUnsafeName = (name: string): boolean =>
-  UNSAFE_NAME.test(name.replace(INVISIBLE, ''));
 
 /** Blobs, trees, commits and tags, loose or packed. */
 export class Objects {

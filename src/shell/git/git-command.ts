@@ -12,6 +12,9 @@ import type { OutputListener } from '../../runtime/port';
 import type { LineGuard } from '../sandbox';
 import type { ProgramCall } from '../interpreter/protocol';
 
+const LINKED =
+  "this would write .git in a linked folder, and a page cannot take git's locks. Nothing was changed. The user must run it in their own terminal.";
+
 /** What git needs of its line. */
 export interface GitLine {
   readonly guard: LineGuard;
@@ -27,7 +30,11 @@ export interface GitLine {
 export class GitCommand {
   private readonly cache: GitCache = { packs: {}, oids: new Map() };
 
-  constructor(private readonly user: GitUser = ABSENT_USER) {}
+  /** @param isLinked Whether `.git` is a copy of one on disk, which only the user's own git changes. */
+  constructor(
+    private readonly user: GitUser = ABSENT_USER,
+    private readonly isLinked: () => boolean = () => false,
+  ) {}
 
   async run(
     call: ProgramCall,
@@ -36,9 +43,11 @@ export class GitCommand {
     signal: AbortSignal,
   ): Promise<number> {
     const { guard, disk } = line;
+    const { isLinked } = this;
     const { runGit } = await import('../../git/run');
 
     function beforeChanging(): void {
+      if (isLinked()) throw new Error(LINKED);
       if (guard.readOnly || guard.git === 'read') {
         throw new Error('this line was allowed only to read. Run git in a command of its own.');
       }

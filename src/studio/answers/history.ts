@@ -46,6 +46,11 @@ export function historyCommands(open: () => OpenProject): HistoryCommands {
     changesIn,
     revert,
     journalOf: journal,
+    async changedOutside(since) {
+      return (await journal())
+        .filter(({ cause, time }) => cause.isOutside && time > since)
+        .flatMap(({ changes }) => changes.map(({ path }) => path));
+    },
     async listUndoPoints() {
       return undoPointsOf(await journal())
         .reverse()
@@ -55,6 +60,7 @@ export function historyCommands(open: () => OpenProject): HistoryCommands {
           conflicts,
           label: cause.label,
           isTurn: cause.conversationId !== undefined,
+          isOutside: cause.isOutside ?? false,
         }));
     },
     async takeOtherVersion({ path, after }) {

@@ -1,6 +1,7 @@
 import type { Progress } from '../../archive/pace';
 import { messageOf } from '../../base/errors';
 import type { Queue } from '../../base/queue';
+import type { DiskCommands } from '../../protocol/disk';
 import type { ProjectCommands } from '../../protocol/projects';
 import type { OpenProject } from './open-project';
 import { newCause } from '../../fs/journal';
@@ -11,7 +12,7 @@ export function projectCommands(
   studio: () => Studio,
   open: () => OpenProject,
   moves: Queue,
-): ProjectCommands {
+): ProjectCommands & DiskCommands {
   const library = (): Library => new Library(studio());
   return {
     describeProjects: () => library().describe(),
@@ -22,6 +23,18 @@ export function projectCommands(
     deleteConversation: (projectId, id) =>
       moves.run(() => library().deleteConversation(projectId, id)),
     takeOver: () => moves.run(() => studio().takeOver()),
+
+    checkFolder: async () => studio().open?.link?.check(),
+    includeFolder: (path) =>
+      moves.run(async () => {
+        await studio().importing.run(async (progress) => open().link?.include(path, progress));
+      }),
+    forgetModes: async () => open().link?.forgetModes(),
+    unlinkFolder: () =>
+      moves.run(async () => {
+        await open().unlink();
+        await studio().announceProjects();
+      }),
 
     changeFiles(operation) {
       async function change(progress?: Progress): ReturnType<ProjectCommands['changeFiles']> {

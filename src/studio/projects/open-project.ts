@@ -3,6 +3,7 @@ import { firstOf } from '../../base/wording';
 import type { ProjectServices } from '../../agent/turn/turn';
 import { webForCurl } from '../../agent/web/curl';
 import { hashOf, type Bytes } from '../../base/hash';
+import type { Link } from '../../disk/link';
 import { StaleError } from '../../fs/errors';
 import { newCause, type Cause } from '../../fs/journal';
 import { nameOf } from '../../fs/paths';
@@ -27,6 +28,8 @@ export class OpenProject implements ProjectServices {
   readonly browser: Browser;
   /** The branch whose files and servers the preview shows. */
   previewed: Branch;
+  /** To its folder on disk, if it has one and this tab holds it. */
+  link: Link | null = null;
   private readonly terminals = new Map<string, Terminal>();
   private lastSave: { path: string; cause: Cause; time: number } | null = null;
 
@@ -40,12 +43,15 @@ export class OpenProject implements ProjectServices {
     this.previewed = project.main;
     this.search = app.search;
     this.browser = app.browser;
-    this.sandbox = app.newSandbox(new GitCommand(app.git));
+    this.sandbox = app.newSandbox(new GitCommand(app.git, () => project.record.disk !== undefined));
     this.sandbox.jobs.onChange((jobs) => notices.send({ type: 'jobs', jobs }));
     this.sandbox.onOwnedChange((ownedStamp) => notices.state({ ownedStamp }));
     project.main.onConflict(({ cause, conflicts }) => {
       const paths = conflicts.map(({ path }) => path);
-      const message = `“${cause.label}” wrote to ${firstOf(paths, MAX_PATHS_NAMED)} where that had changed meanwhile. The file stays as it was, and Changes has the other version.`;
+      const named = firstOf(paths, MAX_PATHS_NAMED);
+      const message = cause.isOutside
+        ? `The project and the disk each had their own version of ${named}. The one on disk stays, and Changes has the other.`
+        : `“${cause.label}” wrote to ${named} where that had changed meanwhile. The file stays as it was, and Changes has the other version.`;
       // The Changes tab looks again whenever it is told of a change.
       notices.send({ type: 'changes', changes: [] });
       notices.send({ type: 'problem', message });
@@ -72,6 +78,30 @@ export class OpenProject implements ProjectServices {
   async close(): Promise<void> {
     this.app.notices.state({ previewedAttempt: null });
     await this.sandbox.dispose();
+    await this.closeLink();
+  }
+
+  /** Starts to follow the linked folder, if there is one. */
+  async openLink(): Promise<void> {
+    if (!this.project.record.disk) return;
+    const { notices } = this.app;
+    const { Link } = await import('../../disk/link');
+    this.link = await Link.open(this.project, this.database, {
+      onStatus: (disk) => notices.state({ disk }),
+      onNotice: (message) => notices.send({ type: 'problem', message }),
+    });
+    void this.link.check();
+  }
+
+  async unlink(): Promise<void> {
+    const { unlink } = await import('../../disk/link');
+    await this.closeLink();
+    try {
+      await unlink(this.project, this.database);
+    } finally {
+      // If that could not be stored, it is still linked.
+      await this.openLink();
+    }
   }
 
   /** Gives the file as it was typed, or `null` if that cannot be merged with what the path now holds. */
@@ -119,6 +149,14 @@ export class OpenProject implements ProjectServices {
   closeTerminal(name: string): void {
     this.terminals.get(name)?.close();
     this.terminals.delete(name);
+  }
+
+  private async closeLink(): Promise<void> {
+    const { link } = this;
+    if (!link) return;
+    this.link = null;
+    await link.close();
+    this.app.notices.state({ disk: null });
   }
 
   /** Saves of one file with nothing else between them are one action. */

@@ -25,6 +25,10 @@ export async function readSource(
       const imported = await withCheckout(await importFolder(source.files, options), options);
       return { ...imported, name: imported.wrapper ?? 'project' };
     }
+    case 'link': {
+      const { projectFrom } = await import('../../disk/read');
+      return projectFrom(source.folder, options);
+    }
     case 'clone': {
       const { clone } = await import('../../git/clone');
       return clone(source, { ...options, user });

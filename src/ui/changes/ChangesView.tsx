@@ -99,14 +99,14 @@ export function ChangesView(): ReactNode {
   );
 }
 
-function nameOf({ label, time, isTurn, conflicts }: UndoPointSummary): string {
+function nameOf({ label, time, isTurn, isOutside, conflicts }: UndoPointSummary): string {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
   const when = date.toLocaleString([], {
     timeStyle: 'short',
     dateStyle: isToday ? undefined : 'medium',
   });
-  return `${isTurn ? 'Turn' : 'You'}: ${reveal(label)} · ${when}${conflicts.length > 0 ? ' · conflict' : ''}`;
+  return `${isTurn ? 'Turn' : isOutside ? 'Outside' : 'You'}: ${reveal(label)} · ${when}${conflicts.length > 0 ? ' · conflict' : ''}`;
 }
 
 interface FilesProps {

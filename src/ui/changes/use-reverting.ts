@@ -17,7 +17,7 @@ export interface Reverting {
 }
 
 export function useReverting(): Reverting {
-  const { commands, documents, view } = usePage();
+  const { commands, documents, projects, view } = usePage();
   const [last, setLast] = useState<Reverting['last']>(null);
   const isPending = useRef(false);
 
@@ -25,6 +25,7 @@ export function useReverting(): Reverting {
     if (isPending.current) return;
     isPending.current = true;
     try {
+      if (!attempt.request.overwrite && !(await projects.mayRevert())) return;
       await documents.flush();
       const outcome = await commands.revert(attempt.request, attempt.pointId);
       setLast(attempt.isUndo && outcome.kind !== 'conflict' ? null : { ...attempt, outcome });

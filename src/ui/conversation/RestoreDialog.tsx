@@ -1,5 +1,6 @@
 import { useCallback, useState, useTransition, type ReactNode } from 'react';
 import { firstOf } from '../../base/wording';
+import type { Change } from '../../fs/change-set';
 import type { RestoreScope } from '../../session/events';
 import { ChangeList } from '../changes/ChangeList';
 import { useFollowingTree } from '../changes/use-following-tree';
@@ -92,6 +93,7 @@ export function RestoreDialog({
             {error === undefined && !changes && <Loading />}
             {changes?.length === 0 && <p>No file will change.</p>}
             {changes && changes.length > 0 && <OwnChanges eventId={eventId} />}
+            {changes && changes.length > 0 && <OnDisk eventId={eventId} changes={changes} />}
             {changes && <ChangeList changes={changes} />}
           </>
         )}
@@ -117,12 +119,38 @@ function OwnChanges({ eventId }: Pick<Props, 'eventId'>): ReactNode {
   const { commands } = usePage();
   const since = useAgent(({ events }) => events.find(({ id }) => id === eventId)?.time ?? Infinity);
   const points = useFollowingTree(useCallback(() => commands.listUndoPoints(), [commands])).value;
-  const own = points?.filter(({ isTurn, time }) => !isTurn && time > since) ?? [];
+  const own =
+    points?.filter(({ isTurn, isOutside, time }) => !isTurn && !isOutside && time > since) ?? [];
   const labels = [...new Set(own.map(({ label }) => reveal(label)))];
   if (labels.length === 0) return null;
   return (
     <p className="callout warning">
       Your own changes since then go too: {firstOf(labels, MAX_NAMED)}.
+    </p>
+  );
+}
+
+/** In a linked folder, the files that move are the user's real ones, and others' work is among them. */
+function OnDisk({
+  eventId,
+  changes,
+}: Pick<Props, 'eventId'> & { readonly changes: readonly Change[] }): ReactNode {
+  const { commands } = usePage();
+  const folder = useAgent((agent) => agent.project?.disk?.name);
+  const since = useAgent(({ events }) => events.find(({ id }) => id === eventId)?.time ?? Infinity);
+  const outside = useFollowingTree(
+    useCallback(
+      async () => new Set(folder === undefined ? [] : await commands.changedOutside(since)),
+      [commands, folder, since],
+    ),
+  ).value;
+  if (folder === undefined) return null;
+  const undone = changes.flatMap(({ path }) => (outside?.has(path) ? reveal(path) : []));
+  return (
+    <p className="callout warning">
+      This changes the files in {reveal(folder)} on disk too.
+      {undone.length > 0 &&
+        ` It takes back work done outside Sandlark, in ${firstOf(undone, MAX_NAMED)}.`}
     </p>
   );
 }

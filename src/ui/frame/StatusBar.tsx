@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RuntimeStatus } from '../../runtime/port';
 import { DiagnosticsLink } from '../diagnostics/DiagnosticsLink';
+import { IfLinked } from '../disk/IfLinked';
 import { UsageMeter } from '../models/UsageMeter';
 import { useAgent, useModel, usePage, useStore } from '../page/context';
 
@@ -16,6 +17,7 @@ export function StatusBar(): ReactNode {
   const model = useModel();
   return (
     <footer className="status-bar">
+      <IfLinked place="status" />
       <p role="status" aria-label="Runtime" title={status.reason}>
         <span className="dot" data-state={status.state} />
         <strong>{headlineOf(status)}</strong> <span className="clipped">{status.reason}</span>

@@ -29,6 +29,7 @@ export const INITIAL_AGENT_STATE: AgentState = {
   ownedStamp: '',
   mcpServers: [],
   readOnly: false,
+  disk: null,
   previewedAttempt: null,
   gitQuestion: null,
   pullRequest: null,

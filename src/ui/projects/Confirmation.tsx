@@ -5,7 +5,7 @@ import { usePage, useStore } from '../page/context';
 export function Confirmation(): ReactNode {
   const question = useStore(usePage().projects, (state) => state.question);
   if (!question) return null;
-  const { title, text, action, answer } = question;
+  const { title, text, action, isHarmless, answer } = question;
   return (
     <Modal title={title} onDismiss={() => answer(false)}>
       <p className="modal-body question">{text}</p>
@@ -13,7 +13,10 @@ export function Confirmation(): ReactNode {
         <button className="button" onClick={() => answer(false)}>
           Cancel
         </button>
-        <button className="button primary destructive" onClick={() => answer(true)}>
+        <button
+          className={`button primary ${isHarmless ? '' : 'destructive'}`}
+          onClick={() => answer(true)}
+        >
           {action}
         </button>
       </footer>

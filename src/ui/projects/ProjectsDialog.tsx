@@ -76,6 +76,7 @@ function ProjectRow({ project, attempt }: RowProps): ReactNode {
   const { actions, commands, projects } = usePage();
   const { id, name, size, changedAt, conversations } = project;
   const isOpen = useAgent((agent) => (agent.project?.id ?? NO_PROJECT) === id);
+  const isLinked = useAgent((agent) => agent.projects.some((each) => each.id === id && each.disk));
   const isProject = id !== NO_PROJECT;
   const [isUnfolded, setIsUnfolded] = useState(isOpen || !isProject);
   const [isRenaming, setIsRenaming] = useState(false);
@@ -88,7 +89,7 @@ function ProjectRow({ project, attempt }: RowProps): ReactNode {
   async function deleteProject(): Promise<void> {
     const isSure = await projects.confirm({
       title: `Delete ${name}?`,
-      text: `Its files, its history and ${counted(conversations.length, 'conversation')} are removed from this browser. This cannot be undone.`,
+      text: `Its files, its history and ${counted(conversations.length, 'conversation')} are removed from this browser. This cannot be undone.${isLinked ? ' The folder on disk stays as it is.' : ''}`,
       action: 'Delete',
     });
     if (isSure && (await attempt(() => commands.deleteProject(id)))) {

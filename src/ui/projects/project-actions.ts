@@ -9,16 +9,17 @@ import { Store } from '../page/store';
 import type { View } from '../page/view';
 import { counted, reveal } from '../page/wording';
 
-/** Asked before something is deleted or replaced. */
+/** Asked before going ahead, as when something is to be deleted or replaced. */
 export interface Question {
   readonly title: string;
   readonly text: string;
   /** The name of the button that goes ahead. */
   readonly action: string;
+  readonly isHarmless?: boolean;
 }
 
 interface State {
-  readonly dialog: 'projects' | 'patch' | null;
+  readonly dialog: 'projects' | 'patch' | 'folder' | null;
   readonly question: (Question & { readonly answer: (isYes: boolean) => void }) | null;
   /** Set while a dropped folder is being listed. */
   readonly listing: AbortController | null;
@@ -44,6 +45,20 @@ export class ProjectActions extends Store<State> {
       };
       this.update({ question: { ...question, answer } });
     });
+  }
+
+  /** Resolves with whether a revert may go ahead. In a linked folder, the user is asked. */
+  async mayRevert(): Promise<boolean> {
+    const folder = this.agent.state.project?.disk?.name;
+    return (
+      folder === undefined ||
+      this.confirm({
+        title: 'Revert on disk too?',
+        text: `This changes the files in ${reveal(folder)}. You can undo it.`,
+        action: 'Revert',
+        isHarmless: true,
+      })
+    );
   }
 
   /** Resolves with whether it was done. The editor's tabs follow the files. */

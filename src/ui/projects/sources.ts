@@ -4,6 +4,7 @@ import {
   FilePlus,
   FolderOpen,
   GitBranch,
+  HardDrive,
   Hexagon,
   History,
   type LucideIcon,
@@ -18,13 +19,32 @@ export interface Source {
   readonly start: (page: Page) => void;
 }
 
+function openFolder({ actions }: Page): void {
+  pickFiles('folder', (files) => actions.createProject({ kind: 'folder', files }));
+}
+
+async function linkFolder(page: Page): Promise<void> {
+  if (!window.showDirectoryPicker) {
+    const wantsCopy = await page.projects.confirm({
+      title: 'This browser cannot link a folder',
+      text: 'That takes Chrome or Edge, on HTTPS or localhost. Open folder works on a copy.',
+      action: 'Open folder',
+      isHarmless: true,
+    });
+    if (wantsCopy) openFolder(page);
+    return;
+  }
+  try {
+    const folder = await window.showDirectoryPicker({ mode: 'readwrite' });
+    page.actions.createProject({ kind: 'link', folder });
+  } catch (error) {
+    if (!(error instanceof Error && error.name === 'AbortError')) page.view.report(error);
+  }
+}
+
 export const OPENERS: readonly Source[] = [
-  {
-    icon: FolderOpen,
-    label: 'Open folder',
-    start: ({ actions }) =>
-      pickFiles('folder', (files) => actions.createProject({ kind: 'folder', files })),
-  },
+  { icon: FolderOpen, label: 'Open folder', start: openFolder },
+  { icon: HardDrive, label: 'Link a folder', start: (page) => void linkFolder(page) },
   {
     icon: GitBranch,
     label: 'Clone a repository',

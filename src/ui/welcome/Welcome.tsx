@@ -24,7 +24,7 @@ export function Welcome(): ReactNode {
           <Offer
             icon={FolderOpen}
             title="Open a project"
-            text="Pick or drop one. Sandlark works on a copy, kept in this browser."
+            text="Work on a copy, kept in this browser, or link a folder to work in it."
           >
             <ZipPicker className="primary" />
             {OPENERS.map(({ label, start }) => (

@@ -1,0 +1,418 @@
+// Keeps a project's main branch and a folder on disk alike.
+//
+// One thing is stored for it: `known`, the tree that the disk is known to hold. Where the disk
+// differs from that, another program has been at work, and that is merged into the main branch in
+// the same transaction that moves `known`. Where the main branch differs from it, the disk has yet
+// to be written. So there is no list of things to do that a crash could lose.
+//
+// The disk and the store cannot change together. Before any write, the tree that is about to be
+// written is therefore stored as `writing`, by which the next scan knows this page's own work.
+import type { Progress } from '../archive/pace';
+import type { Skipped } from '../archive/selection';
+import { messageOf } from '../base/errors';
+import type { Unsubscribe } from '../base/listeners';
+import { Queue } from '../base/queue';
+import { diffTrees, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
+import { StaleError } from '../fs/errors';
+import { newCause, type Cause } from '../fs/journal';
+import { mergeChanges } from '../fs/merge';
+import { nameOf } from '../fs/paths';
+import { snapshotOf } from '../fs/snapshot';
+import { entryOf, isSameEntry, lookup, withEntries, type Entry, type Tree } from '../fs/tree';
+import type { Database } from '../store/database';
+import { forgetFolder, readHandle, readStamps, stampsRecord, type DiskState } from '../store/disk';
+import type { Project } from '../store/project';
+import { assertReachable, reasonOf, Unreachable, type Folder } from './handles';
+import { readFolder } from './read';
+import { OverLimit, type Stamps, type Unread } from './scan';
+import { covers, scopeOf } from './scope';
+import { NOTHING_TRACKED, readTracked, type Tracked } from './tracked';
+import { Watcher } from './watcher';
+import { Inhabited, objectionTo, stepsOf, takeStep } from './write';
+
+/** After this many steps, what they did is stored, and another tab may have its turn. */
+const STEPS_AT_ONCE = 100;
+/** Outside changes that follow each other this closely are one undo point. */
+const SAME_CHANGE_MS = 1000;
+/** What failed is tried again after the first time, and then ever less often. */
+const RETRY_MS = { first: 1000, longest: 60_000 };
+const EXECUTABLE = 0o100;
+
+export interface DiskStatus {
+  readonly folder: Folder;
+  /** What it is doing. At rest, disk and project agree unless there is a fault or an unwritten path. */
+  readonly activity: 'reading' | 'writing' | null;
+  readonly fault: { readonly kind: Unreachable['kind'] | 'other'; readonly message: string } | null;
+  /** Where the project is ahead of the disk. Those that only wait their turn have no reason. */
+  readonly unwritten: readonly Skipped[];
+  readonly unread: readonly Unread[];
+  /** Files that should be executable, and that the page has made or could not mark. */
+  readonly notExecutable: readonly string[];
+  /** If not, outside changes are found only by a scan. */
+  readonly isWatching: boolean;
+}
+
+export interface LinkListener {
+  onStatus(status: DiskStatus): void;
+  /** Something that the user should hear of once. */
+  onNotice(message: string): void;
+}
+
+export class Link {
+  private readonly work = new Queue();
+  private readonly watcher: Watcher;
+  private readonly closing = new AbortController();
+  private readonly unsubscribe: Unsubscribe;
+  /** The paths at which the disk may differ from `known`. */
+  private readonly stale = new Set<string>();
+  /** By path. Such a step is not taken again until it is due, or has changed. */
+  private readonly failures = new Map<string, { step: Change; reason: string; isDue?: boolean }>();
+  private readonly unread = new Map<string, Unread>();
+  private activity: DiskStatus['activity'] = null;
+  private fault: DiskStatus['fault'] = null;
+  private nextPass?: Promise<void>;
+  private retryMs = RETRY_MS.first;
+  private retryTimer?: ReturnType<typeof setTimeout>;
+  private lastOutside?: { readonly cause: Cause; readonly time: number };
+  private areStampsStored = true;
+
+  private constructor(
+    private readonly root: Folder,
+    private readonly project: Project,
+    private readonly database: Database,
+    private readonly listener: LinkListener,
+    private state: DiskState,
+    private readonly stamps: Stamps,
+    private tracked: Tracked,
+  ) {
+    this.watcher = new Watcher(root, (paths) => void this.look(paths));
+    this.unsubscribe = project.main.onChange(() => {
+      this.announce();
+      void this.sync();
+    });
+  }
+
+  /** It does nothing until `check` is called. Only the tab that holds the project may open it. */
+  static async open(project: Project, database: Database, listener: LinkListener): Promise<Link> {
+    const { main, record } = project;
+    const [root, state, stamps, tracked] = await Promise.all([
+      readHandle(database, record.id),
+      project.diskState(),
+      readStamps(database, record.id),
+      readTracked(snapshotOf(main, main.repository), NOTHING_TRACKED),
+    ]);
+    return new Link(root, project, database, listener, state, stamps, tracked);
+  }
+
+  /** Scans the whole folder, and tries again all that has failed. */
+  check(): Promise<void> {
+    for (const failure of this.failures.values()) failure.isDue = true;
+    this.retryMs = RETRY_MS.first;
+    return this.look(['']);
+  }
+
+  /** Takes in what has changed at these paths. */
+  look(paths: readonly string[]): Promise<void> {
+    for (const path of paths) {
+      this.stale.add(path);
+      this.stamps.delete(path);
+    }
+    return this.sync();
+  }
+
+  /** Reads what is stale and writes what is unwritten. What fails is in the status. */
+  sync(): Promise<void> {
+    return (this.nextPass ??= this.work.run(() => {
+      this.nextPass = undefined;
+      return this.pass();
+    }));
+  }
+
+  /** Reads an ignored folder, and follows it from now on. Rejects, having read none of it. */
+  async include(path: string, progress: Progress): Promise<void> {
+    try {
+      await this.work.run(() => this.pull([path], { ...progress, ask: path }));
+    } catch (error) {
+      if (!(error instanceof OverLimit)) throw error;
+      throw new Error(`${path} was not read. With it: ${error.message}.`, { cause: error });
+    }
+    await this.sync();
+  }
+
+  /** The user has seen to the executable bits. */
+  forgetModes(): Promise<void> {
+    return this.work.run(async () => {
+      await this.store({ ...this.state, notExecutable: [] });
+      this.announce();
+    });
+  }
+
+  /** Stops reading, and writes what has landed if it can. */
+  async close(): Promise<void> {
+    this.unsubscribe();
+    this.closing.abort();
+    await this.sync();
+    this.watcher.stop();
+    clearTimeout(this.retryTimer);
+  }
+
+  private async pass(): Promise<void> {
+    const { signal } = this.closing;
+    try {
+      if (this.fault || this.stale.has('')) {
+        await assertReachable(this.root);
+        this.stale.add('');
+        this.show('reading');
+        if (!signal.aborted) await this.watcher.start();
+      }
+      do {
+        const paths = [...this.stale];
+        this.stale.clear();
+        if (!signal.aborted && (paths.length > 0 || this.state.writing)) await this.pull(paths);
+        this.fault = null;
+        // A write that was cut short must be accounted for before the next.
+      } while (!this.state.writing && (await this.push()));
+    } catch (error) {
+      const kind = error instanceof Unreachable ? error.kind : 'other';
+      if (error !== signal.reason) this.fault = { kind, message: messageOf(error) };
+      if (kind !== 'other') this.watcher.stop();
+    }
+    this.show(null);
+    this.planRetry();
+  }
+
+  private planRetry(): void {
+    if (!this.fault && this.failures.size === 0) this.retryMs = RETRY_MS.first;
+    else if (!this.closing.signal.aborted) {
+      this.retryTimer ??= setTimeout(() => {
+        this.retryTimer = undefined;
+        this.retryMs = Math.min(2 * this.retryMs, RETRY_MS.longest);
+        for (const failure of this.failures.values()) failure.isDue = true;
+        void this.sync();
+      }, this.retryMs);
+    }
+  }
+
+  /** From the disk to the project. */
+  private async pull(
+    stale: readonly string[],
+    { ask, ...progress }: Progress & { ask?: string } = { signal: this.closing.signal },
+  ): Promise<void> {
+    const { state, stamps } = this;
+    const { main } = this.project;
+    const unsure = state.writing ? diffTrees(state.known, state.writing) : [];
+    const paths = [...stale, ...unsure.map(({ path }) => path)];
+    const asked = ask === undefined ? state.asked : [...state.asked, ask];
+    const stampCount = stamps.size;
+    const read = await readFolder(this.root, {
+      ...progress,
+      project: main,
+      known: state.known,
+      tracked: this.tracked,
+      overLimit: ask === undefined ? 'leave-out' : 'refuse',
+      paths,
+      asked,
+      stamps,
+    });
+
+    const own = unsure.flatMap((change) => ownWorkAt(change, read.tree) ?? []);
+    const settled = advanced(state, own);
+    const known = withEntries(read.tree, entriesOf(own));
+    const changes = diffTrees(settled.known, known);
+    const repository = diffTrees(main.repository, read.repository);
+    if (changes.length + repository.length > 0 || state.writing || ask !== undefined) {
+      const cause = this.causeOf(changes, ask);
+      const outside = { changes, repository, contents: read.contents };
+      await this.land(outside, cause, { ...settled, known, asked, writing: undefined });
+      if (changes.length > 0) this.lastOutside = { cause, time: Date.now() };
+    }
+
+    this.tracked = read.tracked;
+    const scope = scopeOf(paths);
+    for (const path of this.unread.keys()) if (covers(scope, path)) this.unread.delete(path);
+    for (const each of read.unread) this.unread.set(each.path, each);
+    if (read.contents.size > 0 || stamps.size !== stampCount) this.areStampsStored = false;
+    // They are one record, so they are stored only by a scan that has cost as much.
+    if (scope === 'all' && !this.areStampsStored) await this.storeStamps();
+  }
+
+  /** Where both sides have changed the same lines, the disk's stay and the project's are set aside. */
+  private async land(outside: ChangeSet, cause: Cause, state: DiskState): Promise<void> {
+    const { conflicts, ...merged } = await mergeChanges(this.project.main, outside, 'overwrite');
+    const setAside = conflicts.map(({ path, before, after }) => ({
+      path,
+      before: after,
+      after: before,
+    }));
+    try {
+      await this.project.commitFromDisk({ ...outside, ...merged }, cause, setAside, state);
+    } catch (error) {
+      if (error instanceof StaleError) return this.land(outside, cause, state);
+      throw error;
+    }
+    this.state = await this.project.diskState();
+  }
+
+  private causeOf(changes: readonly Change[], ask: string | undefined): Cause {
+    if (ask !== undefined) return newCause(`Read ${ask} from disk`, { isOutside: true });
+    const last = this.lastOutside;
+    const goesOn =
+      last &&
+      last.cause.id === this.project.main.journal.at(-1)?.cause.id &&
+      Date.now() - last.time < SAME_CHANGE_MS;
+    if (goesOn) return last.cause;
+    const [first, ...others] = withoutFolders(changes);
+    const subject = first && others.length === 0 ? nameOf(first.path) : 'files';
+    return newCause(`Change ${subject} on disk`, { isOutside: true });
+  }
+
+  /** From the project to the disk. Gives whether it has tried anything. */
+  private async push(): Promise<boolean> {
+    const { tree } = this.project.main;
+    const all = stepsOf(diffTrees(this.state.known, tree));
+    const failed = new Set<string>();
+    const steps = all.filter((step) => {
+      const failure = this.failures.get(step.path);
+      if (!failure || !isSameChange(step, failure.step)) return !objectionTo(step);
+      failed.add(step.path);
+      return failure.isDue;
+    });
+    for (const path of this.failures.keys()) if (!failed.has(path)) this.failures.delete(path);
+    let hasTried = false;
+    for (let at = 0; at < steps.length; at += STEPS_AT_ONCE) {
+      const batch = steps.slice(at, at + STEPS_AT_ONCE);
+      if (!batch.some((step) => this.isReady(step))) continue;
+      hasTried = true;
+      this.show('writing');
+      await navigator.locks.request('sandlark/disk', {}, () => this.write(batch, tree));
+    }
+    if (hasTried && this.stale.size === 0) await this.store({ ...this.state, writing: undefined });
+    return hasTried;
+  }
+
+  /** No two tabs are in here at once, even with two projects that are linked to one folder. */
+  private async write(steps: readonly Change[], tree: Tree): Promise<void> {
+    // The store refuses this if another tab has taken the project over.
+    await this.store({ ...this.state, writing: tree });
+    for (const step of steps) {
+      if (!this.isReady(step)) continue;
+      this.failures.delete(step.path);
+      try {
+        await takeStep(this.root, step, this.project.main);
+        this.state = advanced(this.state, [step]);
+      } catch (error) {
+        await assertReachable(this.root);
+        this.stale.add(step.path);
+        if (error instanceof Inhabited) {
+          this.state = advanced(this.state, [step]);
+          this.listener.onNotice(
+            `${step.path} stays on disk, since it holds files that the project did not have.`,
+          );
+        } else this.failures.set(step.path, { step, reason: reasonOf(error) });
+      }
+    }
+  }
+
+  /** Not if it needs a step that has failed, nor if it removes a file that could not be moved. */
+  private isReady(step: Change): boolean {
+    const { before, after } = step;
+    if (stalePaths(this.state.known, [step]).length > 0) return false;
+    if (after || before?.kind !== 'file') return true;
+    return ![...this.failures.values()].some(
+      ({ step: failed }) => !failed.before && isSameEntry(failed.after, before),
+    );
+  }
+
+  private async store(state: DiskState): Promise<void> {
+    await this.project.saveDiskState(state);
+    this.state = await this.project.diskState();
+  }
+
+  private async storeStamps(): Promise<void> {
+    const { main, record } = this.project;
+    const whole: Tree = {
+      kind: 'directory',
+      children: new Map([...this.state.known.children, ['.git', main.repository]]),
+    };
+    for (const path of this.stamps.keys()) if (!lookup(whole, path)) this.stamps.delete(path);
+    await this.database.put([stampsRecord(record.id, this.stamps)]);
+    this.areStampsStored = true;
+  }
+
+  private show(activity: DiskStatus['activity']): void {
+    this.activity = activity;
+    this.announce();
+  }
+
+  private announce(): void {
+    const { tree } = this.project.main;
+    const reasonFor = (change: Change): string =>
+      objectionTo(change) ?? this.failures.get(change.path)?.reason ?? '';
+    const changes = diffTrees(this.state.known, tree);
+    const named = new Set(withoutFolders(changes));
+    this.listener.onStatus({
+      folder: this.root,
+      activity: this.activity ?? (this.nextPass && changes.length > 0 ? 'writing' : null),
+      fault: this.fault,
+      unwritten: changes
+        .filter((change) => named.has(change) || this.failures.has(change.path))
+        .map((change) => ({ path: change.path, reason: reasonFor(change) })),
+      unread: [...this.unread.values()].sort((a, b) => (a.path < b.path ? -1 : 1)),
+      notExecutable: this.state.notExecutable.filter((path) =>
+        isExecutable(entryOf(lookup(tree, path))),
+      ),
+      isWatching: this.watcher.isWatching,
+    });
+  }
+}
+
+/** Makes a project a copy. It touches nothing on disk, and works even if its link cannot be opened. */
+export async function unlink(project: Project, database: Database): Promise<void> {
+  await project.saveDiskState(null);
+  await forgetFolder(database, project.record.id);
+}
+
+/** The state once these steps are on disk. A file that is rewritten keeps the mode that it has there. */
+function advanced(state: DiskState, steps: readonly Change[]): DiskState {
+  const unmarked = steps
+    .filter(({ before, after }) => isExecutable(after) && !isExecutable(before))
+    .map(({ path }) => path);
+  return {
+    ...state,
+    known: withEntries(state.known, entriesOf(steps)),
+    notExecutable: [...new Set([...state.notExecutable, ...unmarked])],
+  };
+}
+
+/** How far a change had got when its write was cut short, unless the disk shows no sign of it. */
+function ownWorkAt(change: Change, disk: Tree): Change | undefined {
+  const { before, after } = change;
+  const found = entryOf(lookup(disk, change.path));
+  const isRewrite = before?.kind === after?.kind;
+  if (found?.kind === 'file' && after?.kind === 'file') {
+    const isOwn = found.hash === after.hash || (!isRewrite && found.size === 0);
+    return isOwn ? { ...change, after: { ...found, mode: after.mode } } : undefined;
+  }
+  const isOwn = found ? isSameEntry(found, after) : before && !isRewrite;
+  return isOwn ? { ...change, after: found } : undefined;
+}
+
+function entriesOf(changes: readonly Change[]): [string, Entry | null][] {
+  return changes.map(({ path, after }) => [path, after]);
+}
+
+/** Folders are worth naming only where nothing else has changed. */
+function withoutFolders(changes: readonly Change[]): readonly Change[] {
+  const files = changes.filter(({ before, after }) =>
+    [before, after].some((entry) => entry && entry.kind !== 'directory'),
+  );
+  return files.length > 0 ? files : changes;
+}
+
+function isExecutable(entry: Entry | null): boolean {
+  return entry?.kind === 'file' && (entry.mode & EXECUTABLE) !== 0;
+}
+
+function isSameChange(a: Change, b: Change): boolean {
+  return isSameEntry(a.before, b.before) && isSameEntry(a.after, b.after);
+}

@@ -1,0 +1,303 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { call, run, say } from '../../../e2e/support/model-server';
+import { bash } from '../../../e2e/support/real-git';
+import { scriptedModel } from '../../agent/agent.fixture';
+import { Access, failure } from '../../disk/api.fixture';
+import { lookup } from '../../fs/tree';
+import { filesIn, filesOnDisk, tempFolder } from '../../git/disk.fixture';
+import { studioOver } from '../studio.fixture';
+
+const COMMIT = 'git init -q; git add -A; git commit -qm First';
+
+/** The studio, linked to a real folder that `setUp` has filled. */
+async function linked(setUp: string, settings = {}) {
+  const folder = join(tempFolder(), 'work');
+  fs.mkdirSync(folder);
+  function outside(line: string) {
+    const { stdout, stderr, exitCode } = bash(folder, line);
+    expect(exitCode, stderr).toBe(0);
+    return stdout;
+  }
+  outside(setUp);
+  const access = new Access(folder);
+  const page = await studioOver({}, await scriptedModel(), settings);
+  const reload = () => page.load(access.through(page.database));
+  await reload();
+  await page.commands.createProject({ kind: 'link', folder: access.root });
+  const settle = () => page.studio.open.link?.sync();
+  await settle();
+  onTestFinished(() => page.studio.open?.close());
+  return Object.assign(page, {
+    folder,
+    access,
+    outside,
+    settle,
+    reload: () => page.studio.open.close().then(reload).then(settle),
+    check: () => page.commands.checkFolder(),
+    unwritten: () =>
+      Object.fromEntries(page.state.disk.unwritten.map(({ path, reason }) => [path, reason])),
+    async shell(line: string) {
+      let output = '';
+      const terminal = page.studio.open.sandbox.openTerminal(
+        page.studio.open.project.main,
+        (text) => (output += text),
+      );
+      await terminal.run(line);
+      terminal.close();
+      await settle();
+      return output;
+    },
+  });
+}
+
+test('only what lands is written, and Restore and Redo are', async () => {
+  const page = await linked('echo 1 > a', { mode: 'manual' });
+  await page.send('Try', [run('echo dry > b'), say('Done')], { dryRun: true });
+  await page.until(() => !page.state.busy);
+  await page.commands.settleProposal(page.entries('proposal').at(-1).id, false);
+  await page.send('Go', [run('echo denied > a'), say('Done')]);
+  const { id } = await page.until(() => page.state.approval?.changes.length && page.state.approval);
+  await page.settle();
+  expect(page.outside('ls; cat a')).toBe('a\n1\n');
+  await page.commands.answer(id, { allowed: false, note: '' });
+  await page.until(() => !page.state.busy);
+
+  await page.turn('Again', [call('write_file', { path: 'c/d', content: '2\n' }), say('Done')]);
+  await page.settle();
+  expect(page.outside('ls; cat a c/d')).toBe('a\nc\n1\n2\n');
+  for (const listing of ['a\n', 'a\nc\n']) {
+    const back = page.events.findLast(({ type }) => type === 'user-message' || type === 'restored');
+    await page.commands.restore(back.id, 'files');
+    await page.settle();
+    expect(page.outside('ls')).toBe(listing);
+  }
+});
+
+test('a switch of branch is one undo point, which can be reverted on disk @extended', async () => {
+  const page = await linked(
+    `echo > a; ${COMMIT}; git switch -qc many; mkdir m; for i in {1..300}; do echo $i > m/$i; done; ${COMMIT}; git switch -q main`,
+  );
+  page.outside('git switch -q many');
+  await page.check();
+  const [point, ...others] = await page.commands.listUndoPoints();
+  expect([point, others]).toMatchObject([{ isOutside: true }, []]);
+  expect(await page.commands.changedOutside(0)).toHaveLength(301);
+  expect(await page.shell('git status -sb')).toBe('## many\n');
+  await page.commands.revert({ changes: await page.commands.changesIn(point.id) }, point.id);
+  await page.settle();
+  expect(page.outside('ls')).toBe('a\n');
+});
+
+test('a file that moved unseen is merged, or stays with the other version set aside', async () => {
+  const page = await linked('seq 9 > a; seq 9 > b; seq 9 > c');
+  // With the same size and time, only the content tells.
+  page.outside('for f in a b c; do cp -p $f ../old; sed -i s/1/X/ $f; touch -r ../old $f; done');
+  await page.shell('sed -i s/9/Y/ a; sed -i s/1/Y/ b; rm c');
+  expect(page.outside('cat a b c | tr -d "\n"')).toBe('X2345678YX23456789X23456789');
+  const points = await page.commands.listUndoPoints();
+  const aside = points.flatMap(({ conflicts }) => conflicts).find(({ path }) => path === 'b');
+  await page.commands.takeOtherVersion(aside);
+  await page.settle();
+  expect(page.outside('head -1 b')).toBe('Y\n');
+});
+
+test('git reads the checkout as real git does, and changes nothing in it', async () => {
+  const page = await linked(
+    `echo 1 > run; chmod +x run; ln -s run link; echo x > aux.js; mkdir dist; echo 1 | tee dist/kept > dist/made; echo dist > .gitignore; git init -q; git add -f dist/kept; ${COMMIT}; echo 2 >> run; echo > new`,
+  );
+  async function expectAlike() {
+    for (const line of ['git status -s', 'git diff', 'git log', 'git blame link']) {
+      expect(await page.shell(line)).toBe(page.outside(line));
+    }
+    const onDisk = filesOnDisk(page.folder);
+    onDisk.delete('dist/made');
+    expect(await filesIn(page.studio.open.project.main)).toEqual(onDisk);
+  }
+  await expectAlike();
+  page.outside(
+    `chmod -x run; chmod +x new; ln -s new other; ${COMMIT}; ln -sf new link; git rm -q other; ${COMMIT}`,
+  );
+  await page.check();
+  await expectAlike();
+
+  const sums = 'find .git -type f | sort | xargs sha1sum';
+  const before = page.outside(sums);
+  await page.shell('echo 3 >> run');
+  for (const line of ['add run', 'commit -am B', 'stash', 'switch -c b', 'config a.b c']) {
+    expect(await page.shell(`git ${line}`)).toContain('in their own terminal');
+  }
+  expect(page.outside(`cat run; ${sums}`)).toBe(`1\n2\n3\n${before}`);
+  await page.shell('git restore run');
+  expect(page.outside('git status -s')).toBe('');
+});
+
+test('what the browser hides or cannot read is not deleted, and keeps its folder', async () => {
+  const page = await linked(
+    'mkdir d e; echo > d/a; echo > d/x.lnk; ln -s a d/link; echo 1 > e/a; echo 1 > f',
+  );
+  page.access.before = (operation, path) => {
+    if (['e', 'f'].includes(path) && operation !== 'find') throw failure('NotReadableError');
+  };
+  await page.check();
+  expect(Object.keys(await page.files())).toEqual(['d/a', 'e/a', 'f']);
+  expect(page.state.disk.unread.map(({ path }) => path)).toEqual(['e', 'f']);
+  await page.shell('rm -r d f');
+  expect(page.outside('ls d; cat f')).toBe('link\nx.lnk\n1\n');
+  expect(page.problems).toEqual([expect.stringContaining('d stays on disk')]);
+  expect(page.unwritten()).toEqual({ f: 'The browser cannot read it.' });
+});
+
+test('large ignored folders and node_modules are listed, and no unread file is replaced', async () => {
+  const page = await linked(
+    `mkdir -p dist small data .venv node_modules; printf 'dist\nsmall/\ndata/*\n' > .gitignore; echo old | tee dist/{a,b} small/a .venv/pyvenv.cfg node_modules/a; touch data/{1..101}`,
+  );
+  expect(Object.keys(await page.files())).toEqual(['.gitignore', 'small/a']);
+  expect(page.state.disk.unread.map(({ path }) => path)).toEqual([
+    '.venv',
+    'data',
+    'dist',
+    'node_modules',
+  ]);
+  await page.shell('mkdir dist; echo new | tee dist/a dist/c');
+  expect(page.outside('cat dist/*')).toBe('old\nold\nnew\n');
+  await page.shell('rm -r dist');
+  expect(page.outside('ls dist node_modules')).toBe('dist:\nb\n\nnode_modules:\na\n');
+
+  await page.commands.includeFolder('dist');
+  await page.reload();
+  page.outside('echo > dist/d');
+  await page.check();
+  expect(Object.keys(await page.files())).toEqual(['.gitignore', 'dist/b', 'dist/d', 'small/a']);
+});
+
+test('what cannot be written is named, and is written once it can be @extended', async () => {
+  const page = await linked('echo 1 > a; echo 1 > b; ln -s a link');
+  const long = 'x'.repeat(252);
+  await page.shell(
+    `mv b aux.js; ln -s a l; echo > link; echo > ${long}; mkdir .GIT; echo > .GIT/HEAD`,
+  );
+  expect(page.unwritten()).toEqual({
+    '.GIT/HEAD': 'Nothing is written to .GIT on disk.',
+    'aux.js': 'The browser does not allow this name on disk.',
+    b: '',
+    l: expect.stringContaining('symlink'),
+    link: expect.stringContaining('symlink'),
+    [long]: expect.stringContaining('too long'),
+  });
+  expect(page.outside('ls -A; cat a')).toBe('a\nb\nlink\n1\n');
+  await page.shell(`mv aux.js b; rm -r l link x* .GIT`);
+
+  page.access.permission = 'prompt';
+  await page.shell('echo 2 > a');
+  await page.reload();
+  expect(page.state.disk).toMatchObject({
+    fault: { kind: 'no-permission' },
+    unwritten: [{ path: 'a' }],
+  });
+  page.access.permission = 'granted';
+  for (const away of [() => undefined, () => fs.mkdirSync(page.folder)]) {
+    fs.renameSync(page.folder, `${page.folder}-away`);
+    away();
+    await page.check();
+    expect(page.state.disk.fault.kind).toBe('gone');
+    expect(await page.files()).toEqual({ a: '2\n', b: '1\n' });
+    fs.renameSync(`${page.folder}-away`, page.folder);
+  }
+  page.access.before = (operation) => {
+    if (operation === 'write') throw failure('QuotaExceededError');
+  };
+  await page.check();
+  expect(page.unwritten()).toEqual({ a: 'The disk is full.' });
+  page.access.before = () => undefined;
+  await page.until(() => page.state.disk.unwritten.length === 0);
+  expect(page.outside('cat a')).toBe('2\n');
+});
+
+test('a rewritten file keeps its executable bit, and a new one that needs it is named', async () => {
+  const page = await linked(`echo > old; chmod +x old; ${COMMIT}`);
+  await page.shell('echo 1 | tee old new; chmod +x new');
+  await page.reload();
+  expect(page.outside('find . -maxdepth 1 -type f -executable')).toBe('./old\n');
+  expect(page.state.disk).toMatchObject({ notExecutable: ['new'], unwritten: [] });
+  await page.commands.forgetModes();
+  expect(page.state.disk.notExecutable).toEqual([]);
+});
+
+test('where case is ignored, a name can be respelt, and its twin replaces nothing', async () => {
+  const page = await linked('mkdir d; echo 1 | tee a d/a');
+  page.access.ignoresCase = true;
+  await page.shell('mv d D; echo 2 > A');
+  expect(page.outside('ls; cat a D/a')).toBe('D\na\n1\n1\n');
+  expect(page.unwritten()).toEqual({ A: expect.stringContaining('only in case') });
+  await page.shell('rm A');
+  page.outside('mv a A');
+  await page.check();
+  expect(await page.files()).toEqual({ A: '1\n', 'D/a': '1\n' });
+});
+
+test('a file over the limit refuses a link, and is left out of one that stands', async () => {
+  const page = await linked('echo > a');
+  page.outside('truncate -s 2G video; echo > b');
+  await page.check();
+  expect(Object.keys(await page.files())).toEqual(['a', 'b']);
+  expect(page.state.disk.unread).toEqual([
+    { path: 'video', reason: expect.stringContaining('1 GB') },
+  ]);
+  await page.commands.unlinkFolder();
+  await expect(
+    page.commands.createProject({ kind: 'link', folder: page.access.root }),
+  ).rejects.toThrow('1 GB, so nothing was imported');
+});
+
+test('the observer brings a change, and a scan reads no file that has not changed', async () => {
+  let tell;
+  vi.stubGlobal(
+    'FileSystemObserver',
+    class {
+      constructor(callback) {
+        tell = callback;
+      }
+      observe() {}
+      disconnect() {}
+    },
+  );
+  const page = await linked('echo 1 | tee a b; touch -d yesterday a b');
+  page.outside('mv a c; touch c');
+  const read = [];
+  page.access.before = (operation, path) => operation === 'read' && read.push(path);
+  tell([{ type: 'moved', relativePathComponents: ['c'], relativePathMovedFrom: ['a'] }]);
+  await page.until(() => lookup(page.studio.open.project.main.tree, 'c'));
+  expect(await page.files()).toEqual({ b: '1\n', c: '1\n' });
+  await page.reload();
+  expect(new Set(read)).toEqual(new Set(['c']));
+});
+
+test('a tab that has lost the project writes nothing', async () => {
+  const page = await linked('echo 1 > a');
+  page.access.permission = 'prompt';
+  await page.shell('echo 2 > a');
+  await page.database.put([[`takeover/${page.state.project.id}/last`, 'another tab']]);
+  page.access.permission = 'granted';
+  await page.check();
+  expect([page.outside('cat a'), page.state.disk.fault.message]).toEqual([
+    '1\n',
+    expect.stringContaining('another tab'),
+  ]);
+});
+
+test('linking again reopens the project, and neither unlinking nor deleting touches the disk', async () => {
+  const page = await linked('echo 1 > a');
+  const link = () => page.commands.createProject({ kind: 'link', folder: page.access.root });
+  const { id } = page.state.project;
+  await page.commands.createProject({ kind: 'empty' });
+  await link();
+  expect(page.state.project.id).toBe(id);
+  await page.commands.unlinkFolder();
+  expect(await page.shell('echo 2 > a; git init -q; cat a')).toBe('2\n');
+  expect([page.state.disk, await page.database.keys('disk/')]).toEqual([null, []]);
+  await link();
+  await page.commands.deleteProject(page.state.project.id);
+  expect(page.outside('ls -A; cat a')).toBe('a\n1\n');
+});
