@@ -1,6 +1,7 @@
 import './base/plain-http';
 import { createRoot } from 'react-dom/client';
 import { loadHostConfig } from './settings/host-config';
+import { SIGN_IN_STATE } from './settings/mcp';
 import { SettingsStore } from './settings/store';
 import { startAgent } from './studio/start';
 import { hostRuntimes } from './runtime/host/host';
@@ -69,6 +70,10 @@ function startPage(
 }
 
 async function main(root: HTMLElement): Promise<void> {
+  if (new URLSearchParams(location.search).get('state')?.startsWith(SIGN_IN_STATE)) {
+    (await import('./ui/tools/sign-in-answer')).passOnSignIn(root);
+    return;
+  }
   if (await reloadForIsolation()) return;
   const [{ config, problem }, isFirst] = await Promise.all([loadHostConfig(), isFirstVisit()]);
   const settings = new SettingsStore(config, localStorage, sessionStorage);

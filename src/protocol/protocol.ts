@@ -16,7 +16,7 @@ import type { DiskCommands, DiskStatus } from './disk';
 import type { RestoreScope, Scope, SessionEvent, ToolCall } from '../session/events';
 import type { HistoryCommands } from './history';
 import type { KnowledgeCommands } from './knowledge';
-import type { ServerStatus, ToolCommands } from '../settings/mcp';
+import type { McpLogin, ServerStatus, ToolCommands } from '../settings/mcp';
 import type {
   OutgoingMessage,
   PastedImage,
@@ -213,6 +213,8 @@ export type Notice =
   /** It has `\n` line ends and may hold ANSI codes. */
   | { readonly type: 'terminal-output'; readonly terminal: string; readonly text: string }
   | { readonly type: 'terminal-mode'; readonly terminal: string; readonly isRaw: boolean }
+  /** An MCP server's tokens have been renewed or, with `null`, are of no more use. */
+  | { readonly type: 'mcp-login'; readonly key: string; readonly login: McpLogin | null }
   /** Something failed that no command was waiting for. */
   | { readonly type: 'problem'; readonly message: string };
 

@@ -11,6 +11,8 @@ const remoteSchema = z.object({
   type: z.enum(['http', 'sse']),
   url: z.url({ protocol: /^https?$/, error: 'It must start with http:// or https://' }),
   headers: words,
+  /** For OAuth with a server that lets no client register itself. */
+  clientId: z.string().trim().min(1).optional(),
   disabled: z.boolean().optional(),
 });
 
@@ -53,7 +55,9 @@ export const writtenServerSchema = fieldsSchema
       return { type: 'stdio', ...programOf(entry), env: entry.env ?? entry.environment, disabled };
     }
     const type = (entry.type ?? entry.transport) === 'sse' ? 'sse' : 'http';
-    return { type, url, headers: entry.headers ?? fieldsOf(entry.requestInit).headers, disabled };
+    const headers = entry.headers ?? fieldsOf(entry.requestInit).headers;
+    const clientId = entry.clientId ?? fieldsOf(entry.oauth).clientId;
+    return { type, url, headers, clientId, disabled };
   })
   .pipe(z.discriminatedUnion('type', [remoteSchema, stdioSchema]));
 
@@ -81,6 +85,37 @@ export function addressOf(server: McpServer): string {
   );
 }
 
+/** What an OAuth sign-in gave. The fields within have the protocol's names. */
+export const mcpLoginSchema = z.object({
+  redirectUrl: z.string(),
+  client: z.object({
+    client_id: z.string(),
+    client_secret: z.string().optional(),
+    token_endpoint_auth_method: z.string().optional(),
+    issuer: z.string().optional(),
+  }),
+  tokens: z.object({
+    access_token: z.string(),
+    token_type: z.string(),
+    refresh_token: z.string().optional(),
+    scope: z.string().optional(),
+    issuer: z.string().optional(),
+  }),
+});
+
+export type McpLogin = z.infer<typeof mcpLoginSchema>;
+
+/** Ends the problem of a server to which a sign-in may give access. */
+export const SIGN_IN = 'Sign in to it in Settings, or check its token and headers there.';
+/** Starts the `state` of a sign-in, by which the app knows the tab that comes back from one. */
+export const SIGN_IN_STATE = 'mcp.';
+
+/** A login goes only to the address that it was made for. */
+export function loginKeyOf({ url }: RemoteServer): string {
+  const { origin, pathname } = new URL(url);
+  return origin + pathname;
+}
+
 export interface ListedTool {
   readonly name: string;
   readonly description: string;
@@ -99,6 +134,10 @@ export interface ToolCommands {
   /** Connects to a server that may not be saved yet. The page makes up the id. */
   testMcpServer(id: string, server: McpServer): Promise<readonly ListedTool[]>;
   cancelMcpTest(id: string): Promise<void>;
+  /** Gives the address at which the user signs in, and from which they come back to `redirectUrl`. */
+  beginMcpSignIn(server: RemoteServer, redirectUrl: string): Promise<string>;
+  /** @param query That of the address to which the user came back. */
+  finishMcpSignIn(query: string): Promise<McpLogin>;
   /** Rejects with why the tool could not work. */
   checkCustomTool(tool: CustomTool): Promise<void>;
 }

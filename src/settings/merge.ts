@@ -80,6 +80,7 @@ const MERGES: Partial<Record<string, Merge>> = {
   apiKeys: eachField,
   git: eachField,
   gitTokens: eachField,
+  mcpLogins: eachField,
   web,
   previewHosts: fields(() => items),
   mcpServers: fields(() => server),

@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import { customToolSchema, type CustomTool } from './custom-tools';
 import { hookSchema, type HookSettings } from './hooks';
-import { mcpServerSchema, writtenServerSchema, type McpServers } from './mcp';
+import {
+  mcpLoginSchema,
+  mcpServerSchema,
+  writtenServerSchema,
+  type McpLogin,
+  type McpServers,
+} from './mcp';
 import { modelSchema } from './providers';
 import { modeSchema, profileSchema, ruleSchema, type Mode, type Profile, type Rule } from './rules';
 import { webSettingsSchema, type WebSettings } from './web';
@@ -60,6 +66,8 @@ export const preferencesSchema = sharedSchema.extend({
   mode: modeSchema.default('manual'),
   memory: z.boolean().default(false),
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
+  /** By `loginKeyOf`. */
+  mcpLogins: z.record(z.string(), mcpLoginSchema.extend({ remember: z.boolean() })).default({}),
   customTools: z.array(customToolSchema).readonly().default([]),
   disabledTools: z.array(z.string()).readonly().default([]),
   hooks: z.array(hookSchema).readonly().default([]),
@@ -96,6 +104,7 @@ export interface Settings extends HookSettings {
   /** The spending after which a turn pauses. By default there is no cap. */
   readonly spendingCap?: SpendingCap;
   readonly mcpServers?: McpServers;
+  readonly mcpLogins?: Readonly<Record<string, McpLogin>>;
   readonly customTools?: readonly CustomTool[];
   /** The built-in tools that are switched off. */
   readonly disabledTools?: readonly string[];
@@ -119,6 +128,7 @@ export function resolveSettings(host: HostConfig, user: Preferences, apiKey: str
     stepLimit: user.stepLimit ?? host.stepLimit,
     spendingCap: user.spendingCap ?? host.spendingCap,
     mcpServers: { ...host.mcpServers, ...user.mcpServers },
+    mcpLogins: user.mcpLogins,
     customTools: user.customTools,
     disabledTools: user.disabledTools,
     hooks: user.hooks,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Listeners, type Unsubscribe } from '../base/listeners';
 import { readStored, type KeyValues } from '../base/stored';
 import { PUBLIC_PROXY, type GitSettings } from '../git/remote/user';
+import type { McpLogin } from './mcp';
 import { merged } from './merge';
 import { bareUrl } from './providers';
 import {
@@ -72,11 +73,16 @@ export class SettingsStore {
 
   /** Every key and token that is set. */
   secrets(): string[] {
-    const { apiKeys, gitTokens, web } = this.state;
+    const { apiKeys, gitTokens, mcpLogins, web } = this.state;
     return [
       ...Object.values(apiKeys).map(({ value }) => value),
       // A token may be kept as `user:token`.
       ...Object.values(gitTokens).map(({ value }) => value.replace(/^[^:]*:/, '')),
+      ...Object.values(mcpLogins).flatMap(({ client, tokens }) =>
+        [client.client_secret, tokens.access_token, tokens.refresh_token].flatMap(
+          (each) => each ?? [],
+        ),
+      ),
       ...secretsOf(web),
       ...toolCredentials(this.inForce),
     ];
@@ -113,6 +119,13 @@ export class SettingsStore {
     this.prefer({ gitTokens: withKey(this.state.gitTokens, origin, token) });
   }
 
+  /** `null` forgets it. By default it is remembered if the one that it replaces was. */
+  setMcpLogin(key: string, login: McpLogin | null, remember?: boolean): void {
+    const { [key]: old, ...others } = this.state.mcpLogins;
+    const kept = login && { [key]: { ...login, remember: remember ?? old?.remember ?? false } };
+    this.prefer({ mcpLogins: { ...others, ...kept } });
+  }
+
   /** Call it only on a click that names the proxy, and says whether a token will pass through. */
   agreeToProxy(proxy: string, carries: 'code' | 'tokens'): void {
     const hasMore = this.git.proxy === proxy && this.git.proxyCarries === 'tokens';
@@ -137,12 +150,15 @@ export class SettingsStore {
 
 /** What may outlive the tab. */
 function remembered(all: Preferences): Preferences {
-  const only = (keys: Preferences['apiKeys']): Preferences['apiKeys'] =>
+  const only = <Kept extends Pick<Key, 'remember'>>(
+    keys: Record<string, Kept>,
+  ): Record<string, Kept> =>
     Object.fromEntries(Object.entries(keys).filter(([, key]) => key.remember));
   return {
     ...all,
     apiKeys: only(all.apiKeys),
     gitTokens: only(all.gitTokens),
+    mcpLogins: only(all.mcpLogins),
     web: all.web.remember ? all.web : withoutSecrets(all.web),
     mcpServers: mapValues(all.mcpServers, (each) =>
       each.remember ? each : withoutServerTokens(each),

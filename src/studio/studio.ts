@@ -256,6 +256,7 @@ export class Studio {
           }),
       },
       onStatus: (mcpServers) => app.notices.state({ mcpServers }),
+      onLogin: (key, login) => app.notices.send({ type: 'mcp-login', key, login }),
     });
   }
 

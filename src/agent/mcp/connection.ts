@@ -16,6 +16,7 @@ import { onAbort, within } from '../../base/waiting';
 import type { McpServer, RemoteServer } from '../../settings/mcp';
 import { ENTER_AGAIN, lacksToken } from '../../settings/tool-credentials';
 import { explain, isUnanswered, statusOf } from './failures';
+import type { Credentials } from './logins';
 import { SandboxTransport, type StartService } from './stdio';
 
 export type { CallToolResult, ServerTool };
@@ -34,6 +35,12 @@ const OTHER_DIALECT = [400, 404, 405];
 /** `legacy` opens with `initialize`. `auto` first asks for the protocol that has none. */
 type Attempt = readonly [transport: () => Transport, mode: 'legacy' | 'auto'];
 
+/** The ways to servers of each kind. */
+export interface Access {
+  readonly startService: StartService;
+  readonly credentialsFor: (server: RemoteServer) => Credentials;
+}
+
 /** One session with one server. Its errors name their cause and the next step. */
 export class Connection {
   isClosed = false;
@@ -50,14 +57,10 @@ export class Connection {
   }
 
   /** @param life Closes the connection, or gives up on it. */
-  static async open(
-    server: McpServer,
-    startService: StartService,
-    life: AbortSignal,
-  ): Promise<Connection> {
+  static async open(server: McpServer, access: Access, life: AbortSignal): Promise<Connection> {
     if (lacksToken(server)) throw new Error(ENTER_AGAIN);
     let first: [error: unknown, transport: Transport] | undefined;
-    for (const [makeTransport, mode] of attemptsFor(server, startService)) {
+    for (const [makeTransport, mode] of attemptsFor(server, access)) {
       life.throwIfAborted();
       const transport = makeTransport();
       const client = new Client(
@@ -147,7 +150,7 @@ export class Connection {
   }
 }
 
-function attemptsFor(server: McpServer, startService: StartService): Attempt[] {
+function attemptsFor(server: McpServer, { startService, credentialsFor }: Access): Attempt[] {
   if (server.type === 'stdio') {
     const stdio = (): Transport => new SandboxTransport(server, startService);
     return [
@@ -156,21 +159,11 @@ function attemptsFor(server: McpServer, startService: StartService): Attempt[] {
     ];
   }
   const url = new URL(server.url);
-  const sse: Attempt = [() => sseTransport(url, server), 'legacy'];
-  const http = (): Transport => new StreamableHTTPClientTransport(url, optionsFor(server));
-  return server.type === 'sse' ? [sse] : [[http, 'legacy'], [http, 'auto'], sse];
-}
-
-function sseTransport(url: URL, server: RemoteServer): Transport {
+  const options = { requestInit: { headers: server.headers }, ...credentialsFor(server) };
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- Many servers speak nothing newer.
-  return new SSEClientTransport(url, optionsFor(server));
-}
-
-function optionsFor({ headers }: RemoteServer): { requestInit: RequestInit; fetch: typeof fetch } {
-  return {
-    requestInit: { headers },
-    fetch: (url, init) => fetch(url, { ...init, credentials: 'omit' }),
-  };
+  const sse: Attempt = [() => new SSEClientTransport(url, options), 'legacy'];
+  const http = (): Transport => new StreamableHTTPClientTransport(url, options);
+  return server.type === 'sse' ? [sse] : [[http, 'legacy'], [http, 'auto'], sse];
 }
 
 /** A refusal without CORS headers reaches a page as no answer at all. */

@@ -1,12 +1,14 @@
 import {
+  InsufficientScopeError,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
   SseError,
+  UnauthorizedError,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors';
-import type { McpServer, RemoteServer } from '../../settings/mcp';
+import { SIGN_IN, type McpServer, type RemoteServer } from '../../settings/mcp';
 import { whyUnreachable } from '../web/unreachable';
 import { SandboxTransport } from './stdio';
 
@@ -15,6 +17,8 @@ const MAX_QUOTED_LENGTH = 1000;
 
 export function statusOf(error: unknown): number | undefined {
   if (error instanceof SseError) return error.code;
+  if (error instanceof UnauthorizedError) return 401;
+  if (error instanceof InsufficientScopeError) return 403;
   return error instanceof SdkHttpError ? error.data.status : undefined;
 }
 
@@ -46,7 +50,7 @@ async function remoteCause(error: unknown, { url }: RemoteServer): Promise<strin
   if (status === 0)
     return `${host} redirects, which is not followed. Use the URL that it leads to.`;
   if (status === 401 || status === 403) {
-    return `${host} refused access (HTTP ${status}). Check its token and headers in Settings.`;
+    return `${host} refused access (HTTP ${status}). ${SIGN_IN}`;
   }
   if (status === 404 || status === 405 || status === 200) {
     return `${host} does not speak MCP at that path (HTTP ${status}). Most servers use /mcp or /sse.`;

@@ -3,8 +3,7 @@ import { messageOf } from '../../base/errors';
 import type { Cause } from '../../fs/journal';
 import { unlessAborted, within } from '../../base/waiting';
 import type { McpServer } from '../../settings/mcp';
-import { Connection, type CallToolResult, type ServerTool } from './connection';
-import type { StartService } from './stdio';
+import { Connection, type Access, type CallToolResult, type ServerTool } from './connection';
 
 /** How long a turn waits for a list of tools. */
 const WAIT_MS = 3000;
@@ -23,7 +22,7 @@ export class Link {
 
   constructor(
     readonly server: McpServer,
-    private readonly startService: StartService,
+    private readonly access: Access,
   ) {}
 
   /** Whether a turn has had to go on without its list. */
@@ -66,7 +65,7 @@ export class Link {
       let tools = await this.connection?.listTools().catch(() => undefined);
       if (!tools) {
         this.connection?.close();
-        this.connection = await Connection.open(this.server, this.startService, this.life.signal);
+        this.connection = await Connection.open(this.server, this.access, this.life.signal);
         // Only the first list has to wait for a server to start.
         asked = performance.now();
         tools = await this.connection.listTools();

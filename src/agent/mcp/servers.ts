@@ -1,10 +1,16 @@
 import { unlessAborted } from '../../base/waiting';
-import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
-import type { Settings } from '../../settings/settings';
+import {
+  addressOf,
+  SIGN_IN,
+  type ListedTool,
+  type McpServer,
+  type ServerStatus,
+} from '../../settings/mcp';
 import { rulingsOn, type Subject } from '../gate/rules';
 import type { Tool } from '../tools/tool';
 import type { ServerTool } from './connection';
 import { Link } from './link';
+import { Logins, type LoginsSetting } from './logins';
 import { prefixOf, withNames } from './names';
 import type { StartService } from './stdio';
 import { mcpTool, type Offer } from './tool';
@@ -12,8 +18,7 @@ import { mcpTool, type Offer } from './tool';
 const LATE = 'It has not answered yet. Its tools will be offered with a message after it does.';
 const STALE = 'It has not answered yet, so its last list of tools is used.';
 
-export interface ServersSetting {
-  readonly settings: () => Settings;
+export interface ServersSetting extends LoginsSetting {
   readonly project: { readonly id: string; readonly startService: StartService } | null;
   readonly onStatus: (statuses: readonly ServerStatus[]) => void;
 }
@@ -26,6 +31,7 @@ export interface ServerTools {
 
 /** The MCP servers that serve one project, or the page while none is open. */
 export class Servers {
+  readonly logins: Logins;
   private readonly links = new Map<string, Link>();
   /** Why a server is not contacted at all, by its name. */
   private barred = new Map<string, string>();
@@ -33,7 +39,9 @@ export class Servers {
   private readonly leftOut = new Map<string, number>();
   private isClosed = false;
 
-  constructor(private readonly setting: ServersSetting) {}
+  constructor(private readonly setting: ServersSetting) {
+    this.logins = new Logins(setting);
+  }
 
   /** Follows the settings. It starts stdio servers, which take longer than a turn would wait. */
   async configure(): Promise<void> {
@@ -52,7 +60,10 @@ export class Servers {
       this.links.delete(name);
     }
     for (const [name, server] of allowed) {
-      if (this.links.has(name)) continue;
+      const known = this.links.get(name);
+      // The change may be a sign-in, after which its refusal must not stay on the page.
+      if (known?.problem?.endsWith(SIGN_IN) && this.logins.has(server)) void this.refresh(known);
+      if (known) continue;
       const link = this.linkTo(server);
       this.links.set(name, link);
       if (server.type === 'stdio') void this.refresh(link);
@@ -111,7 +122,10 @@ export class Servers {
   private linkTo(server: McpServer): Link {
     const { project } = this.setting;
     const noProject = 'It runs in the sandbox, so it needs an open project.';
-    return new Link(server, project?.startService ?? (() => Promise.reject(new Error(noProject))));
+    return new Link(server, {
+      startService: project?.startService ?? (() => Promise.reject(new Error(noProject))),
+      credentialsFor: (remote) => this.logins.credentialsFor(remote),
+    });
   }
 
   private async refresh(link: Link): Promise<void> {

@@ -70,6 +70,9 @@ export function toolCommands(toolbox: () => Toolbox): ToolCommands {
       return servers.test(server, test.signal).finally(() => tests.delete(id));
     },
     cancelMcpTest: (id) => Promise.resolve(tests.get(id)?.abort()),
+    beginMcpSignIn: async (server, redirectUrl) =>
+      (await toolbox().loadServers()).logins.begin(server, redirectUrl),
+    finishMcpSignIn: async (query) => (await toolbox().loadServers()).logins.finish(query),
     async checkCustomTool(tool) {
       if (TOOLS.some(({ name }) => name === tool.name)) {
         throw new Error(`A built-in tool is named ${tool.name}. Choose another name.`);

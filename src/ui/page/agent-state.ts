@@ -46,7 +46,7 @@ export function lastMessageOf({ events }: AgentState): SessionEvent | undefined 
 
 export function afterNotice(
   state: AgentState,
-  notice: Exclude<Notice, { type: 'problem' | 'terminal-output' | 'terminal-mode' }>,
+  notice: Exclude<Notice, { type: 'problem' | 'mcp-login' | 'terminal-output' | 'terminal-mode' }>,
 ): AgentState {
   switch (notice.type) {
     case 'state':

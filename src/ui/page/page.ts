@@ -51,6 +51,7 @@ export function openPage(
 
   function onNotice(notice: Notice): void {
     if (notice.type === 'problem') view.report(notice.message);
+    else if (notice.type === 'mcp-login') settings.setMcpLogin(notice.key, notice.login);
     else if (notice.type === 'terminal-output') terminals.print(notice.terminal, notice.text);
     else if (notice.type === 'terminal-mode') terminals.setRaw(notice.terminal, notice.isRaw);
     else agent.set(afterNotice(agent.state, notice));

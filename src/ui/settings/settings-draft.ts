@@ -11,7 +11,7 @@ import type { WebSettings } from '../../settings/web';
 import { gitDraftOf, gitChoices, type GitDraft } from '../git/git-draft';
 import { modelDraftOf, modelChoices, type ModelDraft } from '../models/model-draft';
 import { tidyWeb } from '../web/web-draft';
-import { toolChoices, toolsDraftOf, type ToolsDraft } from '../tools/tools-draft';
+import { loginsFor, toolChoices, toolsDraftOf, type ToolsDraft } from '../tools/tools-draft';
 import type { SettingsStore } from '../../settings/store';
 import { capChoice, capDraftOf, type CapDraft } from './cap-draft';
 import type { NoteEdits } from './note-edits';
@@ -72,6 +72,7 @@ export function saveDraft(draft: SettingsDraft, settings: SettingsStore): void {
     ...gitChoices(draft.git, before),
     ...turnChoices(draft.turns, host),
     ...toolChoices(draft.tools, host),
+    mcpLogins: loginsFor(draft.tools, before.mcpLogins),
     spendingCap: capChoice(draft.cap, host.spendingCap),
     web: tidyWeb(draft.web),
     theme: draft.theme,

@@ -65,9 +65,16 @@ function RemoteFields({ server }: { readonly server?: RemoteServer }): ReactNode
         placeholder="Name: value"
         defaultValue={writePairs(without(headers, header), ': ')}
       />
+      <Line
+        label="OAuth client ID"
+        name="clientId"
+        placeholder="Only if signing in asks for one"
+        defaultValue={server?.clientId}
+      />
       <p className="hint">
-        The token and the headers are kept in this browser, and sent only to this server. It must
-        allow this page’s origin (CORS).
+        For a server that uses OAuth, leave the token empty, and test it to sign in. The token and
+        the headers are kept in this browser, and sent only to this server. It must allow this
+        page’s origin (CORS).
       </p>
     </>
   );
@@ -103,7 +110,7 @@ function remoteIn(field: FieldReader, type: string): object {
     ...(token && { Authorization: `Bearer ${token}` }),
     ...parseHeaders(field('headers')),
   };
-  return { type, url: field('url'), headers };
+  return { type, url: field('url'), headers, clientId: field('clientId') || undefined };
 }
 
 function stdioIn(field: FieldReader): object {

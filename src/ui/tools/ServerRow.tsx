@@ -2,12 +2,19 @@ import { Pencil, X } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import { askForLocalNetwork } from '../../base/local-network';
-import { addressOf, type ListedTool, type McpServer, type ServerStatus } from '../../settings/mcp';
+import {
+  addressOf,
+  SIGN_IN,
+  type ListedTool,
+  type McpServer,
+  type ServerStatus,
+} from '../../settings/mcp';
 import { lacksToken } from '../../settings/tool-credentials';
 import { Alert } from '../controls/Alert';
 import { IconButton } from '../controls/IconButton';
 import { useAgent, usePage } from '../page/context';
 import { reveal } from '../page/wording';
+import { ServerLogin } from './ServerLogin';
 import { TokenKeeping } from './TokenKeeping';
 import { ToolLevels } from './ToolLevels';
 
@@ -50,6 +57,13 @@ export function ServerRow({ name, server, onChange, onEdit, onRemove }: Props): 
       <TokenKeeping holder={server} onChange={(remember) => onChange({ ...server, remember })} />
       {test.isRunning && <progress aria-label="Connecting" />}
       {!test.isRunning && status?.problem && !lacksToken(server) && <Alert>{status.problem}</Alert>}
+      {server.type !== 'stdio' && (
+        <ServerLogin
+          server={server}
+          isWanted={!test.isRunning && Boolean(status?.problem?.endsWith(SIGN_IN))}
+          onChange={test.run}
+        />
+      )}
       {status && (status.tools.length > 0 || (test.status && !status.problem)) && (
         <ToolLevels
           tools={status.tools}
@@ -70,6 +84,7 @@ export function whereIs(server: McpServer): string {
 interface Test {
   readonly status?: Omit<ServerStatus, 'name'>;
   readonly isRunning: boolean;
+  readonly run: () => void;
   readonly toggle: () => void;
 }
 
@@ -99,5 +114,10 @@ function useTest(server: McpServer): Test {
     setRunning(false);
   }
 
-  return { status, isRunning, toggle: () => (isRunning ? running.current?.abort() : void run()) };
+  return {
+    status,
+    isRunning,
+    run: () => void run(),
+    toggle: () => (isRunning ? running.current?.abort() : void run()),
+  };
 }

@@ -1,6 +1,6 @@
 // The values of the MCP servers and Tools sections, and how they become the user's choices.
 import type { CustomTool } from '../../settings/custom-tools';
-import { addressOf, type McpServers } from '../../settings/mcp';
+import { addressOf, loginKeyOf, type McpServers } from '../../settings/mcp';
 import type { HostConfig, Preferences, Settings } from '../../settings/settings';
 import { tokensIn } from '../../settings/tool-credentials';
 
@@ -33,6 +33,15 @@ export function toolChoices(
     return isUntouched ? [] : [[name, { ...server, remember }] as const];
   });
   return { ...draft, mcpServers: Object.fromEntries(own) };
+}
+
+/** A server's login goes with it. */
+export function loginsFor(
+  { mcpServers }: ToolsDraft,
+  logins: Preferences['mcpLogins'],
+): Preferences['mcpLogins'] {
+  const keys = Object.values(mcpServers).map((each) => each.type !== 'stdio' && loginKeyOf(each));
+  return Object.fromEntries(Object.entries(logins).filter(([key]) => keys.includes(key)));
 }
 
 export function without<Value>(
