@@ -44,6 +44,7 @@ const SUMMARIES = {
   'vitest with no tests': ['No test files found, exiting with code 0', [0, 0, 0]],
   ava: ['  21 tests passed\n  1 known failure\n  1 test skipped', [21, 0, 2]],
   'ava failing': ['  1 test failed\n  2 uncaught exceptions', [0, 3, 0]],
+  lab: ['24 tests complete (2 skipped)\nTest duration: 28 ms', [24, 0, 2]],
   uvu: ['  Total:     3\n  Passed:    2\n  Skipped:   1', [2, 1, 1]],
   'tap-spec': ['  total:     3\n  passing:   2', [2, 1, 0]],
   jasmine: ['4 specs, 1 failure, 1 pending spec', [2, 1, 1]],

@@ -70,6 +70,13 @@ const FORMATS: readonly Format[] = [
     skipped: /(?<=Tests .*) (\d+) (?:skipped|todo|expected fail)/g,
     failedFiles: /Files +(\d+) failed/g,
   },
+  // lab, when all is well. Its failures read as ava's do.
+  {
+    block: lines(/\d+ tests complete(?: \(\d+ skipped\))?/, NONE),
+    passed: /(\d+) tests/g,
+    failed: NONE,
+    skipped: /(\d+) skipped/g,
+  },
   // ava and lab
   {
     block: lines(
