@@ -221,12 +221,16 @@ const IMAGE_PROVIDERS = {
     const key = seen.headers.authorization?.replace('Bearer ', '');
     if (key !== KEYS.image) return fail(401, `Incorrect API key provided: ${key}`);
     const body = jsonIn(seen);
+    const [field, values, long] =
+      body?.model === 'dall-e-3'
+        ? (['response_format', ['url', 'b64_json'], 1792] as const)
+        : (['output_format', ['png', 'jpeg', 'webp'], 1536] as const);
     const isValid =
       seen.url.pathname === '/images/generations' &&
-      body?.model?.startsWith('gpt-image') &&
-      hasOnly(body, 'model', 'prompt', 'size', 'output_format') &&
-      ['1024x1024', '1536x1024', '1024x1536'].includes(body.size) &&
-      ['png', 'jpeg', 'webp'].includes(body.output_format);
+      /^(gpt-image|dall-e-3)/.test(body?.model) &&
+      hasOnly(body, 'model', 'prompt', 'size', field) &&
+      ['1024x1024', `${long}x1024`, `1024x${long}`].includes(body.size) &&
+      values.some((value) => value === body[field]);
     if (!isValid) return fail(400, 'Unknown parameter or invalid value.');
     if (body.prompt === 'forbidden') return fail(400, 'Rejected by the safety system.');
     return [200, { created: 1, data: [{ b64_json: PNG.toString('base64') }] }];
@@ -283,7 +287,7 @@ export const startGitHub = () =>
       body,
       created_at: '2026-01-02T03:04:05Z',
     });
-    const issue = { state: 'open', labels: [{ name: 'bug' }], comments: 0 };
+    const issue = { state: 'open', labels: [{ name: 'bug' }, { id: 2 }], comments: 0 };
     const found = {
       'issues/1': {
         ...issue,
@@ -301,8 +305,18 @@ export const startGitHub = () =>
         title: 'Start at 0',
         pull_request: { merged_at: '2026-01-03T00:00:00Z' },
       },
-      'pulls/2/reviews': [{ user: { login: 'maintainer' }, body: '', state: 'APPROVED' }],
-      'pulls/2/comments': [{ ...post('maintainer', 'Why 0?'), path: 'total.js', line: 2 }],
+      'pulls/2/reviews': [
+        {
+          user: { login: 'maintainer' },
+          body: '',
+          state: 'APPROVED',
+          submitted_at: '2026-01-03T00:00:00Z',
+        },
+      ],
+      'pulls/2/comments': [
+        { ...post('maintainer', 'Why 0?'), path: 'total.js', line: 2 },
+        { ...post('maintainer', 'A typo'), path: 'total.js', line: null, original_line: 7 },
+      ],
       'pulls/2/files': [{ filename: 'total.js', status: 'modified', patch: '@@ -2 +2 @@\n-a\n+b' }],
     }[url.pathname.replace('/repos/acme/shop/', '')];
     if (url.pathname.startsWith('/repos/acme/busy/')) {

@@ -158,7 +158,7 @@ test("an issue or a pull request is read through GitHub's API", async () => {
     /# Empty cart\n\nIssue acme\/shop#1 · open · bug\n\n## Opened by reporter, 2026-01-02\n\nIt throws.\nAlways.[^]*Remark 101$/,
   );
   expect(await told('shop/pull/2/files')).toMatch(
-    /Pull request acme\/shop#2 · merged[^]*\(APPROVED\) by maintainer[^]*total\.js:2[^]*Why 0\?[^]*diff\n@@ -2/,
+    /Pull request acme\/shop#2 · merged[^]*\(APPROVED\) by maintainer, 2026-01-03[^]*total\.js:2[^]*Why 0\?[^]*total\.js:7 \(outdated\)[^]*diff\n@@ -2/,
   );
   expect(await told('shop/issues/3')).toContain('or its repository is private');
   expect(await told('busy/issues/1')).toMatch(/limit on requests is used up. It resets in \d+ min/);

@@ -22,16 +22,25 @@ const postSchema = z.object({
   user: z.object({ login: z.string() }).nullable(),
   body: z.string().nullish(),
   created_at: z.string().optional(),
+  /** A review has this in its place. */
+  submitted_at: z.string().nullish(),
 });
 const issueSchema = postSchema.extend({
   title: z.string(),
   state: z.string(),
   comments: z.number(),
-  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform((l) => l.name)])),
+  labels: z.array(
+    z.union([z.string(), z.object({ name: z.string().optional() }).transform(({ name }) => name)]),
+  ),
   pull_request: z.object({ merged_at: z.string().nullish() }).optional(),
 });
 const reviewSchema = postSchema.extend({ state: z.string() });
-const lineCommentSchema = postSchema.extend({ path: z.string(), line: z.number().nullish() });
+const lineCommentSchema = postSchema.extend({
+  path: z.string(),
+  line: z.number().nullish(),
+  /** The only one that it has once its line has changed. */
+  original_line: z.number().nullish(),
+});
 const fileSchema = z.object({
   filename: z.string(),
   status: z.string(),
@@ -65,7 +74,7 @@ export async function readThread(
     lists.push(
       api.list(`pulls/${number}/reviews`, reviewSchema, (it) => post(`Review (${it.state})`, it)),
       api.list(`pulls/${number}/comments`, lineCommentSchema, (it) =>
-        post(`Comment on ${it.path}${it.line ? `:${it.line}` : ''}`, it),
+        post(`Comment on ${placeOf(it)}`, it),
       ),
       api.list(`pulls/${number}/files`, fileSchema, ({ filename, status, patch }) => {
         const diff = patch ? `\`\`\`\`diff\n${patch}\n\`\`\`\`` : 'Binary, or too large to show.';
@@ -74,10 +83,18 @@ export async function readThread(
     );
   }
   const rest = (await Promise.all(lists)).flat();
-  return [`# ${title}`, facts.join(' · '), post('Opened', issue), ...rest].join('\n\n');
+  return [`# ${title}`, facts.filter(Boolean).join(' · '), post('Opened', issue), ...rest].join(
+    '\n\n',
+  );
 }
 
-function post(what: string, { user, body, created_at: time }: z.infer<typeof postSchema>): string {
+function placeOf({ path, line, original_line: former }: z.infer<typeof lineCommentSchema>): string {
+  if (line) return `${path}:${line}`;
+  return former ? `${path}:${former} (outdated)` : path;
+}
+
+function post(what: string, { user, body, ...times }: z.infer<typeof postSchema>): string {
+  const time = times.created_at ?? times.submitted_at;
   const heading = `## ${what} by ${user?.login ?? 'ghost'}${time ? `, ${time.slice(0, 10)}` : ''}`;
   return `${heading}\n\n${body?.replaceAll('\r\n', '\n') ?? ''}`.trimEnd();
 }

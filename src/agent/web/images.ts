@@ -26,6 +26,12 @@ interface Provider {
   readonly imageIn: (reply: Reply) => string;
 }
 
+/** The models that have sizes of their own. */
+const LONG_SIDES = new Map([
+  ['dall-e-2', 1024],
+  ['dall-e-3', 1792],
+]);
+
 const openaiSchema = z.object({
   data: z.tuple([z.union([z.object({ b64_json: z.string() }), z.object({ url: z.string() })])]),
 });
@@ -53,12 +59,15 @@ const PROVIDERS: Record<WebSettings['imageProvider'], Provider> = {
   openai: {
     path: () => 'images/generations',
     headers: bearer,
-    body: ({ prompt, shape, format }, model) => ({
-      model,
-      prompt,
-      size: { square: '1024x1024', landscape: '1536x1024', portrait: '1024x1536' }[shape],
-      output_format: format,
-    }),
+    body({ prompt, shape, format }, model) {
+      const long = LONG_SIDES.get(model) ?? 1536;
+      const size = { square: '1024x1024', landscape: `${long}x1024`, portrait: `1024x${long}` };
+      // DALL·E makes only PNG, and by default puts it at an address that a page may not read.
+      const output = LONG_SIDES.has(model)
+        ? { response_format: 'b64_json' }
+        : { output_format: format };
+      return { model, prompt, size: size[shape], ...output };
+    },
     imageIn(reply) {
       const [image] = answerIn(reply, openaiSchema, 'OpenAI').data;
       return 'url' in image ? image.url : `data:;base64,${image.b64_json}`;

@@ -128,6 +128,7 @@ describe('generate_image', () => {
 
   test.each([
     ['openai', '', 'OpenAI answered 400: Rejected by the safety system.'],
+    ['openai', 'dall-e-3', 'OpenAI answered 400: Rejected by the safety system.'],
     ['google', '', 'Google made no image (IMAGE_SAFETY).'],
     ['fal', '', 'Fal answered 422: Flagged by a content checker.'],
     ['fal', 'fal-ai/other', 'Fal answered 422: Flagged by a content checker.'],
