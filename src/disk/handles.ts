@@ -22,17 +22,24 @@ export function isNamed(error: unknown, ...names: string[]): boolean {
   return error instanceof Error && names.includes(error.name);
 }
 
-export async function assertReachable(root: Folder): Promise<void> {
+export async function assertReachable(root: Folder, expectsFiles = false): Promise<void> {
   if ((await root.queryPermission({ mode: 'readwrite' })) !== 'granted') {
     throw new Unreachable('no-permission', `The browser needs your permission for ${root.name}.`);
   }
-  try {
-    await root.keys().next();
-  } catch (error) {
-    if (!isNamed(error, 'NotFoundError', 'TypeMismatchError')) throw error;
+  const first = await root
+    .keys()
+    .next()
+    .catch((error: unknown) => {
+      if (!isNamed(error, 'NotFoundError', 'TypeMismatchError')) throw error;
+      throw new Unreachable(
+        'gone',
+        `${root.name} was moved or deleted, or its drive is away. Put it back, or unlink it.`,
+      );
+    });
+  if (first.done && expectsFiles) {
     throw new Unreachable(
       'gone',
-      `${root.name} was moved or deleted, or its drive is away. Put it back, or unlink it.`,
+      `${root.name} is empty, as it is when its drive is away. Put its files back, or unlink it.`,
     );
   }
 }

@@ -18,14 +18,15 @@ import { newCause, type Cause } from '../fs/journal';
 import { mergeChanges } from '../fs/merge';
 import { nameOf } from '../fs/paths';
 import { snapshotOf } from '../fs/snapshot';
-import { entryOf, isSameEntry, lookup, withEntries, type Entry, type Tree } from '../fs/tree';
+import { entryOf, isSameEntry, lookup, withEntries, type Tree } from '../fs/tree';
 import type { Database } from '../store/database';
 import { forgetFolder, readHandle, readStamps, stampsRecord, type DiskState } from '../store/disk';
 import type { Project } from '../store/project';
 import { assertReachable, reasonOf, Unreachable, type Folder } from './handles';
-import { readFolder } from './read';
+import { advanced, entriesOf, isExecutable, ownWorkAt } from './known';
+import { readFolder, type Read } from './read';
 import { OverLimit, type Stamps, type Unread } from './scan';
-import { covers, scopeOf } from './scope';
+import { covers, scopeOf, type Scope } from './scope';
 import { NOTHING_TRACKED, readTracked, type Tracked } from './tracked';
 import { Watcher } from './watcher';
 import { Inhabited, objectionTo, stepsOf, takeStep } from './write';
@@ -36,7 +37,6 @@ const STEPS_AT_ONCE = 100;
 const SAME_CHANGE_MS = 1000;
 /** What failed is tried again after the first time, and then ever less often. */
 const RETRY_MS = { first: 1000, longest: 60_000 };
-const EXECUTABLE = 0o100;
 
 export interface DiskStatus {
   readonly folder: Folder;
@@ -58,8 +58,15 @@ export interface LinkListener {
   onNotice(message: string): void;
 }
 
+interface Request extends Progress {
+  /** An ignored folder to read from now on. */
+  readonly ask?: string;
+}
+
 export class Link {
+  /** Whatever changes the state, the project or the disk waits its turn here. */
   private readonly work = new Queue();
+  private readonly scans = new Queue();
   private readonly watcher: Watcher;
   private readonly closing = new AbortController();
   private readonly unsubscribe: Unsubscribe;
@@ -68,7 +75,9 @@ export class Link {
   /** By path. Such a step is not taken again until it is due, or has changed. */
   private readonly failures = new Map<string, { step: Change; reason: string; isDue?: boolean }>();
   private readonly unread = new Map<string, Unread>();
-  private activity: DiskStatus['activity'] = null;
+  private isWriting = false;
+  private scansUnderWay = 0;
+  private nextScan?: Promise<void>;
   private fault: DiskStatus['fault'] = null;
   private nextPass?: Promise<void>;
   private retryMs = RETRY_MS.first;
@@ -87,8 +96,8 @@ export class Link {
   ) {
     this.watcher = new Watcher(root, (paths) => void this.look(paths));
     this.unsubscribe = project.main.onChange(() => {
-      this.announce();
       void this.sync();
+      this.announce();
     });
   }
 
@@ -107,17 +116,25 @@ export class Link {
   /** Scans the whole folder, and tries again all that has failed. */
   check(): Promise<void> {
     for (const failure of this.failures.values()) failure.isDue = true;
-    this.retryMs = RETRY_MS.first;
-    return this.look(['']);
+    if (this.nextScan) return this.nextScan;
+    this.scansUnderWay++;
+    this.announce();
+    return (this.nextScan = this.scans.run(async () => {
+      this.nextScan = undefined;
+      await this.scan().catch((error: unknown) => this.fail(error));
+      await this.sync();
+      this.scansUnderWay--;
+      this.announce();
+    }));
   }
 
   /** Takes in what has changed at these paths. */
   look(paths: readonly string[]): Promise<void> {
     for (const path of paths) {
-      this.stale.add(path);
+      if (path !== '') this.stale.add(path);
       this.stamps.delete(path);
     }
-    return this.sync();
+    return paths.includes('') ? this.check() : this.sync();
   }
 
   /** Reads what is stale and writes what is unwritten. What fails is in the status. */
@@ -147,73 +164,113 @@ export class Link {
     });
   }
 
-  /** Stops reading, and writes what has landed if it can. */
+  /** Stops scanning, and writes what has landed if it can. */
   async close(): Promise<void> {
     this.unsubscribe();
     this.closing.abort();
-    await this.sync();
+    await this.scans.run(() => this.sync());
     this.watcher.stop();
     clearTimeout(this.retryTimer);
   }
 
-  private async pass(): Promise<void> {
+  /**
+   * Finds the stale paths. In a large folder that takes many seconds, so it runs beside the passes,
+   * and changes nothing itself: a pass looks at each path again.
+   */
+  private async scan(): Promise<void> {
     const { signal } = this.closing;
+    signal.throwIfAborted();
+    await this.assertPresent();
+    this.fault = null;
+    await this.watcher.start();
+    void this.sync();
+
+    const { stamps } = this;
+    const { known } = this.state;
+    const { repository } = this.project.main;
+    const stampCount = stamps.size;
+    const read = await this.read([''], { signal });
+    const changes = diffTrees(withGit(known, repository), withGit(read.tree, read.repository));
+    for (const { path } of changes) this.stale.add(path);
+    this.noteUnread('all', read.unread);
+    if (stamps.size !== stampCount) this.areStampsStored = false;
+    // They are one record, so they are stored only by a scan, which has cost as much.
+    if (!this.areStampsStored) await this.storeStamps(withGit(read.tree, read.repository));
+  }
+
+  private async pass(): Promise<void> {
     try {
-      if (this.fault || this.stale.has('')) {
-        await assertReachable(this.root);
-        this.stale.add('');
-        this.show('reading');
-        if (!signal.aborted) await this.watcher.start();
-      }
-      do {
+      // Only a scan ends a fault, since changes may have been missed.
+      while (!this.fault) {
         const paths = [...this.stale];
         this.stale.clear();
-        if (!signal.aborted && (paths.length > 0 || this.state.writing)) await this.pull(paths);
-        this.fault = null;
         // A write that was cut short must be accounted for before the next.
-      } while (!this.state.writing && (await this.push()));
+        if (paths.length > 0 || this.state.writing) await this.pull(paths);
+        if (!(await this.push())) break;
+      }
     } catch (error) {
-      const kind = error instanceof Unreachable ? error.kind : 'other';
-      if (error !== signal.reason) this.fault = { kind, message: messageOf(error) };
-      if (kind !== 'other') this.watcher.stop();
+      this.fail(error);
     }
-    this.show(null);
+    this.isWriting = false;
+    this.announce();
     this.planRetry();
   }
 
+  private fail(error: unknown): void {
+    if (error === this.closing.signal.reason) return;
+    const kind = error instanceof Unreachable ? error.kind : 'other';
+    this.fault = { kind, message: messageOf(error) };
+    if (kind !== 'other') this.watcher.stop();
+  }
+
   private planRetry(): void {
-    if (!this.fault && this.failures.size === 0) this.retryMs = RETRY_MS.first;
-    else if (!this.closing.signal.aborted) {
+    if (!this.fault && this.failures.size === 0) {
+      if (this.scansUnderWay === 0) this.retryMs = RETRY_MS.first;
+    } else if (!this.closing.signal.aborted) {
       this.retryTimer ??= setTimeout(() => {
         this.retryTimer = undefined;
         this.retryMs = Math.min(2 * this.retryMs, RETRY_MS.longest);
         for (const failure of this.failures.values()) failure.isDue = true;
-        void this.sync();
+        void (this.fault ? this.check() : this.sync());
       }, this.retryMs);
     }
   }
 
-  /** From the disk to the project. */
-  private async pull(
-    stale: readonly string[],
-    { ask, ...progress }: Progress & { ask?: string } = { signal: this.closing.signal },
-  ): Promise<void> {
-    const { state, stamps } = this;
+  /** The folder on which a drive was mounted stays behind, empty, when the drive goes. */
+  private async assertPresent(): Promise<void> {
+    const { known, writing = known } = this.state;
+    const hasGit = this.project.main.repository.children.size > 0;
+    const kept = [...known.children.keys()].filter((name) => writing.children.has(name));
+    await assertReachable(this.root, kept.length + Number(hasGit) > 1);
+  }
+
+  private async read(paths: readonly string[], { ask, ...progress }: Request): Promise<Read> {
+    const { state, stamps, tracked } = this;
     const { main } = this.project;
+    const read = await readFolder(this.root, {
+      ...progress,
+      project: { ...snapshotOf(main), repository: main.repository },
+      known: state.known,
+      asked: ask === undefined ? state.asked : [...state.asked, ask],
+      overLimit: ask === undefined ? 'leave-out' : 'refuse',
+      paths,
+      tracked,
+      stamps,
+      // Had the folder gone meanwhile, its files would have seemed to.
+    }).finally(() => this.assertPresent());
+    if (read.contents.size > 0) this.areStampsStored = false;
+    return read;
+  }
+
+  /** From the disk to the project. */
+  private async pull(stale: readonly string[], request: Request = {}): Promise<void> {
+    const { state } = this;
+    const { main } = this.project;
+    const { ask } = request;
     const unsure = state.writing ? diffTrees(state.known, state.writing) : [];
     const paths = [...stale, ...unsure.map(({ path }) => path)];
     const asked = ask === undefined ? state.asked : [...state.asked, ask];
-    const stampCount = stamps.size;
-    const read = await readFolder(this.root, {
-      ...progress,
-      project: main,
-      known: state.known,
-      tracked: this.tracked,
-      overLimit: ask === undefined ? 'leave-out' : 'refuse',
-      paths,
-      asked,
-      stamps,
-    });
+    const read = await this.read(paths, request);
 
     const own = unsure.flatMap((change) => ownWorkAt(change, read.tree) ?? []);
     const settled = advanced(state, own);
@@ -228,12 +285,16 @@ export class Link {
     }
 
     this.tracked = read.tracked;
-    const scope = scopeOf(paths);
+    this.noteUnread(scopeOf(paths), read.unread);
+  }
+
+  private noteUnread(scope: Scope, unread: readonly Unread[]): void {
     for (const path of this.unread.keys()) if (covers(scope, path)) this.unread.delete(path);
-    for (const each of read.unread) this.unread.set(each.path, each);
-    if (read.contents.size > 0 || stamps.size !== stampCount) this.areStampsStored = false;
-    // They are one record, so they are stored only by a scan that has cost as much.
-    if (scope === 'all' && !this.areStampsStored) await this.storeStamps();
+    for (const each of unread) {
+      // A scan may have begun before the user asked.
+      if (!each.isIgnored || !this.state.asked.includes(each.path))
+        this.unread.set(each.path, each);
+    }
   }
 
   /** Where both sides have changed the same lines, the disk's stay and the project's are set aside. */
@@ -283,7 +344,8 @@ export class Link {
       const batch = steps.slice(at, at + STEPS_AT_ONCE);
       if (!batch.some((step) => this.isReady(step))) continue;
       hasTried = true;
-      this.show('writing');
+      this.isWriting = true;
+      this.announce();
       await navigator.locks.request('sandlark/disk', {}, () => this.write(batch, tree));
     }
     if (hasTried && this.stale.size === 0) await this.store({ ...this.state, writing: undefined });
@@ -292,6 +354,7 @@ export class Link {
 
   /** No two tabs are in here at once, even with two projects that are linked to one folder. */
   private async write(steps: readonly Change[], tree: Tree): Promise<void> {
+    await this.assertPresent();
     // The store refuses this if another tab has taken the project over.
     await this.store({ ...this.state, writing: tree });
     for (const step of steps) {
@@ -328,20 +391,10 @@ export class Link {
     this.state = await this.project.diskState();
   }
 
-  private async storeStamps(): Promise<void> {
-    const { main, record } = this.project;
-    const whole: Tree = {
-      kind: 'directory',
-      children: new Map([...this.state.known.children, ['.git', main.repository]]),
-    };
-    for (const path of this.stamps.keys()) if (!lookup(whole, path)) this.stamps.delete(path);
-    await this.database.put([stampsRecord(record.id, this.stamps)]);
+  private async storeStamps(onDisk: Tree): Promise<void> {
+    for (const path of this.stamps.keys()) if (!lookup(onDisk, path)) this.stamps.delete(path);
     this.areStampsStored = true;
-  }
-
-  private show(activity: DiskStatus['activity']): void {
-    this.activity = activity;
-    this.announce();
+    await this.database.put([stampsRecord(this.project.record.id, this.stamps)]);
   }
 
   private announce(): void {
@@ -350,9 +403,10 @@ export class Link {
       objectionTo(change) ?? this.failures.get(change.path)?.reason ?? '';
     const changes = diffTrees(this.state.known, tree);
     const named = new Set(withoutFolders(changes));
+    const isWriting = this.isWriting || (this.nextPass && !this.fault && changes.length > 0);
     this.listener.onStatus({
       folder: this.root,
-      activity: this.activity ?? (this.nextPass && changes.length > 0 ? 'writing' : null),
+      activity: isWriting ? 'writing' : this.scansUnderWay > 0 ? 'reading' : null,
       fault: this.fault,
       unwritten: changes
         .filter((change) => named.has(change) || this.failures.has(change.path))
@@ -372,33 +426,8 @@ export async function unlink(project: Project, database: Database): Promise<void
   await forgetFolder(database, project.record.id);
 }
 
-/** The state once these steps are on disk. A file that is rewritten keeps the mode that it has there. */
-function advanced(state: DiskState, steps: readonly Change[]): DiskState {
-  const unmarked = steps
-    .filter(({ before, after }) => isExecutable(after) && !isExecutable(before))
-    .map(({ path }) => path);
-  return {
-    ...state,
-    known: withEntries(state.known, entriesOf(steps)),
-    notExecutable: [...new Set([...state.notExecutable, ...unmarked])],
-  };
-}
-
-/** How far a change had got when its write was cut short, unless the disk shows no sign of it. */
-function ownWorkAt(change: Change, disk: Tree): Change | undefined {
-  const { before, after } = change;
-  const found = entryOf(lookup(disk, change.path));
-  const isRewrite = before?.kind === after?.kind;
-  if (found?.kind === 'file' && after?.kind === 'file') {
-    const isOwn = found.hash === after.hash || (!isRewrite && found.size === 0);
-    return isOwn ? { ...change, after: { ...found, mode: after.mode } } : undefined;
-  }
-  const isOwn = found ? isSameEntry(found, after) : before && !isRewrite;
-  return isOwn ? { ...change, after: found } : undefined;
-}
-
-function entriesOf(changes: readonly Change[]): [string, Entry | null][] {
-  return changes.map(({ path, after }) => [path, after]);
+function withGit(files: Tree, repository: Tree): Tree {
+  return { kind: 'directory', children: new Map([...files.children, ['.git', repository]]) };
 }
 
 /** Folders are worth naming only where nothing else has changed. */
@@ -407,10 +436,6 @@ function withoutFolders(changes: readonly Change[]): readonly Change[] {
     [before, after].some((entry) => entry && entry.kind !== 'directory'),
   );
   return files.length > 0 ? files : changes;
-}
-
-function isExecutable(entry: Entry | null): boolean {
-  return entry?.kind === 'file' && (entry.mode & EXECUTABLE) !== 0;
 }
 
 function isSameChange(a: Change, b: Change): boolean {

@@ -11,7 +11,7 @@ import { rulesIn } from '../git/checkout/path-patterns';
 import { SYMLINK } from '../git/version';
 import type { NewProject } from '../store/catalog';
 import { handleRecord, stampsRecord } from '../store/disk';
-import { assertReachable, find, reasonOf, Unreachable, type Folder } from './handles';
+import { assertReachable, find, reasonOf, type Folder } from './handles';
 import { OverLimit, scan, type Scanned, type Stamps, type Survey, type Unread } from './scan';
 import { scopeOf } from './scope';
 import { blobsOf, NOTHING_TRACKED, permissionsOf, readTracked, type Tracked } from './tracked';
@@ -31,6 +31,7 @@ export interface Read extends Scanned, Head {
 
 /** A new project of all that a folder holds. It throws, having stored nothing, if that is too much. */
 export async function projectFrom(root: Folder, progress: Progress): Promise<NewProject> {
+  await assertReachable(root);
   const stamps: Stamps = new Map();
   const { tree, contents, ...read } = await readFolder(root, {
     ...progress,
@@ -45,6 +46,7 @@ export async function projectFrom(root: Folder, progress: Progress): Promise<New
     if (error instanceof OverLimit) refuse(error.message);
     throw error;
   });
+  await assertReachable(root);
   let repository: Tree | undefined;
   if (read.repository.children.size > 0) {
     const { withOrigin } = await import('../git/checkout/adopt');
@@ -61,8 +63,7 @@ export async function projectFrom(root: Folder, progress: Progress): Promise<New
 }
 
 export async function readFolder(root: Folder, reading: Reading): Promise<Read> {
-  const { project, known, paths } = reading;
-  await assertReachable(root);
+  const { project, paths } = reading;
   const git = await readRepository(root, reading);
   const repository: Snapshot = {
     tree: git.tree,
@@ -78,15 +79,6 @@ export async function readFolder(root: Folder, reading: Reading): Promise<Read> 
     readBlob: blobsOf(repository),
     excluded: rulesIn(excluded, '.git/info/exclude', '', false),
   });
-
-  // Had it gone meanwhile, its files would have seemed to.
-  await assertReachable(root);
-  if (known.children.size > 1 && (await root.keys().next()).done) {
-    throw new Unreachable(
-      'gone',
-      `${root.name} is empty, as it is when its drive is away. Put its files back, or unlink it.`,
-    );
-  }
   return {
     tree: withStaged(files.tree, staged),
     repository: git.tree,

@@ -26,7 +26,10 @@ async function linked(setUp: string, settings = {}) {
   const reload = () => page.load(access.through(page.database));
   await reload();
   await page.commands.createProject({ kind: 'link', folder: access.root });
-  const settle = () => page.studio.open.link?.sync();
+  async function settle() {
+    await page.studio.open.link?.sync();
+    await page.until(() => !page.state.disk?.activity);
+  }
   await settle();
   onTestFinished(() => page.studio.open?.close());
   return Object.assign(page, {
@@ -272,6 +275,19 @@ test('the observer brings a change, and a scan reads no file that has not change
   expect(await page.files()).toEqual({ b: '1\n', c: '1\n' });
   await page.reload();
   expect(new Set(read)).toEqual(new Set(['c']));
+});
+
+test('a long scan holds up no write', async () => {
+  const page = await linked('mkdir slow; echo 1 > a');
+  let goOn;
+  const listed = new Promise((resolve) => (goOn = resolve));
+  page.access.before = (operation, path) => operation === 'list' && path === 'slow' && listed;
+  const checked = page.check();
+  await page.commands.runInTerminal('1', 'echo 2 > a');
+  await page.until(() => page.outside('cat a') === '2\n');
+  goOn();
+  await checked;
+  expect(await page.commands.changedOutside(0)).toEqual([]);
 });
 
 test('a tab that has lost the project writes nothing', async () => {

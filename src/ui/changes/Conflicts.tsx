@@ -26,7 +26,7 @@ export function Conflicts({ conflicts }: { readonly conflicts: readonly Change[]
   return (
     <section aria-label="Set aside">
       <p className="callout warning">
-        These files had changed in the same place meanwhile, so this action’s version was set aside.
+        These files had changed in the same place meanwhile, so this version was set aside.
       </p>
       <ul>
         {open.map((conflict) => (
