@@ -125,6 +125,16 @@ export async function reversalOf(snapshot: Snapshot, request: RevertRequest): Pr
   return { changes, contents, conflicts: conflicts.map(({ path }) => path), remainder };
 }
 
+/** A change of one file, narrowed to one of its hunks. */
+export async function onlyHunk(snapshot: Snapshot, change: Change, hunk: Hunk): Promise<ChangeSet> {
+  const texts = new Texts(snapshot);
+  const { path, before } = change;
+  // To make a hunk is to take it out of the opposite change.
+  const opposite = { path, before: change.after, after: before };
+  const after = await texts.withoutHunk(opposite, { before: hunk.after, after: hunk.before });
+  return { changes: [{ path, before, after }], contents: texts.contents };
+}
+
 type Text = TextFile & { readonly entry: FileEntry };
 
 /** Reads entries as text, and makes new ones. */

@@ -26,6 +26,7 @@ import type {
 import type { Opened } from '../session/opened';
 import type { PreviewCommands } from './preview';
 import type { ProjectCommands, Starter } from './projects';
+import type { ReviewCommands } from './review';
 import type { Diagnosis, ListedModel } from '../settings/providers';
 import type { ActionClass, Mode, Tier } from '../settings/rules';
 import type { ModelSettings, Settings } from '../settings/settings';
@@ -227,6 +228,7 @@ export interface Commands
     PreviewCommands,
     ProjectCommands,
     HistoryCommands,
+    ReviewCommands,
     KnowledgeCommands,
     ToolCommands {
   /** Reopens the last project and conversation. Resolves after their notices. Call it first. */

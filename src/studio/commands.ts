@@ -17,6 +17,7 @@ import { modelCommands } from './answers/models';
 import type { OpenProject } from './projects/open-project';
 import { previewCommands } from './answers/preview';
 import { historyCommands } from './answers/history';
+import { reviewCommands } from './answers/review';
 import { projectCommands } from './projects/commands';
 import type { Studio } from './studio';
 import { toolCommands } from '../agent/tools/toolbox';
@@ -59,6 +60,11 @@ export function commandsFor(
     ...previewCommands(open, () => settings),
     ...knowledgeCommands(conversation),
     ...historyCommands(open),
+    ...reviewCommands(
+      open,
+      () => settings,
+      () => conversation().scope.knowledge.secrets,
+    ),
     start(initial, opened) {
       settings = initial;
       return moves.run(async () => {

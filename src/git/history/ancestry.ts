@@ -2,9 +2,11 @@ import type { Git } from '../git';
 import type { Commit } from '../store/objects';
 import type { Oid } from '../version';
 
+type History = Pick<Git, 'objects' | 'pause'>;
+
 /** Commits from the newest back. `follow` gives the parents to go on to. */
 export async function* newestFirst(
-  git: Git,
+  git: History,
   starts: readonly Oid[],
   follow: (commit: Commit) => Promise<readonly Oid[]> | readonly Oid[] = ({ parent }) => parent,
 ): AsyncGenerator<Commit> {
@@ -30,7 +32,7 @@ export async function* newestFirst(
 }
 
 /** With the commits themselves. */
-export async function ancestorsOf(git: Git, starts: readonly Oid[]): Promise<Set<Oid>> {
+export async function ancestorsOf(git: History, starts: readonly Oid[]): Promise<Set<Oid>> {
   const found = new Set<Oid>();
   for await (const { oid } of newestFirst(git, starts)) found.add(oid);
   return found;
@@ -42,7 +44,7 @@ export async function isAncestor(git: Git, ancestor: Oid, of: Oid): Promise<bool
 }
 
 /** The best ancestors that `b` has in common with any of `others`, the newest first. */
-export async function mergeBases(git: Git, others: readonly Oid[], b: Oid): Promise<Oid[]> {
+export async function mergeBases(git: History, others: readonly Oid[], b: Oid): Promise<Oid[]> {
   const ofA = await ancestorsOf(git, others);
   const shared: Commit[] = [];
   for await (const commit of newestFirst(git, [b], ({ oid, parent }) =>

@@ -28,7 +28,7 @@ export interface GitLine {
 
 /** A project's git, which all of its lines share. */
 export class GitCommand {
-  private readonly cache: GitCache = { packs: {}, oids: new Map() };
+  readonly cache: GitCache = { packs: {}, oids: new Map() };
 
   /** @param isLinked Whether `.git` is a copy of one on disk, which only the user's own git changes. */
   constructor(

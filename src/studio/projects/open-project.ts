@@ -24,6 +24,7 @@ const MAX_PATHS_NAMED = 3;
 /** The open project, with its sandbox and the user's terminals. */
 export class OpenProject implements ProjectServices {
   readonly sandbox: Sandbox;
+  readonly git: GitCommand;
   readonly search: Search;
   readonly browser: Browser;
   /** The branch whose files and servers the preview shows. */
@@ -43,7 +44,8 @@ export class OpenProject implements ProjectServices {
     this.previewed = project.main;
     this.search = app.search;
     this.browser = app.browser;
-    this.sandbox = app.newSandbox(new GitCommand(app.git, () => project.record.disk !== undefined));
+    this.git = new GitCommand(app.git, () => project.record.disk !== undefined);
+    this.sandbox = app.newSandbox(this.git);
     this.sandbox.jobs.onChange((jobs) => notices.send({ type: 'jobs', jobs }));
     this.sandbox.onOwnedChange((ownedStamp) => notices.state({ ownedStamp }));
     project.main.onConflict(({ cause, conflicts }) => {

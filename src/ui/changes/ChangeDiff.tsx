@@ -1,7 +1,6 @@
 import { lazy, useEffect, useState, type ReactNode } from 'react';
 import { messageOf } from '../../base/errors';
 import type { Change } from '../../fs/change-set';
-import type { Hunk } from '../../fs/merge';
 import { isSameEntry } from '../../fs/tree';
 import { Alert } from '../controls/Alert';
 import { Deferred, Loading } from '../controls/Deferred';
@@ -11,6 +10,7 @@ import { ChangedImage } from './ChangedImage';
 import type { Comparison } from './compare';
 import type { Purpose } from './comparer';
 import { LAST_BREAK_NOTE } from './describe-change';
+import type { Reviewing } from './MergeView';
 import type { Amending } from './review';
 import './changes.css';
 
@@ -61,17 +61,16 @@ export function ChangeCounts({ change }: Props): ReactNode {
 }
 
 interface DiffProps extends Props {
-  readonly onRevert?: (hunk: Hunk) => void;
+  readonly reviewing?: Reviewing;
   /** Given if the change is only proposed, and so can be amended. */
   readonly amending?: Amending;
 }
 
-export function ChangeDiff({ change, onRevert, amending }: DiffProps): ReactNode {
+export function ChangeDiff({ change, reviewing, amending }: DiffProps): ReactNode {
   const { value: fresh, error } = useComparison(change, 'diff');
   // The old diff holds the page's place until the new one is ready. Its hunks no longer apply.
   const [value, setValue] = useState(fresh);
   if (fresh && fresh !== value) setValue(fresh);
-  const revert = onRevert && ((hunk: Hunk): void => fresh && onRevert(hunk));
 
   const isInWords = value && (value.kind === 'described' || value.before === value.after);
   const onDrawn = amending?.onDrawn;
@@ -99,7 +98,13 @@ export function ChangeDiff({ change, onRevert, amending }: DiffProps): ReactNode
       ))}
       {!isInWords && (
         <Deferred>
-          <MergeView path={change.path} comparison={value} onRevert={revert} amending={amending} />
+          <MergeView
+            path={change.path}
+            comparison={value}
+            isStale={!fresh}
+            reviewing={reviewing}
+            amending={amending}
+          />
         </Deferred>
       )}
     </>

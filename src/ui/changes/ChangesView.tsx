@@ -1,7 +1,8 @@
-import { FileDiff, Undo2 } from 'lucide-react';
+import { Check, CheckCheck, FileDiff, Undo2 } from 'lucide-react';
 import { useCallback, useMemo, type ReactNode } from 'react';
-import type { Change } from '../../fs/change-set';
-import type { RevertRequest } from '../../fs/merge';
+import { splitByMarks, type Split } from '../../fs/kept';
+import type { PastChange } from '../../fs/journal';
+import type { Hunk, RevertRequest } from '../../fs/merge';
 import type { UndoPointSummary } from '../../protocol/history';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
@@ -9,12 +10,17 @@ import { Empty } from '../controls/Empty';
 import { Paged } from '../controls/Paged';
 import { Segments } from '../controls/Segments';
 import { Select } from '../controls/Select';
-import { useAgent, usePage, useView } from '../page/context';
+import { useAgent, usePage, useStore, useView } from '../page/context';
+import { useLoaded } from '../page/use-loaded';
 import { reveal } from '../page/wording';
 import { ChangedFile } from './ChangedFile';
 import { summaryOf } from './ChangeList';
+import { CommentBox, SendComments } from './Comments';
 import { Conflicts } from './Conflicts';
+import type { ShownChange } from './describe-change';
 import { DiffLayout } from './diff-layout';
+import { KeptFiles } from './KeptFiles';
+import { Notes } from './notes';
 import { RevertNotice } from './RevertNotice';
 import { changesBehind, rowsOf } from './rows';
 import { useFollowingTree } from './use-following-tree';
@@ -34,29 +40,64 @@ const LAYOUTS = [
 ] as const;
 
 export function ChangesView(): ReactNode {
+  // Another tab may have added to the notes while it held the project.
+  const holding = useAgent(({ project, readOnly }) => `${project?.id} ${readOnly}`);
+  return <WithNotes key={holding} />;
+}
+
+function WithNotes(): ReactNode {
+  const { commands, view } = usePage();
+  const { value: notes, error } = useLoaded(
+    useCallback(() => Notes.load(commands, view.report), [commands, view]),
+  );
+  if (notes) return <Changes notes={notes} />;
+  return (
+    <div className="changes-body">{error === undefined ? <Loading /> : <Alert>{error}</Alert>}</div>
+  );
+}
+
+function Changes({ notes }: { readonly notes: Notes }): ReactNode {
   const { commands, view } = usePage();
   const readOnly = useAgent((agent) => agent.readOnly);
-  const chosen = useView((state) => state.undoPoint);
+  const chosen = useView((state) => state.changesShown);
   const layout = useView((state) => state.diffLayout);
-  const list = useFollowingTree(useCallback(() => commands.listUndoPoints(), [commands]));
-  const points = list.value;
-  // An action leaves the list once its changes add up to nothing.
-  const point = points?.find(({ id }) => id === chosen);
-  const pointId = point?.id ?? null;
-  const shown = pointId ?? SINCE_IMPORT;
-  const loaded = useFollowingTree(
-    useCallback(() => commands.changesIn(pointId), [commands, pointId]),
+  const list = useFollowingTree(
+    useCallback(
+      () => Promise.all([commands.listUndoPoints(), commands.listGitBases()]),
+      [commands],
+    ),
   );
-  const isListed = points !== undefined || list.error !== undefined;
+  const [points = [], bases = []] = list.value ?? [];
+  // An action leaves the list once its changes add up to nothing.
+  const point = points.find(({ id }) => id === chosen);
+  const pointId = point?.id ?? null;
+  const base = bases.find(({ ref }) => ref === chosen)?.ref;
+  const shown = pointId ?? base ?? SINCE_IMPORT;
+  const loaded = useFollowingTree<readonly PastChange[]>(
+    useCallback(
+      () => (base ? commands.changesSince(base) : commands.changesIn(pointId)),
+      [commands, base, pointId],
+    ),
+  );
+  const isListed = list.value !== undefined || list.error !== undefined;
   const changes = isListed ? loaded.value : undefined;
   const error = loaded.error ?? list.error;
+  const marks = useStore(notes, (state) => state.marks);
+  const split = useMemo(
+    () => changes && splitByMarks(changes, marks, pointId),
+    [changes, marks, pointId],
+  );
+  const { fresh = [], kept = [] } = split ?? {};
   const reverting = useReverting();
   const revert = (request: RevertRequest): void => reverting.revert({ request, pointId });
+  const keep = (request: RevertRequest): void => notes.keep({ ...request, pointId });
 
   const options = Object.fromEntries([
     [SINCE_IMPORT, 'Since import'],
-    ...(points ?? []).map((point) => [point.id, nameOf(point)] as const),
+    ...bases.map(({ ref, label }) => [ref, reveal(label)] as const),
+    ...points.map((each) => [each.id, nameOf(each)] as const),
   ]);
+  const canChoose = !readOnly && fresh.length > 0;
   return (
     <>
       <div className="changes-bar">
@@ -65,7 +106,7 @@ export function ChangesView(): ReactNode {
           look="chip"
           value={shown}
           options={options}
-          onChange={(id) => view.update({ undoPoint: id === SINCE_IMPORT ? null : id })}
+          onChange={(changesShown) => view.update({ changesShown })}
         />
         <span className="spacer" />
         <Segments
@@ -74,27 +115,29 @@ export function ChangesView(): ReactNode {
           value={layout}
           onChange={(diffLayout) => view.update({ diffLayout })}
         />
-        <button
-          className="button"
-          disabled={readOnly || !changes?.length}
-          onClick={() => revert({ changes: changes ?? [] })}
-        >
-          <Undo2 /> Revert all
+        <button className="button" disabled={!canChoose} onClick={() => revert({ changes: fresh })}>
+          <Undo2 /> {kept.length > 0 ? 'Revert the rest' : 'Revert all'}
+        </button>
+        <button className="button" disabled={!canChoose} onClick={() => keep({ changes: fresh })}>
+          <Check /> Keep all
         </button>
       </div>
       <div className="changes-body">
         {error !== undefined && <Alert>{error}</Alert>}
-        {error === undefined && !changes && <Loading />}
-        {changes && (
-          <DiffLayout value={layout}>
+        {error === undefined && !split && <Loading />}
+        {split && (
+          <DiffLayout key={shown} value={layout}>
             {point && <Conflicts conflicts={point.conflicts} />}
-            {(!point || changes.length > 0) && (
-              <ChangedFiles key={shown} changes={changes} onRevert={revert} />
+            {(!point || fresh.length + kept.length > 0) && (
+              <ChangedFiles split={split} notes={notes} onRevert={revert} onKeep={keep} />
             )}
+            <OtherComments notes={notes} split={split} />
+            <KeptFiles changes={kept} notes={notes} />
           </DiffLayout>
         )}
       </div>
       <RevertNotice {...reverting} />
+      <SendComments notes={notes} />
     </>
   );
 }
@@ -110,12 +153,22 @@ function nameOf({ label, time, isTurn, isOutside, conflicts }: UndoPointSummary)
 }
 
 interface FilesProps {
-  readonly changes: readonly Change[];
+  readonly split: Split<PastChange>;
+  readonly notes: Notes;
   readonly onRevert: (request: RevertRequest) => void;
+  readonly onKeep: (request: RevertRequest) => void;
 }
 
-function ChangedFiles({ changes, onRevert }: FilesProps): ReactNode {
-  const rows = useMemo(() => rowsOf(changes), [changes]);
+function ChangedFiles({ split: { fresh, kept }, notes, onRevert, onKeep }: FilesProps): ReactNode {
+  const rows = useMemo(() => rowsOf(fresh), [fresh]);
+  const keptPaths = useMemo(() => new Set(kept.map(({ path }) => path)), [kept]);
+  if (rows.length === 0 && kept.length > 0) {
+    return (
+      <Empty icon={CheckCheck} title="All of it is kept">
+        What changes from here on will be shown against the versions that you kept.
+      </Empty>
+    );
+  }
   if (rows.length === 0) {
     return (
       <Empty icon={FileDiff} title="Nothing has changed">
@@ -123,9 +176,13 @@ function ChangedFiles({ changes, onRevert }: FilesProps): ReactNode {
       </Empty>
     );
   }
+  const requestFor = (row: ShownChange, hunk?: Hunk): RevertRequest => ({
+    changes: hunk ? [row] : changesBehind(row, fresh),
+    hunk,
+  });
   return (
     <>
-      <p className="hint">{summaryOf(rows)}</p>
+      <p className="hint">{summaryOf(rows)}. Click a line’s number to comment on it.</p>
       <Paged items={rows}>
         {(shown) => (
           <ul aria-label="Changed files">
@@ -133,15 +190,32 @@ function ChangedFiles({ changes, onRevert }: FilesProps): ReactNode {
               <ChangedFile
                 key={row.path}
                 change={row}
+                notes={notes}
                 open={index < MAX_OPEN_DIFFS && !GENERATED.test(row.path)}
-                onRevert={(hunk) =>
-                  onRevert({ changes: hunk ? [row] : changesBehind(row, changes), hunk })
-                }
+                isSinceKept={keptPaths.has(row.path)}
+                onRevert={(hunk) => onRevert(requestFor(row, hunk))}
+                onKeep={(hunk) => onKeep(requestFor(row, hunk))}
               />
             ))}
           </ul>
         )}
       </Paged>
     </>
+  );
+}
+
+/** Those on files that this view does not list. They are sent with the rest, so they must be seen. */
+function OtherComments({ notes, split }: Pick<FilesProps, 'notes' | 'split'>): ReactNode {
+  const comments = useStore(notes, (state) => state.comments);
+  const listed = useMemo(() => new Set(rowsOf(split.fresh).map(({ path }) => path)), [split]);
+  const others = comments.filter(({ path }) => !listed.has(path));
+  if (others.length === 0) return null;
+  return (
+    <section className="other-comments" aria-label="Comments on other files">
+      <p className="hint">Comments on other files</p>
+      {others.map((comment) => (
+        <CommentBox key={comment.id} notes={notes} comment={comment} />
+      ))}
+    </section>
   );
 }

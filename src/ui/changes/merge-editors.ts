@@ -1,4 +1,4 @@
-// Builds CodeMirror's views of a change: to read, to revert by hunk, or to amend before it lands.
+// Builds CodeMirror's views of a change: to read, to review by hunk, or to amend before it lands.
 import { defaultKeymap, history, historyKeymap, isolateHistory, undo } from '@codemirror/commands';
 import { forceParsing } from '@codemirror/language';
 import {
@@ -15,6 +15,7 @@ import { Compartment, EditorState, Text, type Extension } from '@codemirror/stat
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import type { Hunk } from '../../fs/merge';
 import { highlighting } from '../editor/code-look';
+import { commenting, type Lines, type Sides } from './comment-places';
 import type { TextComparison } from './compare';
 import type { Layout } from './diff-layout';
 import { hunkOf } from './hunks';
@@ -35,21 +36,62 @@ const READ_ONLY = [EditorView.editable.of(false), EditorState.readOnly.of(true)]
 interface Diff extends TextComparison {
   readonly parent: HTMLElement;
   readonly language: Extension;
-  readonly onRevert?: (hunk: Hunk) => void;
 }
 
-export function showDiff(diff: Diff, layout: Layout): { destroy(): void } {
-  const { parent, before, after, language, onRevert } = diff;
-  if (before && after && layout === 'split') return split(diff);
+/** What a diff offers to do with its hunks and its lines. */
+interface Offers {
+  readonly onRevert?: (hunk: Hunk) => void;
+  readonly onKeep?: (hunk: Hunk) => void;
+  readonly onComment?: (lines: Lines) => void;
+}
 
-  function revertAt(view: EditorView, position: number): void {
-    const { state } = view;
-    const chunk = getChunks(state)?.chunks.find(({ endB }) => endB >= position);
-    if (chunk) onRevert?.(hunkOf(chunk, getOriginalDoc(state), state.doc));
-  }
-  const control = onRevert && ((): HTMLElement => hunkButton('Revert', revertAt));
-  const extensions = [reading(language, 'Diff'), marking(diff, control)];
-  return parsed(new EditorView({ parent, doc: documentOf(diff), extensions }));
+interface HunkAction {
+  readonly verb: string;
+  readonly label: string;
+  /** For the narrow column between two sides. */
+  readonly sign: string;
+  readonly act: (hunk: Hunk) => void;
+}
+
+interface ShownDiff {
+  readonly sides: Sides;
+  destroy(): void;
+}
+
+export function showDiff(diff: Diff, layout: Layout, offers: Offers): ShownDiff {
+  const { parent, before, after, language } = diff;
+  if (before && after && layout === 'split') return split(diff, offers);
+
+  const actions = hunkActionsOf(offers);
+  const buttonFor = ({ verb, label, act }: HunkAction): HTMLElement =>
+    hunkButton(verb, label, ({ state }, position) => {
+      const chunk = getChunks(state)?.chunks.find(({ endB }) => endB >= position);
+      if (chunk) act(hunkOf(chunk, getOriginalDoc(state), state.doc));
+    });
+  const control = actions.length > 0 ? () => groupOf(actions.map(buttonFor)) : undefined;
+  const side = after ? 'after' : 'before';
+  const extensions = [
+    reading(language, 'Diff'),
+    marking(diff, control),
+    commenting(side, offers.onComment),
+  ];
+  const view = parsed(new EditorView({ parent, doc: documentOf(diff), extensions }));
+  return { sides: { [side]: view }, destroy: () => view.destroy() };
+}
+
+function hunkActionsOf({ onComment, onRevert, onKeep }: Offers): HunkAction[] {
+  const comment = onComment && ((hunk: Hunk): void => onComment(linesOf(hunk)));
+  return [
+    comment && { verb: 'Comment', label: 'Comment on this hunk', sign: '+', act: comment },
+    onRevert && { verb: 'Revert', label: 'Revert this hunk', sign: '→', act: onRevert },
+    onKeep && { verb: 'Keep', label: 'Keep this hunk', sign: '✓', act: onKeep },
+  ].filter((action) => action !== undefined);
+}
+
+/** The lines that a hunk brings, or else those that it removes. */
+function linesOf(hunk: Hunk): Lines {
+  const side = hunk.after[0] < hunk.after[1] ? 'after' : 'before';
+  return { side, first: hunk[side][0] + 1, last: hunk[side][1] };
 }
 
 /**
@@ -79,7 +121,7 @@ function proposalState(
     doc: proposed,
     extensions: [
       reading(diff.language, 'Diff'),
-      marking(diff, () => hunkButton('Reject', rejectChunk)),
+      marking(diff, () => groupOf([hunkButton('Reject', 'Reject this hunk', rejectChunk)])),
       history(),
       highlightSpecialChars(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
@@ -142,24 +184,33 @@ export function diffConfigOf({ before, after, spans }: TextComparison): DiffConf
   };
 }
 
-function split(diff: Diff): MergeView {
-  const { parent, before, after, language, onRevert } = diff;
-  function revertAt(button: HTMLElement): void {
-    const chunk = view.chunks[Number(button.dataset.chunk)];
-    if (chunk) onRevert?.(hunkOf(chunk, view.a.state.doc, view.b.state.doc));
-  }
+function split(diff: Diff, offers: Offers): ShownDiff {
+  const { parent, before, after, language } = diff;
+  const actions = hunkActionsOf(offers);
+  const buttonFor = ({ sign, label, act }: HunkAction): HTMLElement =>
+    buttonOf(sign, label, (button) => {
+      const chunk = view.chunks[Number(button.parentElement?.dataset.chunk)];
+      if (chunk) act(hunkOf(chunk, view.a.state.doc, view.b.state.doc));
+    });
   const view = new MergeView({
     parent,
     collapseUnchanged: COLLAPSING,
     diffConfig: diffConfigOf(diff),
-    a: { doc: before, extensions: reading(language, 'Before') },
-    b: { doc: after, extensions: reading(language, 'After') },
-    revertControls: onRevert && 'a-to-b',
-    renderRevertControl: () => buttonOf('→', 'Revert this hunk', revertAt),
+    a: {
+      doc: before,
+      extensions: [reading(language, 'Before'), commenting('before', offers.onComment)],
+    },
+    b: {
+      doc: after,
+      extensions: [reading(language, 'After'), commenting('after', offers.onComment)],
+    },
+    revertControls: actions.length > 0 ? 'a-to-b' : undefined,
+    renderRevertControl: () => groupOf(actions.map(buttonFor)),
   });
-  parsed(view.a);
-  parsed(view.b);
-  return view;
+  return {
+    sides: { before: parsed(view.a), after: parsed(view.b) },
+    destroy: () => view.destroy(),
+  };
 }
 
 function reading(language: Extension, label: string): Extension {
@@ -181,9 +232,10 @@ function parsed(view: EditorView): EditorView {
 /** It finds its view when clicked, since a folded diff's state is shown again in another. */
 function hunkButton(
   verb: string,
+  label: string,
   act: (view: EditorView, position: number) => unknown,
 ): HTMLElement {
-  return buttonOf(verb, `${verb} this hunk`, (button) => {
+  return buttonOf(verb, label, (button) => {
     const editor = button.closest<HTMLElement>('.cm-editor');
     const view = editor && EditorView.findFromDOM(editor);
     if (!view) return;
@@ -191,6 +243,14 @@ function hunkButton(
     editor.parentElement?.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
     act(view, view.posAtDOM(button));
   });
+}
+
+function groupOf(buttons: readonly HTMLElement[]): HTMLElement {
+  const group = Object.assign(document.createElement('div'), { className: 'hunk-buttons' });
+  group.append(...buttons);
+  // On a press, CodeMirror would edit the view. The view must only follow the file.
+  group.addEventListener('mousedown', (event) => event.stopPropagation());
+  return group;
 }
 
 function buttonOf(
@@ -202,8 +262,6 @@ function buttonOf(
   button.className = 'hunk-button';
   button.textContent = text;
   button.ariaLabel = button.title = label;
-  // On a press, CodeMirror would edit the view. The view must only follow the file.
-  button.addEventListener('mousedown', (event) => event.stopPropagation());
   button.addEventListener('click', () => onClick(button));
   return button;
 }

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../base/errors';
-import type { Tree } from '../../fs/tree';
+import type { AgentState } from '../page/agent-state';
 import { usePage } from '../page/context';
 import type { Loaded } from '../page/use-loaded';
 
 /**
- * Like `useLoaded`, and loads again whenever a file changes. The old value stays meanwhile, and a
+ * Like `useLoaded`, and loads again whenever a file or `.git` changes. The old value stays meanwhile, and a
  * burst of changes costs one more load.
  */
 export function useFollowingTree<Value>(load: () => Promise<Value>): Loaded<Value> {
@@ -14,12 +14,13 @@ export function useFollowingTree<Value>(load: () => Promise<Value>): Loaded<Valu
   useEffect(() => {
     let isCurrent = true;
     let isLoading = false;
-    let seen: Tree | undefined;
+    let seen: Pick<AgentState, 'tree' | 'head'> | undefined;
 
     async function refresh(): Promise<void> {
-      if (isLoading || seen === agent.state.tree) return;
+      const { tree, head } = agent.state;
+      if (isLoading || (seen?.tree === tree && seen.head?.repository === head?.repository)) return;
       isLoading = true;
-      seen = agent.state.tree;
+      seen = { tree, head };
       const result = await load().then(
         (value) => ({ value }),
         (error: unknown) => ({ error: messageOf(error) }),

@@ -15,8 +15,8 @@ export interface ViewState {
   readonly pane: Pane | null;
   /** The tab that is shown in place of a file. */
   readonly tab: 'changes' | 'preview' | 'audit' | null;
-  /** The undo point that the Changes tab shows. With none, it shows all since the import. */
-  readonly undoPoint: string | null;
+  /** An undo point's id, or the ref that git compares with. Otherwise it is all since the import. */
+  readonly changesShown: string | null;
   /** The last start of the project's app. It means nothing once its terminal is closed. */
   readonly launch: Launch | null;
   readonly diffLayout: Layout;
@@ -49,7 +49,7 @@ export class View extends Store<ViewState> {
       started: false,
       pane: null,
       tab: null,
-      undoPoint: null,
+      changesShown: null,
       launch: null,
       diffLayout: 'unified',
       sideHidden: false,
