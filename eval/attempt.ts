@@ -47,7 +47,9 @@ export async function attempt(page: Page, request: string, terms: Terms): Promis
 /** Waits for the turn to end, and gives whether it had to be stopped. */
 async function seeThrough(page: Page, deadline: number): Promise<boolean> {
   const transcript = page.getByRole('log', { name: 'Transcript' });
-  const allow = button(page.getByRole('region', { name: 'Permission required' }), 'Once');
+  // A task has nobody to answer the model's questions.
+  const skip = button(page.getByRole('region', { name: 'Questions' }), 'Skip');
+  const allow = button(page.getByRole('region', { name: 'Permission required' }), 'Once').or(skip);
   let isTimedOut = false;
   while ((await transcript.getAttribute('aria-busy')) === 'true') {
     isTimedOut = Date.now() > deadline;

@@ -15,7 +15,14 @@ function refuse(): never {
 /** As in `main...origin/main [ahead 1]; 2 modified, 1 untracked`. It names no file. */
 export async function glanceAt(branch: Branch, signal: AbortSignal): Promise<string> {
   const host: GitHost = {
-    files: snapshotOf(branch),
+    files: {
+      tree: branch.tree,
+      // A large project that git has never compared is not read on once the answer is too late.
+      read(hash) {
+        signal.throwIfAborted();
+        return branch.read(hash);
+      },
+    },
     repository: snapshotOf(branch, branch.repository),
     cache: { packs: {}, oids: new Map() },
     cwd: PROJECT_ROOT,

@@ -81,8 +81,9 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
       // Only the names cross, so a fork reads its instructions from the files that it has.
       const sent = event.files.flatMap(({ path, withheld }) => (withheld ? [] : path));
       const files = crossing.paths(sent).map((path) => ({ path, text: '' }));
-      if (files.length === 0) return null;
-      return { type: event.type, agent, folder: text(event.folder), files };
+      const [folder] = event.folder ? crossing.paths([event.folder]) : [''];
+      if (files.length === 0 || folder === undefined) return null;
+      return { type: event.type, agent, folder, files };
     }
     case 'question':
       if (withholds(event.callId)) return null;

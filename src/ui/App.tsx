@@ -36,7 +36,7 @@ function Frame(): ReactNode {
   // React shows a fallback for 300 ms at least, which is longer than a layout takes to load.
   const hasPanes = useDeferredValue(started);
   const projectName = useAgent((agent) => agent.project?.name);
-  const waiting = useAgent((agent) => agent.approval !== null);
+  const waiting = useAgent((agent) => agent.approval !== null || agent.asking);
   const theme = useTheme();
 
   useShortcuts();

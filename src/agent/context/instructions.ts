@@ -6,6 +6,7 @@ import type { Snapshot } from '../../fs/snapshot';
 import { decodeText } from '../../fs/text';
 import { lookup, type Tree } from '../../fs/tree';
 import { mentionsIn, withoutCode } from '../../session/content/mentions';
+import { respell } from '../../session/content/spellings';
 import type { InstructionFile, SessionEvent, ToolCall } from '../../session/events';
 import { threadOf } from '../../session/views/thread';
 import type { Settings } from '../../settings/settings';
@@ -100,12 +101,10 @@ function pathsNamed(event: SessionEvent): string[] {
 /** A result names only files, so the folders that a call lists, searches or runs in come from here. */
 function placesOf(call: ToolCall): string[] {
   try {
-    const input = parseArguments(call.arguments);
-    const [path = '', command = '', cwd = ''] = [
-      input.path,
-      input.command,
-      input.cwd ?? input.workdir,
-    ].map((value) => (typeof value === 'string' ? value : ''));
+    const input = respell(call.name, parseArguments(call.arguments));
+    const [path = '', command = '', cwd = ''] = [input.path, input.command, input.cwd].map(
+      (value) => (typeof value === 'string' ? value : ''),
+    );
     return [path, cwd, ...pathsIn(command, cwd)];
   } catch {
     return [];

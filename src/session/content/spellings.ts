@@ -76,6 +76,12 @@ export const SPELLINGS: Readonly<Record<string, Arguments>> = {
       },
     },
   },
+  ask_user: {
+    questions: {
+      mayBeFlat: true,
+      kind: { question: {}, choices: { kind: 'list', synonyms: ['options'] } },
+    },
+  },
   dispatch_subagents: { tasks: { kind: {} } },
   use_skill: { name: { synonyms: ['skill'] }, start_line: NUMBER },
   read_conversation_message: { offset: NUMBER },

@@ -264,6 +264,15 @@ describe('questions', () => {
     expect([openQuestionOf(page.events), page.state.asking]).toEqual([undefined, false]);
   });
 
+  test("are taken in other agents' spelling", async () => {
+    const { page } = await talking();
+    const options = [{ label: 'Yes', description: 'as now' }, 'No'];
+    await page.send('Go', [call('ask_user', { question: 'Tabs?', options })]);
+    const { questions } = await page.until(() => openQuestionOf(page.events));
+    expect(questions).toEqual([{ question: 'Tabs?', choices: ['Yes: as now', 'No'] }]);
+    await page.commands.stop();
+  });
+
   test('are one to three', async () => {
     const { model, page } = await talking();
     const many = (length: number) =>

@@ -76,7 +76,7 @@ function StartPanes({ hosts }: LayoutProps): ReactNode {
 function TabbedPanes({ hasProject, hosts }: LayoutProps): ReactNode {
   const { view } = usePage();
   const chosen = useView((state) => state.pane);
-  const waiting = useAgent((agent) => agent.approval !== null);
+  const waiting = useAgent((agent) => agent.approval !== null || agent.asking);
 
   const panes: { id: Pane; name: string }[] = hasProject
     ? [
