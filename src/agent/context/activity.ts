@@ -10,6 +10,7 @@ import { Mask } from '../../settings/private/mask';
 import { secretPartsOf } from '../../settings/private/secret-values';
 import { isRuled } from '../knowledge/readable';
 import { hunksBetween } from '../pipeline/amendments';
+import { pathsIn } from '../tools/seen';
 import type { ProjectScope } from '../turn/turn';
 
 const HEADING =
@@ -48,12 +49,12 @@ export async function tellOfActivity(
   );
   const deeds = [...rejectionsAfter(since, events), ...deedsOf(entries)];
   // A rule keeps even a file's name from the model.
-  const isShown = ({ path }: Change): boolean => !isRuled(path, settings());
+  const isShown = (path: string): boolean => !isRuled(path, settings());
   const lines = [...new Set(deeds.flatMap((deed) => describe(deed, isShown)))];
   if (lines.length === 0) return;
 
   await scope.knowledge.secrets.learn();
-  const changes = sumChanges(deeds.map((deed) => deed.changes)).filter(isShown);
+  const changes = sumChanges(deeds.map((deed) => deed.changes)).filter(({ path }) => isShown(path));
   const text = [
     HEADING,
     ...(lines.length > MAX_DEEDS ? [`- [${lines.length - MAX_DEEDS} earlier ones]`] : []),
@@ -103,20 +104,21 @@ function rejectionsAfter(time: number, events: readonly SessionEvent[]): Deed[] 
   });
 }
 
-function describe({ cause, changes }: Deed, isShown: (change: Change) => boolean): string[] {
-  const shown = changes.filter(isShown);
+function describe({ cause, changes }: Deed, isShown: (path: string) => boolean): string[] {
+  const shown = changes.filter(({ path }) => isShown(path));
   const files = shown.filter(({ before, after }) => (after ?? before)?.kind !== 'directory');
   const effects = effectsOf(files.length > 0 ? files : shown);
   if (!effects && cause.line === undefined) return [];
-  return [[doerOf(cause, shown.length === changes.length), effects].filter(Boolean).join(': ')];
+  const mayQuote = shown.length === changes.length && pathsIn(cause.line ?? '', '').every(isShown);
+  return [[doerOf(cause, mayQuote), effects].filter(Boolean).join(': ')];
 }
 
-/** @param mayQuote Whether its label, which may name a file, can be given. */
+/** @param mayQuote Whether its label or its line can be given: neither has to do with a file under a rule. */
 function doerOf(cause: Deed['cause'], mayQuote: boolean): string {
   const { line, exitCode, conversationId, isOutside, label } = cause;
   if (line !== undefined) {
     const ending = exitCode === undefined ? 'no exit yet' : `exit ${exitCode}`;
-    return `The user ran \`${quoted(line)}\` in a terminal (${ending})`;
+    return `The user ran ${mayQuote ? `\`${quoted(line)}\`` : 'a command'} in a terminal (${ending})`;
   }
   if (conversationId !== undefined) return 'Another conversation';
   if (isOutside) return 'Another program, in the folder on disk';

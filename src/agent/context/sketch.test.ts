@@ -20,23 +20,26 @@ test('the first message says what the project has, and what of it cannot run', a
   };
   const files = { 'package.json': JSON.stringify(manifest), 'pnpm-lock.yaml': '' };
   expect(
-    await sketchFor({ ...files, 'src/a.js': '', 'src/b/c.js': '', 'core/go.mod': '' }),
+    await sketchFor({ ...files, 'src/a.js': '', 'src/b/package.json': '', 'core/go.mod': '' }),
   ).toEqual([
     'Folders (files in each): core/ (1), src/ (2)',
     'Files: package.json, pnpm-lock.yaml',
     'Scripts: test (`vitest run`)',
     'Package manager: pnpm.',
     'Dependencies: 2 of 2 are not installed. Run `pnpm install` before you use one.',
+    'Folders with a package.json: src/b',
     'Git: not a repository.',
     expect.stringContaining('cannot run here: Go, cypress.'),
   ]);
 });
 
-test.each(['{', 'null', '{"scripts": 5, "packageManager": []}'])(
-  'a package.json of %s does not stop the turn',
-  async (json) =>
-    expect(await sketchFor({ 'package.json': json })).toContain('Files: package.json'),
-);
+test.each([
+  ['{"scripts": {},}', 'package.json is not a valid JSON object.'],
+  ['null', 'package.json is not a valid JSON object.'],
+  ['{"scripts": 5, "packageManager": []}', 'Package manager: npm.'],
+])('a package.json of %s does not stop the turn', async (json, line) => {
+  expect(await sketchFor({ 'package.json': json })).toContain(line);
+});
 
 test('it stays short, and names nothing under a rule and no secret', async () => {
   const many = Array.from({ length: 300 }, (_, index) => [`${'long'.repeat(40)}${index}/a`, '']);

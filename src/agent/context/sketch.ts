@@ -3,8 +3,8 @@
 import { z } from 'zod';
 import { firstOf } from '../../base/wording';
 import type { Branch } from '../../fs/branch';
-import { nameOf } from '../../fs/paths';
-import { snapshotOf, textAt, type Snapshot } from '../../fs/snapshot';
+import { nameOf, parentOf, segmentsOf } from '../../fs/paths';
+import { snapshotOf, textAt } from '../../fs/snapshot';
 import { lookup, sortedChildren, walk, withEntries, type Tree } from '../../fs/tree';
 import type { SessionEvent } from '../../session/events';
 import type { Sandbox } from '../../shell/sandbox';
@@ -14,6 +14,7 @@ import { missingAmong } from '../verification/dependencies';
 
 const MAX_FOLDERS = 25;
 const MAX_FILES = 25;
+const MAX_PACKAGES = 12;
 const MAX_SCRIPTS = 20;
 const MAX_WORD_LENGTH = 70;
 /** A first reply waits this long for git, at most. The branch is named regardless. */
@@ -72,22 +73,30 @@ export async function sketchProject(turn: Turn): Promise<void> {
   if (!open || sketchOf(log.branch()) !== undefined) return;
   const { secrets } = scope.knowledge;
   await secrets.learn(branch);
-  const files = snapshotOf(
-    branch,
-    without(branch.tree, (path) => isRuled(path, settings())),
-  );
-  const manifest = await manifestOf(files, (text) => secrets.mask(text));
+  const isHidden = (path: string): boolean => isRuled(path, settings());
+  const files = snapshotOf(branch, without(branch.tree, isHidden));
+  const paths = pathsOfFiles(files.tree);
+  const packages = paths
+    .filter((path) => path.endsWith('/package.json') && !isHidden(path))
+    .map((path) => brief(parentOf(path)))
+    .sort((a, b) => segmentsOf(a).length - segmentsOf(b).length);
+  const json = await textAt(files, 'package.json');
+  const manifest = json === null ? null : manifestIn(json, (text) => secrets.mask(text));
   const lines = [
     'The project, as it was when this conversation began:',
     ...layoutOf(files.tree),
+    ...(json !== null && !manifest ? ['package.json is not a valid JSON object.'] : []),
     ...(manifest ? await packageOf(manifest, files.tree, open.sandbox.mount(branch)) : []),
+    ...(packages.length > 0
+      ? [`Folders with a package.json: ${firstOf(packages, MAX_PACKAGES)}`]
+      : []),
     `Git: ${await gitStateOf(branch, signal)}.`,
-    ...limitsOf(files.tree, manifest),
+    ...limitsOf(paths, manifest),
   ];
   await log.append({ type: 'notice', subject: 'sketch', text: secrets.mask(lines.join('\n')) });
 }
 
-/** The sketch names nothing below the top level, so only that is put to the rules. */
+/** Only the top level is put to the rules, since what lies below is counted and not named. */
 function without(tree: Tree, isHidden: (path: string) => boolean): Tree {
   const hidden = [...tree.children.keys()].filter(isHidden);
   return withEntries(
@@ -124,13 +133,12 @@ function pathsOfFiles(tree: Tree): string[] {
   return [...walk(tree)].flatMap(([path, { kind }]) => (kind === 'directory' ? [] : path));
 }
 
-/** Masked before a script is cut short, which could leave half a secret. */
-async function manifestOf(
-  files: Snapshot,
-  mask: (text: string) => string,
-): Promise<Manifest | null> {
+/** `null` if it is malformed. Scripts are masked before they are cut short, which could leave half a secret. */
+function manifestIn(json: string, mask: (text: string) => string): Manifest | null {
   try {
-    return manifestSchema.parse(JSON.parse(mask((await textAt(files, 'package.json')) ?? '')));
+    return manifestSchema.parse(
+      JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? mask(value) : value)),
+    );
   } catch {
     return null;
   }
@@ -181,8 +189,8 @@ async function gitStateOf(branch: Branch, stop: AbortSignal): Promise<string> {
   }
 }
 
-function limitsOf(tree: Tree, manifest: Manifest | null): string[] {
-  const fileNames = [...new Set(pathsOfFiles(tree).map(nameOf))];
+function limitsOf(paths: readonly string[], manifest: Manifest | null): string[] {
+  const fileNames = [...new Set(paths.map(nameOf))];
   const lacking = [
     ...Object.entries(FOREIGN).flatMap(([tool, sign]) =>
       fileNames.some((name) => sign.test(name)) ? tool : [],

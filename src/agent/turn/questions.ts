@@ -2,21 +2,24 @@ import { unlessAborted } from '../../base/waiting';
 import type { Question } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 
-export const WROTE_INSTEAD =
-  'Not answered: the user has written a message, which follows. Ask again only if that leaves it open.';
-
+const WROTE_INSTEAD = '(The user has written a message instead, which follows.)';
 const LEFT_OPEN = '(No answer. Use your own judgement, and say what you assumed.)';
 
-/** What the model is told. A blank answer is the user's choice not to decide. */
-export function answersInWords(questions: readonly Question[], answers: readonly string[]): string {
+/** One for each question, and blank where the user chose not to decide. `null`: they wrote a message. */
+export type Answers = readonly string[] | null;
+
+/** What the model is told, and the transcript shows. */
+export function answersInWords(questions: readonly Question[], answers: Answers): string {
+  const answerTo = (index: number): string =>
+    answers ? answers[index]?.trim() || LEFT_OPEN : WROTE_INSTEAD;
   return questions
-    .map(({ question }, index) => `Q: ${question}\nA: ${answers[index]?.trim() || LEFT_OPEN}`)
+    .map(({ question }, index) => `Q: ${question}\nA: ${answerTo(index)}`)
     .join('\n\n');
 }
 
 /** Holds a turn while its model waits for the user's answers. Only Stop ends the wait otherwise. */
 export class Questions {
-  private resolve: ((result: string) => void) | null = null;
+  private resolve: ((answers: Answers) => void) | null = null;
 
   constructor(
     private readonly log: SessionLog,
@@ -27,9 +30,8 @@ export class Questions {
     return this.resolve !== null;
   }
 
-  /** Gives the call's result. */
-  async ask(callId: string, questions: readonly Question[], signal: AbortSignal): Promise<string> {
-    const { promise, resolve } = Promise.withResolvers<string>();
+  async ask(callId: string, questions: readonly Question[], signal: AbortSignal): Promise<Answers> {
+    const { promise, resolve } = Promise.withResolvers<Answers>();
     this.resolve = resolve;
     try {
       await this.log.append({ type: 'question', callId, questions });
@@ -42,7 +44,7 @@ export class Questions {
   }
 
   /** Does nothing unless a question is waiting. */
-  settle(result: string): void {
-    this.resolve?.(result);
+  settle(answers: Answers): void {
+    this.resolve?.(answers);
   }
 }

@@ -16,7 +16,7 @@ import type { Grants } from '../gate/grants';
 import type { Knowledge } from '../knowledge/knowledge';
 import type { Toolbox } from '../tools/toolbox';
 import type { DryRuns } from './dry-run';
-import { WROTE_INSTEAD, type Questions } from './questions';
+import { answersInWords, type Questions } from './questions';
 
 /** An open project, as far as a turn uses it. */
 export interface ProjectServices {
@@ -114,8 +114,9 @@ export class Turn {
 
   /** Gives the answers in words. A message that waits for the next step is not kept waiting for them. */
   async ask(callId: string, questions: readonly Question[]): Promise<string> {
-    if (this.inbox.hasSteering) return WROTE_INSTEAD;
-    return this.questions.ask(callId, questions, this.signal);
+    const { inbox, signal } = this;
+    const answers = inbox.hasSteering ? null : await this.questions.ask(callId, questions, signal);
+    return answersInWords(questions, answers);
   }
 
   stop(): void {

@@ -10,7 +10,7 @@ import { Grants } from '../../agent/gate/grants';
 import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
 import { resultOf } from '../../agent/pipeline/result';
-import { answersInWords, Questions, WROTE_INSTEAD } from '../../agent/turn/questions';
+import { answersInWords, Questions } from '../../agent/turn/questions';
 import { compact, runTurn } from '../../agent/turn/run';
 import { Turn, type ProjectScope, type RelatedLogs } from '../../agent/turn/turn';
 import { verifyAgain } from '../../agent/verification/verifier';
@@ -67,7 +67,7 @@ export class Conversation {
       // A turn cannot change its mode, so a message that asks for another gets a turn of its own.
       const { plan, dryRun } = this.turn.options;
       const joins = steers && message.options.plan === plan && message.options.dryRun === dryRun;
-      if (joins) this.questions.settle(WROTE_INSTEAD);
+      if (joins) this.questions.settle(null);
       return this.queue.add(message, joins);
     }
     this.queue.release();
@@ -84,9 +84,10 @@ export class Conversation {
     const events = this.log.branch();
     const asked = openQuestionOf(events);
     if (asked?.callId !== callId) throw new Error('Those questions are no longer open.');
-    const text = answersInWords(asked.questions, answers);
-    if (this.questions.isWaiting) return this.questions.settle(text);
+    if (this.questions.isWaiting) return this.questions.settle(answers);
 
+    this.queue.release();
+    const text = answersInWords(asked.questions, answers);
     const opening = events.findLast(({ type }) => type === 'user-message' || type === 'job-report');
     const message = opening?.type === 'user-message' ? opening : { ...ORDINARY, text: 'Answers' };
     const open = async (): Promise<Model> => {

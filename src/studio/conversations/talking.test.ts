@@ -216,9 +216,11 @@ describe('what the user did', () => {
     await type('a', 'barracuda\n');
     await type('vault/plan', 'y\n');
     await page.commands.runInTerminal('1', 'export DB_PASSWORD="marlin"; echo barracuda');
+    await page.commands.runInTerminal('1', 'cd vault; echo herring > plan; cd ..');
+    await page.commands.runInTerminal('1', 'grep herring vault/plan');
     await page.turn('And now?', [say('Done')]);
     expect(everything()).toMatch(/changed \.env.*export DB_PASSWORD/);
-    expect(everything()).not.toMatch(/barracuda|marlin|vault|Edit plan/);
+    expect(everything()).not.toMatch(/barracuda|marlin|herring|vault|Edit plan/);
   });
 });
 
@@ -259,7 +261,10 @@ describe('questions', () => {
     await page.until(() => page.state.asking);
     await steer('Neither');
     await page.until(() => model.requests.length === 2 && page.state.asking);
-    expect([model.results()[0], told()]).toEqual([expect.stringMatching(/^Not ans/), 'Neither']);
+    expect([model.results()[0], told()]).toEqual([
+      expect.stringMatching(/message instead/),
+      'Neither',
+    ]);
     await page.commands.stop();
     expect([openQuestionOf(page.events), page.state.asking]).toEqual([undefined, false]);
   });

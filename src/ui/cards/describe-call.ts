@@ -34,6 +34,7 @@ const argumentsSchema = z.object({
   url: text,
   element: text,
   todos: z.array(todoSchema).catch([]),
+  questions: z.array(z.object({ question: text })).catch([]),
   edits: z.array(z.object({ new: text })).catch([]),
 });
 
@@ -108,6 +109,7 @@ export function describeCall(call: ToolCall): CallDescription {
       rest.url ||
       rest.channel ||
       rest.subject ||
+      rest.questions[0]?.question ||
       [from, to].filter(Boolean).join(' → ') ||
       inPreview.filter(Boolean).join(' '),
     paths: [path, ...paths].filter(Boolean).map(fromRoot),
