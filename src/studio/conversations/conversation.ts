@@ -84,7 +84,10 @@ export class Conversation {
     const events = this.log.branch();
     const asked = openQuestionOf(events);
     if (asked?.callId !== callId) throw new Error('Those questions are no longer open.');
-    if (this.questions.isWaiting) return this.questions.settle(answers);
+    if (this.questions.isWaiting) {
+      this.questions.settle(answers);
+      return;
+    }
 
     this.queue.release();
     const text = answersInWords(asked.questions, answers);
