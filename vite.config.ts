@@ -5,6 +5,7 @@ import { entitiesWithoutDom } from './build/entities-without-dom.ts';
 import { licences } from './build/licences.ts';
 import { nodeLibrary } from './build/node-library.ts';
 import { configuredRegistry } from './build/npm-registry.ts';
+import { pythonAssets } from './build/python-assets.ts';
 import { release } from './build/release.ts';
 import { serviceWorker } from './build/service-worker.ts';
 import { shellAssets } from './build/shell-assets.ts';
@@ -21,6 +22,7 @@ export default defineConfig({
     zodWithoutJsonSchema(),
     workerScript(),
     nodeLibrary(),
+    pythonAssets(),
     serviceWorker(),
     licences(),
     release(),

@@ -24,6 +24,12 @@ test('uutils has its own notice, which the package that it comes in lacks', () =
   );
 });
 
+test("Python has the Foundation's terms, and Pyodide has Mozilla's and names its source", () => {
+  const textOf = (name: string) => compiledInNotices().find((it) => it.name.startsWith(name)).text;
+  expect(textOf('CPython')).toContain('PYTHON SOFTWARE FOUNDATION LICENSE VERSION 2');
+  expect(textOf('Pyodide')).toMatch(/github\.com\/pyodide.*Mozilla Public License Version 2\.0/s);
+});
+
 function projectOf(files: Record<string, string | object>) {
   const root = mkdtempSync(join(tmpdir(), 'sandlark-licences-'));
   onTestFinished(() => rmSync(root, { recursive: true }));

@@ -22,10 +22,59 @@ const NOT_SHIPPED = [
 /** These put small helpers of their own in a bundle, and nothing of their dependencies. */
 const BUNDLERS = ['vite', 'rolldown'];
 
-/** MIT-licensed programs that a package holds as WebAssembly, without their notices. */
-const COMPILED_IN = [
+/** For each licence, an installed file that has its terms. */
+const TERMS = {
+  MIT: 'LICENSE',
+  'BSD-2': 'node_modules/@renovatebot/pep440/LICENSE.BSD',
+  'BSD-3': 'node_modules/diff/LICENSE',
+  MPL: 'node_modules/pip-requirements-js/LICENSE',
+  PSF: 'node_modules/argparse/LICENSE',
+};
+
+interface CompiledIn {
+  readonly name: string;
+  readonly within: string;
+  readonly owner: string;
+  /** By default MIT's. */
+  readonly terms?: keyof typeof TERMS;
+  /** Where the source is, and what we changed, for the licences that ask for those. */
+  readonly remark?: string;
+}
+
+/** The build's SQLite, xz, zlib and bzip2 ask for no notice in a compiled form. */
+const IN_PYODIDE: readonly Omit<CompiledIn, 'within'>[] = [
+  {
+    name: 'Pyodide and hiwire',
+    owner: 'Pyodide contributors and Mozilla',
+    terms: 'MPL',
+    remark:
+      'Their source is at https://github.com/pyodide/pyodide and https://github.com/pyodide/hiwire. The two statements that Sandlark cuts from the script are in its build/python-assets.ts.',
+  },
+  {
+    name: 'CPython',
+    owner: '2001 Python Software Foundation; All Rights Reserved',
+    terms: 'PSF',
+    remark:
+      'Pyodide changes it for WebAssembly. Sandlark adds to some modules of the standard library, so that they use its kernel.',
+  },
+  { name: 'Emscripten', owner: 'Emscripten authors' },
+  { name: 'musl', owner: 'Rich Felker, et al.' },
+  { name: 'libffi', owner: 'Anthony Green, Red Hat, Inc and others' },
+  {
+    name: 'Expat',
+    owner: 'Thai Open Source Software Center Ltd, Clark Cooper and Expat maintainers',
+  },
+  { name: 'HACL*', owner: 'INRIA, CMU, Microsoft Corporation and HACL* contributors' },
+  { name: 'mpdecimal', owner: 'Stefan Krah', terms: 'BSD-2' },
+  { name: 'Zstandard', owner: 'Meta Platforms, Inc. and affiliates', terms: 'BSD-3' },
+];
+
+/** Programs that a package holds in compiled form, without their notices. */
+const COMPILED_IN: readonly CompiledIn[] = [
   { name: 'uutils coreutils', within: '@agentos-software/coreutils', owner: 'uutils developers' },
   { name: 'uutils findutils', within: '@agentos-software/findutils', owner: 'Google Inc.' },
+  { name: 'MiniSat', within: 'logic-solver', owner: 'Niklas Een, Niklas Sorensson' },
+  ...IN_PYODIDE.map((each) => ({ ...each, within: 'pyodide' })),
 ];
 
 const NOTICE_FILE = /^(un)?licen[cs]e|^copying|^notice|^third.?party/i;
@@ -96,13 +145,18 @@ function noticeIn(folder: string): string {
   return `${declared}${author ? `, by ${author}` : ''}, whose standard text applies.\n\n${section ?? ''}`.trim();
 }
 
-/** The terms are MIT's, which are also our own. */
 export function compiledInNotices(): Notice[] {
-  return COMPILED_IN.map(({ name, within, owner }) => ({
-    name,
-    version: `(in ${within} ${manifestIn(folderOf(within, ROOT)).version})`,
-    text: noticeIn(ROOT).replace(/^Copyright .*/m, `Copyright (c) ${owner}`),
-  }));
+  return COMPILED_IN.map(({ name, within, owner, terms = 'MIT', remark }) => {
+    const text = readFileSync(join(ROOT, TERMS[terms]), 'utf8').replaceAll('\r\n', '\n').trim();
+    const copyright = `Copyright (c) ${owner}`;
+    return {
+      name,
+      version: `(in ${within} ${manifestIn(folderOf(within, ROOT)).version})`,
+      text: remark
+        ? `${copyright}\n\n${remark}\n\n${text}`
+        : text.replace(/^Copyright .*/m, copyright),
+    };
+  });
 }
 
 /** Where Node's own archives, its Linux packages and conda keep its licence. */

@@ -7,6 +7,28 @@ const QUERY = '?worker-script';
 /** The libraries that take the place of Node's own modules inside these scripts. */
 const ALIASES = { 'node:buffer': 'buffer', 'node:path': 'path-unified/posix' };
 
+/** An entry as one classic script, whose value is its exports, and the files that went into it. */
+export async function bundleScript(entry: string): Promise<{ script: string; files: string[] }> {
+  const bundle = await rolldown({
+    input: entry,
+    platform: 'browser',
+    resolve: { alias: { ...ALIASES, ...WASM_ALIASES } },
+    moduleTypes: { '.wasm': 'binary' },
+    plugins: [wasmInstances()],
+    checks: { eval: false, emptyImportMeta: false },
+  });
+  const { output } = await bundle.generate({
+    format: 'iife',
+    name: 'exported',
+    // Programs print and compare the names of Node's classes and functions.
+    keepNames: true,
+    minify: { mangle: false },
+  });
+  await bundle.close();
+  const script = `(() => {${output[0].code}\nreturn typeof exported === 'object' && exported})()`;
+  return { script, files: output[0].moduleIds.filter((file) => !file.startsWith('\0')) };
+}
+
 /**
  * `import code from './entry?worker-script'` gives the entry, bundled into one classic script, as
  * text. A frame with an opaque origin can start a worker from nothing else.
@@ -17,24 +39,8 @@ export function workerScript(): Plugin {
     enforce: 'pre',
     async load(id) {
       if (!id.endsWith(QUERY)) return null;
-      const bundle = await rolldown({
-        input: id.slice(0, -QUERY.length),
-        platform: 'browser',
-        resolve: { alias: { ...ALIASES, ...WASM_ALIASES } },
-        moduleTypes: { '.wasm': 'binary' },
-        plugins: [wasmInstances()],
-        checks: { eval: false },
-      });
-      const { output } = await bundle.generate({
-        format: 'iife',
-        name: 'exported',
-        // Programs print and compare the names of Node's classes and functions.
-        keepNames: true,
-        minify: { mangle: false },
-      });
-      await bundle.close();
-      for (const file of output[0].moduleIds) if (!file.startsWith('\0')) this.addWatchFile(file);
-      const script = `(() => {${output[0].code}\nreturn typeof exported === 'object' && exported})()`;
+      const { script, files } = await bundleScript(id.slice(0, -QUERY.length));
+      for (const file of files) this.addWatchFile(file);
       return { code: `export default ${JSON.stringify(script)}`, moduleType: 'js' };
     },
   };

@@ -79,7 +79,7 @@ test('what the sandbox lacks gives no verdict, and no repair round @extended', a
   for (const [script, more, badge] of [
     ['mocha', { devDependencies }, /Not verified.*not installed: mocha/],
     [`node -e "require('mocha')"`, { devDependencies }, /Not verified.*not installed: mocha/],
-    ['python3 test.py', {}, /Not verified.*has no python3/],
+    ['ruby test.rb', {}, /Not verified.*has no ruby/],
     [`node -e "require('dgram').createSocket('udp4')"`, {}, /Not verified.*UDP is not available/],
     [
       'node --test --experimental-test-coverage --test-coverage-lines=90',

@@ -39,6 +39,8 @@ function startPage(
   const runtimePort = hostRuntimes({
     choice: preferences.runtime ?? config.runtime ?? 'auto',
     npmRegistry: preferences.npmRegistry ?? config.npmRegistry,
+    pipIndex: config.pipIndex,
+    pyodideIndex: config.pyodideIndex,
     clientId: config.webContainerClientId,
     lastFailure: lastFailureIn(localStorage),
     needed: projectOpened.promise,

@@ -105,7 +105,7 @@ test("a child's output, exit and close come in Node's order, every time @extende
 });
 
 test('an unknown program exits with 127, and says what there is', async () => {
-  const { code, stderr } = await runtime.run(['python3']);
+  const { code, stderr } = await runtime.run(['ruby']);
   expect(code).toBe(127);
-  expect(stderr).toMatch(/^python3: command not found\. .*node, npm/);
+  expect(stderr).toMatch(/^ruby: command not found\. .*node, npm/);
 });

@@ -78,7 +78,10 @@ export class Preview {
 
   /** Whether a page there is kept to the allowed hosts. One that the runtime serves itself is not. */
   confines({ port }: Address): boolean {
-    return port === FILES || this.runtime?.stream !== undefined;
+    // Beside WebContainer, only Python's ports have no address of their own.
+    const isStreamed =
+      this.runtime?.name === 'builtin' || (this.servers.has(port) && !this.servers.get(port));
+    return port === FILES || (isStreamed && this.runtime?.stream !== undefined);
   }
 
   /** Drops what the pages of a deleted project stored. */

@@ -3,7 +3,7 @@
 import type { Route } from './route';
 import { isolated } from './isolation';
 import { CONFIG, ICONS, PAGE } from './offline-copy';
-import { cacheNameOf } from './release';
+import { cacheNameOf, ON_USE } from './release';
 
 /** How long a host may keep the page waiting when there is a copy to fall back on. */
 const HOST_TIMEOUT_MS = 4000;
@@ -22,9 +22,24 @@ export const appFiles: Route = (request, scope) => {
   // Storage that is broken must not take the page down with it.
   return copy
     .catch(() => undefined)
-    .then((kept) => answer(request, kept))
+    .then(async (kept) => {
+      const response = await answer(request, kept);
+      if (!kept && path.includes(ON_USE)) keep(scope, path, request, response);
+      return response;
+    })
     .then(isolated);
 };
+
+function keep(scope: string, path: string, { method }: Request, response: Response): void {
+  // Many hosts answer for a missing file with their index page.
+  const isPage = response.headers.get('Content-Type')?.startsWith('text/html');
+  if (method !== 'GET' || response.status !== 200 || isPage) return;
+  const copy = response.clone();
+  caches
+    .open(cacheNameOf(scope))
+    .then((cache) => cache.put(scope + path, copy))
+    .catch(() => undefined);
+}
 
 /** An asset never changes under its name, and the host may have dropped it for a newer one. */
 async function copyFirst(request: Request, copy: Response | undefined): Promise<Response> {

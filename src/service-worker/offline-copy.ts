@@ -1,7 +1,7 @@
 // One cache holds the page of the last release that was copied whole, its assets, and the assets of
 // any release that a tab still runs.
 import pLimit from 'p-limit';
-import { cacheNameOf, IN_USE, listPathOf, releaseIn } from './release';
+import { cacheNameOf, IN_USE, listPathOf, ON_USE, releaseIn } from './release';
 
 // The files whose names outlast a release, relative to the app's own address.
 export const PAGE = '';
@@ -60,7 +60,8 @@ class OfflineCopy {
     };
     await copy(listPathOf(release));
     const limit = pLimit(DOWNLOADS_AT_ONCE);
-    await limit.map(await this.assetsOf(release), copy).finally(limit.clearQueue);
+    const assets = (await this.assetsOf(release)).filter((path) => !path.includes(ON_USE));
+    await limit.map(assets, copy).finally(limit.clearQueue);
   }
 
   /** That the host has none is worth keeping too. An outage leaves the last answer in place. */

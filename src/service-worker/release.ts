@@ -13,6 +13,9 @@ export function releaseIn(html: string): string | undefined {
   return new RegExp(`${RELEASE_META}"? content="?(\\w+)`).exec(html)?.[1];
 }
 
+/** Starts the name of a large asset that few need. It joins the offline copy only once it is used. */
+export const ON_USE = 'on-use-';
+
 /** Each open tab holds a lock of this prefix and its release's id. */
 export const IN_USE = 'sandlark-release/';
 

@@ -42,6 +42,8 @@ const sharedSchema = z.object({
 /** `config.json`: a host's defaults. */
 export const hostConfigSchema = sharedSchema.extend({
   gitProxy: z.url().optional(),
+  pipIndex: z.url().optional(),
+  pyodideIndex: z.url().optional(),
   offline: z.boolean().optional(),
   webContainerClientId: z.string().trim().min(1).optional(),
   mcpServers: z.record(z.string(), writtenServerSchema).optional(),

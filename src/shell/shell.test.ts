@@ -43,7 +43,7 @@ describe('output', () => {
     ["echo 'echo $1; false; echo b' > s; sh -e s a; echo $?", 'a\n1\n', ''],
     ['(echo a | gzip; echo b | gzip; head -c 99 /dev/zero) | zcat', 'a\nb\n', ''],
     ['nohup nice -n 5 echo a', 'a\n', ''],
-    ['which node; command -v python || echo none', '/usr/bin/node\nnone\n', ''],
+    ['which node; command -v ruby || echo none', '/usr/bin/node\nnone\n', ''],
     ['f=$(mktemp); echo a > $f; cat $f', 'a\n', ''],
   ])('%s', async (line, stdout, stderr) => {
     const project = await openProject(FILES);

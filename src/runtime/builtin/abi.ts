@@ -77,7 +77,7 @@ export interface Boot {
 
 /** The second message, which makes it a process. */
 export interface Launch {
-  readonly program: 'node' | 'package-tool';
+  readonly program: 'node' | 'python' | 'package-tool';
   readonly argv: readonly string[];
   readonly cwd: string;
   readonly env: Environment;

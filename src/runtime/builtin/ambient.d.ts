@@ -8,6 +8,11 @@ declare module '*.wasm' {
   export default bytes;
 }
 
+declare module 'virtual:python-assets' {
+  const files: Readonly<Record<string, string>>;
+  export default files;
+}
+
 declare module 'virtual:node/library' {
   const modules: Readonly<Record<string, string>>;
   export default modules;

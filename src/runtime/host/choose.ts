@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors';
 import type { RuntimeSource } from '../remote';
 import type { Runtime, RuntimeChoice, RuntimeStatus } from '../port';
 import type { BootSetting } from '../webcontainer/boot';
+import { withPython } from './with-python';
 
 /** Why WebContainer was last given up in this browser, so that the next visit need not wait for it. */
 export interface LastFailure {
@@ -16,7 +17,8 @@ export interface Chooser {
   readonly lastFailure?: LastFailure;
   /** Resolves with a runtime that has passed its self-check, or rejects with why not, in time. */
   readonly startWebContainer: (setting: BootSetting) => Promise<Runtime>;
-  readonly startBuiltin: () => Promise<Runtime>;
+  /** @param onProgress Told a sentence while it loads something large, and then `null`. */
+  readonly startBuiltin: (onProgress: (progress: string | null) => void) => Promise<Runtime>;
   readonly onStatus: (status: RuntimeStatus) => void;
   /** Given each runtime that comes up, before any program runs on it. */
   readonly onRuntime?: (runtime: Runtime) => void;
@@ -38,6 +40,12 @@ export function keepRuntime(chooser: Chooser): RuntimeSource {
   let whyBuiltin = choice === 'builtin' ? '' : null;
   const remembered = choice === 'auto' && lastFailure?.read();
   if (remembered) whyBuiltin = `Earlier: ${remembered} Choose it in Settings to try it again.`;
+
+  let ready: RuntimeStatus | undefined;
+  const startBuiltin = (): Promise<Runtime> =>
+    chooser.startBuiltin(
+      (progress) => ready && onStatus({ ...ready, reason: progress ?? ready.reason }),
+    );
 
   function switchToBuiltin(): void {
     whyBuiltin = SWITCHED;
@@ -79,13 +87,13 @@ export function keepRuntime(chooser: Chooser): RuntimeSource {
     if (!chooser.isIsolated) throw new Error(NOT_ISOLATED);
     if (whyBuiltin === null) {
       try {
-        return [await startWebContainer(cause), ''];
+        return [withPython(await startWebContainer(cause), startBuiltin), ''];
       } catch (error) {
         whyBuiltin = giveUp(error);
         onStatus({ state: 'starting', reason: whyBuiltin });
       }
     }
-    return [await chooser.startBuiltin(), whyBuiltin];
+    return [await startBuiltin(), whyBuiltin];
   }
 
   /** @param cause Why the last runtime was lost, if there was one. */
@@ -98,7 +106,7 @@ export function keepRuntime(chooser: Chooser): RuntimeSource {
         runtime.dispose();
       });
       chooser.onRuntime?.(runtime);
-      onStatus({ state: 'ready', name: runtime.name, reason: why });
+      onStatus((ready = { state: 'ready', name: runtime.name, reason: why }));
       return runtime;
     });
     starting.catch((error: unknown) => {

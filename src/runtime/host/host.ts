@@ -6,6 +6,8 @@ import type { Runtime, RuntimeChoice, RuntimeStatus } from '../port';
 export interface HostOptions {
   readonly choice: RuntimeChoice;
   readonly npmRegistry?: string;
+  readonly pipIndex?: string;
+  readonly pyodideIndex?: string;
   readonly clientId?: string;
   readonly lastFailure?: LastFailure;
   /** Puts off the start until it resolves, unless a runtime is asked for first. */
@@ -17,6 +19,8 @@ export interface HostOptions {
 /** Runs the runtimes on the page, since both need the DOM. Give the port to `connectSandbox`. */
 export function hostRuntimes({
   npmRegistry,
+  pipIndex,
+  pyodideIndex,
   clientId,
   needed,
   ...options
@@ -27,7 +31,13 @@ export function hostRuntimes({
       isIsolated: crossOriginIsolated,
       startWebContainer: async (setting) =>
         (await import('../webcontainer/boot')).startWebContainer({ ...setting, clientId }),
-      startBuiltin: async () => (await import('../builtin')).startBuiltinRuntime({ npmRegistry }),
+      startBuiltin: async (onProgress) =>
+        (await import('../builtin')).startBuiltinRuntime({
+          npmRegistry,
+          pipIndex,
+          pyodideIndex,
+          onProgress,
+        }),
     });
   }
 

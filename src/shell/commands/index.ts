@@ -1,4 +1,5 @@
 // The shell's commands, by name. Any other name is tried on the runtime.
+import { PYTHON_COMMANDS } from '../../runtime/builtin/python/names';
 import type { Command } from '../kernel/process';
 import { bash } from '../language/bash';
 import { grep } from './grep';
@@ -70,4 +71,4 @@ export const COMMANDS = new Map<string, Command>(
 );
 
 /** What `/usr/bin` lists, so that `which` finds it. */
-export const COMMAND_NAMES = [...COMMANDS.keys(), 'node', 'npm', 'npx'];
+export const COMMAND_NAMES = [...COMMANDS.keys(), 'node', 'npm', 'npx', ...PYTHON_COMMANDS];

@@ -14,6 +14,8 @@ const ENDLESS = [
   /^(next|nuxt|astro|remix|wrangler) (dev|start|preview)\b/,
   /^webpack (serve|watch)\b/,
   /^(nodemon|http-server|live-server|serve|webpack-dev-server)( |$)/,
+  /^(python[\d.]* -m )?(http\.server|uvicorn|flask( .*)? run)( |$)/,
+  /^python[\d.]* manage\.py runserver\b/,
   /^(vitest|tsx) watch\b/,
   /^(tsc|rollup|webpack|mocha|babel|sass)( .*)? -w( |$)/,
   /^tail( .*)? (-[fF]|--follow(=\S+)?)( |$)/,
@@ -24,6 +26,7 @@ const ONLY_ASKS = / (--help|-h|--version|-v)( |$)/;
 
 const TEST_RUNS = [
   /^(npm|pnpm|yarn) (run )?(t|test\S*)( |$)/,
+  /^(python[\d.]* -m |uv run )?(pytest|unittest)( |$)/,
   /^(ava|c8|jest|mocha|nyc|playwright|tap|tape|uvu|vitest)( |$)/,
   /^(node|tsx)( .*)? (--test|\S*\b(tests?|spec)\b\S*)( |$)/,
 ];

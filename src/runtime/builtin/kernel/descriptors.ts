@@ -37,6 +37,8 @@ export interface Handle {
   read?(length: number, position: number | null): Bytes | null;
   /** Takes all of the bytes. Gives `true` if the writer should now wait for `flush`. */
   write?(bytes: Bytes, position: number | null): boolean | undefined;
+  /** On a file: moves its offset as `lseek(2)` does, and gives that. */
+  seek?(offset: number, whence: number): number;
   /** Resolves when the reader has caught up. */
   flush?(): Promise<unknown>;
   /** Ends the writing half. */
@@ -210,6 +212,11 @@ export function openFile(volume: Volume, path: string, flags: number, mode: numb
     },
     read: has(OPEN_FLAGS.O_WRONLY) ? undefined : read,
     write: writes ? write : undefined,
+    seek(distance, whence) {
+      const target = ([0, offset, file.size][whence] ?? NaN) + distance;
+      if (!(target >= 0)) throw new SystemError('EINVAL');
+      return (offset = target);
+    },
     moveTo(next) {
       const namesake = next.find(volume.pathOf(file) ?? '');
       if (namesake?.kind === 'file') [volume, file] = [next, namesake];

@@ -18,7 +18,10 @@ import {
 } from '../../port';
 import { exitCodeOf, HOME, SIGINT, SIGWINCH } from '../abi';
 import { PACKAGE_TOOLS, RESTORE_TOOL } from '../npm/names';
-import type { RegistryChannel } from '../npm/registry/protocol';
+import type { RegistryReply, RegistryRequest } from '../npm/registry/protocol';
+import { PythonEngine, unixCalls, type UnixCalls } from '../python/engine';
+import { PYTHON_COMMANDS } from '../python/names';
+import type { IndexRequest } from '../python/pip/protocol';
 import { MAX_UNREAD_BYTES, readerOf, type Handle, type Terminal } from './descriptors';
 import { fileCalls, type FileCalls } from './file-calls';
 import { FileLocks, type LockCalls } from './file-locks';
@@ -27,7 +30,7 @@ import { MessagePorts, type MessageCalls } from './message-ports';
 import { hiderOf, Mount } from './mount';
 import { Network, networkCalls, type NetworkCalls } from './network';
 import type { PageLink } from './page-link';
-import { Pool } from './pool';
+import { Pool, share } from './pool';
 import type { Job } from './process';
 import { processCalls, type ProcessCalls } from './process-calls';
 import { ProcessTable, type Start } from './process-table';
@@ -53,14 +56,14 @@ export interface Scripts {
 
 /** All that a process can ask for. */
 export interface SystemCalls
-  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls, LockCalls {
+  extends FileCalls, WatchCalls, ProcessCalls, MessageCalls, NetworkCalls, LockCalls, UnixCalls {
   /** The code of a part that the page fetches on first use. */
   part(name: string): Promise<Bytes>;
   /** What an earlier process made of a source, as JSON. Parsing is most of the time of a start. */
   recall(source: string): Bytes | null;
   remember(source: string, analysis: Bytes): void;
-  /** Only npm may call it, and no project code runs in npm's process. */
-  registry: RegistryChannel;
+  /** Only npm and pip may call it, and no project code runs in their processes. */
+  registry(request: RegistryRequest | IndexRequest): Promise<RegistryReply>;
 }
 
 /** All that the page can ask for. It numbers the mounts and the jobs. See `Mount` in the port. */
@@ -104,18 +107,23 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     sizeCalculation: (analysis, source) => analysis.length + source.length,
   });
 
+  async function fetchPart(name: string): Promise<Bytes> {
+    const part = await page.ask((question) => ({ type: 'part', question, name }));
+    if (part instanceof ArrayBuffer) return new Uint8Array(part);
+    if (typeof part !== 'string')
+      throw new Error(`The page could not fetch "${name}". Check the connection, and try again.`);
+    return new TextEncoder().encode(part);
+  }
+
   async function part(name: string): Promise<Bytes> {
-    const known = parts.get(name);
-    if (known) return known;
-    const code = await page.ask((question) => ({ type: 'part', question, name }));
-    if (typeof code !== 'string') throw new Error(`The page could not fetch "${name}".`);
-    const bytes = new TextEncoder().encode(code);
+    const bytes = parts.get(name) ?? (await fetchPart(name));
     parts.set(name, bytes);
     return bytes;
   }
 
   const table: ProcessTable = new ProcessTable(
-    new Pool(scripts.start, scripts.library),
+    new Pool(scripts.start, share(scripts.library)),
+    new PythonEngine(fetchPart),
     page,
     (process, program) => {
       const { job, descriptors } = process;
@@ -131,6 +139,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
           (port) => page.tell({ type: 'outside', job: job.id, port }),
         ),
         ...locks.callsFor(process),
+        ...unixCalls(process),
         part,
         recall: (source) => analyses.get(source) ?? null,
         remember: (source, analysis) => void analyses.set(source, analysis),
@@ -249,17 +258,21 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     };
 
     const start = { job, cwd, env, streams };
-    if (!PACKAGE_TOOLS.includes(argv[0] ?? '')) await restorePackages(start);
+    if (![...PACKAGE_TOOLS, ...PYTHON_COMMANDS].includes(argv[0] ?? ''))
+      await restorePackages(start);
     if (job.isKilled) return KILLED;
     if (terminal?.wasInterrupted) return INTERRUPTED;
 
     const program = findProgram(job.mount.volume, argv, cwd, env);
     if (program.kind === 'other') {
       return program.exists
-        ? refuse(126, 'cannot run: the built-in runtime runs only files whose #! line names node')
+        ? refuse(
+            126,
+            'cannot run: the built-in runtime runs only files whose #! line names node or python',
+          )
         : refuse(
             127,
-            "command not found. The built-in runtime has node, npm and the bins of the project's installed packages.",
+            'command not found. The built-in runtime has node, npm, python3, pip and the programs of installed packages.',
           );
     }
     try {

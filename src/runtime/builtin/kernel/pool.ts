@@ -5,20 +5,22 @@ import { FrameWorker } from './frame-worker';
 /** Enough for `node --test`, which is a runner and a test file at once. */
 const WARM_WORKERS = 2;
 
-interface Booted {
+export interface Booted {
   readonly worker: FrameWorker;
   readonly replies: SharedArrayBuffer;
 }
 
-/** Workers that have loaded Node and wait for a program. None is ever used twice. */
+/** Workers that have loaded an engine and wait for a program. None is ever used twice. */
 export class Pool {
   private readonly url: string;
-  private readonly library: Omit<Boot, 'replies'>;
   private warm: Booted[] = [];
 
-  constructor(script: string, library: Readonly<Record<string, string>>) {
+  /** @param shared What each worker's first message holds, beside its reply buffer. */
+  constructor(
+    script: string,
+    private readonly shared: object,
+  ) {
     this.url = URL.createObjectURL(new Blob([script, `\n//# sourceURL=${RUNTIME_URL}`]));
-    this.library = share(library);
     this.fill();
   }
 
@@ -39,13 +41,13 @@ export class Pool {
 
   private boot(): Booted {
     const [worker, replies] = [new FrameWorker(this.url), createReplyBuffer()];
-    worker.port.postMessage({ ...this.library, replies } satisfies Boot);
+    worker.port.postMessage({ ...this.shared, replies });
     return { worker, replies };
   }
 }
 
 /** Puts the texts where every worker can read them without a copy of its own. */
-function share(texts: Readonly<Record<string, string>>): Omit<Boot, 'replies'> {
+export function share(texts: Readonly<Record<string, string>>): Omit<Boot, 'replies'> {
   const encoder = new TextEncoder();
   const encoded = Object.entries(texts).map(([id, text]) => [id, encoder.encode(text)] as const);
   const library = new SharedArrayBuffer(encoded.reduce((sum, [, { length }]) => sum + length, 0));

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../base/errors';
 import { isWithin, PROJECT_ROOT, TEMP_ROOT } from '../../../fs/paths';
 import { RUNTIME_FAULT } from '../../notices';
 import {
@@ -10,10 +11,11 @@ import {
   type Thread,
 } from '../abi';
 import { SystemError } from '../errno';
+import type { PythonEngine } from '../python/engine';
 import { writeReply } from '../reply-buffer';
 import type { Handle } from './descriptors';
 import type { PageLink } from './page-link';
-import type { Pool } from './pool';
+import type { Booted, Pool } from './pool';
 import { Process, type Job } from './process';
 
 /** Each worker costs some 10 MB. A fork bomb gets `EAGAIN` instead of ending the frame. */
@@ -39,6 +41,7 @@ export class ProcessTable {
 
   constructor(
     private readonly pool: Pool,
+    private readonly python: PythonEngine,
     private readonly page: PageLink,
     private readonly callsFor: CallsFor,
   ) {}
@@ -71,10 +74,26 @@ export class ProcessTable {
   }
 
   startProgram(program: Launch['program'], argv: readonly string[], start: Start): Process {
-    const { job, cwd, env, thread, parent } = start;
+    const { cwd, env, thread, parent } = start;
     const process = this.register(start);
-    const { worker, replies } = this.pool.take();
-    const calls = this.callsFor(process, program);
+    if (thread) parent?.onEnd(() => process.signal(SIGKILL));
+    else this.programs.add(process);
+
+    const ids = { pid: process.family, ppid: parent?.family ?? 1 };
+    const launch: Launch = { program, argv, cwd, env, thread, ...ids };
+    if (program !== 'python') this.attach(process, this.pool.take(), launch);
+    else {
+      this.python.poolFor(process).then(
+        (pool) => process.ended.aborted || this.attach(process, pool.take(), launch),
+        (error: unknown) => this.fault(process, `Python did not load. ${messageOf(error)}`),
+      );
+    }
+    return process;
+  }
+
+  private attach(process: Process, { worker, replies }: Booted, launch: Launch): void {
+    const { job } = process;
+    const calls = this.callsFor(process, launch.program);
 
     worker.port.onmessage = ({ data: [id, name, args] }: MessageEvent<Call>) => {
       function send(reply: Reply): void {
@@ -86,12 +105,7 @@ export class ProcessTable {
     };
     worker.onError = (message) => this.fault(process, message);
     process.onEnd(() => worker.terminate());
-    if (thread) parent?.onEnd(() => process.signal(SIGKILL));
-    else this.programs.add(process);
-
-    const ids = { pid: process.family, ppid: parent?.family ?? 1 };
-    worker.port.postMessage({ program, argv, cwd, env, thread, ...ids } satisfies Launch);
-    return process;
+    worker.port.postMessage(launch);
   }
 
   /** Has the page's shell run a line, once `inputReady` says that its standard input is written. */

@@ -57,6 +57,12 @@ export class Queue<T> {
     return this.until(() => this.items.length === 0 || this.ended);
   }
 
+  /** Calls back once, at the next change. Gives what calls that off. */
+  watch(listener: () => void): () => void {
+    this.waiters.add(listener);
+    return () => void this.waiters.delete(listener);
+  }
+
   private async until(condition: () => boolean): Promise<void> {
     while (!condition()) await new Promise<void>((resolve) => this.waiters.add(resolve));
   }

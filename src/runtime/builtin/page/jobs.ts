@@ -4,7 +4,7 @@ import { reachedPort, USES_NETWORK } from '../../notices';
 import type { Kernel } from '../kernel/kernel';
 import type { Registry } from '../npm/registry/client';
 import type { KernelEvent } from './messages';
-import { fetchPart } from './parts';
+import type { PartLoader } from './parts';
 
 /** A spawned program, with all that it starts. */
 interface Job {
@@ -24,6 +24,7 @@ export class Jobs {
   constructor(
     private readonly kernel: Remote<Kernel>,
     private readonly registry: Registry,
+    private readonly fetchPart: PartLoader,
   ) {}
 
   spawn(mount: number, request: SpawnRequest, host: ProcessHost): RunningProcess {
@@ -85,7 +86,9 @@ export class Jobs {
       case 'flush':
         return void this.kernel.answer(event.question, null);
       case 'part':
-        return void fetchPart(event.name).then((code) => this.kernel.answer(event.question, code));
+        return void this.fetchPart(event.name).then((code) =>
+          this.kernel.answer(event.question, code),
+        );
       case 'registry':
         if (!job) return;
         return void this.registry

@@ -1,3 +1,5 @@
+import { assetLoader, type ProgressListener } from '../python/assets';
+
 /** The code that few programs need, which is fetched when a process first asks for it. */
 const PARTS = new Map<string, () => Promise<{ default: string }>>([
   ['#npm', () => import('../npm/main?worker-script')],
@@ -13,7 +15,12 @@ const PARTS = new Map<string, () => Promise<{ default: string }>>([
 ]);
 
 /** Gives `null` if there is no such part, or it cannot be fetched. */
-export async function fetchPart(name: string): Promise<string | null> {
-  const part = await PARTS.get(name)?.().catch(() => null);
-  return part?.default ?? null;
+export type PartLoader = (name: string) => Promise<string | ArrayBuffer | null>;
+
+export function partLoader(onProgress: ProgressListener): PartLoader {
+  const loadAsset = assetLoader(onProgress);
+  return async (name) => {
+    const part = PARTS.get(name)?.().then(({ default: code }) => code) ?? loadAsset(name);
+    return (await part?.catch(() => null)) ?? null;
+  };
 }

@@ -1,13 +1,18 @@
 import { transfer, wrap } from 'comlink';
+import { z } from 'zod';
 import { exchangeOver } from '../../exchange';
 import { Listeners } from '../../../base/listeners';
 import type { Fork, PortEvent, Runtime } from '../../port';
 import { unlessLost } from '../../remote';
 import type { Kernel } from '../kernel/kernel';
-import { openRegistry } from '../npm/registry/client';
+import { openCache } from '../npm/registry/cache';
+import { openRegistry, type Registry } from '../npm/registry/client';
+import type { ProgressListener } from '../python/assets';
+import type { IndexSettings } from '../python/pip/index-client';
 import { openFrame } from './frame';
 import { Jobs } from './jobs';
 import { kernelEvent, ownedEntry, responsePart, serverResponse, synced, taken } from './messages';
+import { partLoader, type PartLoader } from './parts';
 
 /**
  * A frame that crashes sends no event, so the page pings it. Beats are counted, not timed: a
@@ -21,15 +26,18 @@ const LOST =
 const NOT_ISOLATED =
   'The built-in runtime needs a cross-origin isolated page. Serve Sandlark over HTTPS or from localhost, with the headers "Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp".';
 
-export interface BuiltinOptions {
+export interface BuiltinOptions extends IndexSettings {
   readonly npmRegistry?: string;
+  /** Told how far a large download of the runtime's own has got. */
+  readonly onProgress?: ProgressListener;
 }
 
 export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
   if (!crossOriginIsolated) throw new Error(NOT_ISOLATED);
   const frame = await openFrame();
   const kernel = wrap<Kernel>(frame.calls);
-  const jobs = new Jobs(kernel, openRegistry(options.npmRegistry));
+  const parts = partLoader((progress) => options.onProgress?.(progress));
+  const jobs = new Jobs(kernel, registryFor(options, parts), parts);
   const portListeners = new Listeners<PortEvent>();
   const lossListeners = new Listeners<string>();
   const closed = new AbortController();
@@ -99,5 +107,26 @@ export async function startRuntime(options: BuiltinOptions): Promise<Runtime> {
     onPort: (listener) => portListeners.add(listener),
     onLost: (listener) => lossListeners.add(listener),
     dispose: () => close('The built-in runtime was shut down.'),
+  };
+}
+
+const pipRequest = z.object({ kind: z.string().startsWith('python') });
+
+/** npm's registry, and pip's index from its first use on. */
+function registryFor(options: BuiltinOptions, parts: PartLoader): Registry {
+  const npm = openRegistry(options.npmRegistry);
+  let pip: Registry | undefined;
+  const distribution = async (): Promise<string> =>
+    new Response(await parts('python-packages')).text();
+  return {
+    async request(message, ...rest) {
+      if (!pipRequest.safeParse(message).success) return npm.request(message, ...rest);
+      const client = await import('../python/pip/index-client').catch(() => null);
+      if (!client) return { ok: false, code: 'ENETWORK', message: 'The page could not load pip.' };
+      return (pip ??= client.createIndex(options, openCache(), distribution)).request(
+        message,
+        ...rest,
+      );
+    },
   };
 }

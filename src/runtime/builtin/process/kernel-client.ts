@@ -9,20 +9,11 @@ type Args<N extends Name> = Parameters<SystemCalls[N]>;
 type Result<N extends Name> = Awaited<ReturnType<SystemCalls[N]>>;
 
 /** A process's line to the kernel. A call that fails gives a `SystemError`. */
-export class KernelClient {
-  private readonly waiting = new Map<number, (reply: Reply) => void>();
-  private lastId = 0;
-
+export class BlockingClient {
   constructor(
-    private readonly send: (call: Call) => void,
+    protected readonly send: (call: Call) => void,
     private readonly replies: SharedArrayBuffer,
-    private readonly loop: Loop,
   ) {}
-
-  receive(id: number, reply: Reply): void {
-    this.waiting.get(id)?.(reply);
-    this.waiting.delete(id);
-  }
 
   /** Blocks until the kernel replies. */
   call<N extends Name>(name: N, ...args: Args<N>): Result<N> {
@@ -33,28 +24,6 @@ export class KernelClient {
   /** Waits for nothing, and hears of no failure. */
   notify<N extends Name>(name: N, ...args: Args<N>): void {
     this.send(['notice', name, args]);
-  }
-
-  /**
-   * Calls back in the loop's I/O phase, with a function that gives the result or throws. It does not
-   * keep the process alive.
-   */
-  request<N extends Name>(
-    name: N,
-    args: Args<N>,
-    callback: (result: () => Result<N>) => void,
-  ): void {
-    const inContext = this.loop.bind(callback);
-    this.waiting.set(++this.lastId, (reply) => {
-      this.loop.report(() => inContext(() => this.valueOf<N>(reply)));
-    });
-    this.send([this.lastId, name, args]);
-  }
-
-  /** Keeps the process alive until it settles. */
-  async promise<N extends Name>(name: N, ...args: Args<N>): Promise<Result<N>> {
-    const reply = new Promise<() => Result<N>>((resolve) => this.request(name, args, resolve));
-    return (await this.loop.track(reply))();
   }
 
   /** Writes, and waits for a reader that has fallen behind. That keeps a flood stoppable. */
@@ -78,9 +47,50 @@ export class KernelClient {
   }
 
   /** The kernel is built from the same `SystemCalls`, which is what vouches for the type. */
-  private valueOf<N extends Name>(reply: Reply): Result<N> {
+  protected valueOf<N extends Name>(reply: Reply): Result<N> {
     if ('failure' in reply) throw new SystemError(reply.failure);
     if ('fault' in reply) this.fault(reply.fault);
     return reply.value as Result<N>;
+  }
+}
+
+/** The same for a process with an event loop, which need not wait for a reply. */
+export class KernelClient extends BlockingClient {
+  private readonly waiting = new Map<number, (reply: Reply) => void>();
+  private lastId = 0;
+
+  constructor(
+    send: (call: Call) => void,
+    replies: SharedArrayBuffer,
+    private readonly loop: Loop,
+  ) {
+    super(send, replies);
+  }
+
+  receive(id: number, reply: Reply): void {
+    this.waiting.get(id)?.(reply);
+    this.waiting.delete(id);
+  }
+
+  /**
+   * Calls back in the loop's I/O phase, with a function that gives the result or throws. It does not
+   * keep the process alive.
+   */
+  request<N extends Name>(
+    name: N,
+    args: Args<N>,
+    callback: (result: () => Result<N>) => void,
+  ): void {
+    const inContext = this.loop.bind(callback);
+    this.waiting.set(++this.lastId, (reply) => {
+      this.loop.report(() => inContext(() => this.valueOf<N>(reply)));
+    });
+    this.send([this.lastId, name, args]);
+  }
+
+  /** Keeps the process alive until it settles. */
+  async promise<N extends Name>(name: N, ...args: Args<N>): Promise<Result<N>> {
+    const reply = new Promise<() => Result<N>>((resolve) => this.request(name, args, resolve));
+    return (await this.loop.track(reply))();
   }
 }

@@ -1,11 +1,13 @@
 import type { Bytes } from '../../../base/hash';
 import { RUNTIME_URL, type Boot } from '../abi';
 
-/** The runtime's own scripts. All but the first two are listed in `page/parts.ts`. */
+/** The runtime's own scripts. All but the first two are fetched by `page/parts.ts`. */
 export interface Parts {
   runtime: { run(library: Library, port: MessagePort, replies: SharedArrayBuffer): void };
   parser: typeof import('../loader/parser');
   npm: typeof import('../npm/main');
+  pip: typeof import('../python/pip/main');
+  ruff: typeof import('../python/ruff');
   crypto: typeof import('../bindings/crypto/basic');
   'crypto-full': typeof import('../bindings/crypto/full');
   url: typeof import('../bindings/url-standard');

@@ -1,9 +1,13 @@
 import { exitCodeOf, SIGINT } from '../abi';
 import type { ChildRequest } from '../kernel/process-calls';
-import type { ChildOptions } from '../npm/host';
+import type { ChildOptions, NpmHost } from '../npm/host';
+import type { RegistryRequest } from '../npm/registry/protocol';
+import type { ToolHost } from '../python/host';
+import { PYTHON_TOOLS } from '../python/names';
+import type { IndexRequest } from '../python/pip/protocol';
 import type { System } from './system';
 
-/** Runs npm or one of its kin. Only such a process may reach the registry, and it runs no project code. */
+/** Runs npm, pip or one of their kin. Only such a process may reach the registry, and it runs no project code. */
 export async function runPackageTool(system: System): Promise<never> {
   const { kernel, node, launch, library, loop } = system;
 
@@ -20,19 +24,24 @@ export async function runPackageTool(system: System): Promise<never> {
     return exitCodeOf(ending);
   }
 
-  const running = library.load('npm').runPackageTool(launch.argv, {
+  const host: NpmHost & ToolHost = {
     fs: node.require('fs'),
     createFiles: (files) => kernel.call('createFiles', files),
     cwd: launch.cwd,
     env: launch.env,
     nodeVersion: node.process.version,
-    registry: (request) => kernel.promise('registry', request),
+    registry: (request: RegistryRequest | IndexRequest) => kernel.promise('registry', request),
+    part: (name) => kernel.call('part', name),
     print: (stream, text) => kernel.print(stream === 'stdout' ? 1 : 2, text),
     runShell: spawn,
     spawn,
-  });
+  };
+  async function run([name = '']: readonly string[]): Promise<number> {
+    if (!PYTHON_TOOLS.includes(name)) return library.load('npm').runPackageTool(launch.argv, host);
+    return library.load(name === 'ruff' ? 'ruff' : 'pip').runTool(launch.argv, host);
+  }
   try {
-    return kernel.exit(await loop.track(running));
+    return kernel.exit(await loop.track(run(launch.argv)));
   } catch (error) {
     return kernel.fault(node.require('util').inspect(error));
   }

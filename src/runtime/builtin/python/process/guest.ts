@@ -1,0 +1,139 @@
+// The state that Linux keeps for a process and our kernel does not: the folder, the table that `dup`
+// works on, and the timer. Every wait goes through here, so that a signal can end it.
+import type { Bytes } from '../../../../base/hash';
+import { OPEN_FLAGS, type Launch, type Signal } from '../../abi';
+import { SystemError } from '../../errno';
+import type { Endpoint } from '../../kernel/descriptors';
+import type { BlockingClient } from '../../process/kernel-client';
+import type { Memory } from './memory';
+
+export const O_NONBLOCK = 0o4000;
+const SIGALRM = 14;
+
+/** What the interpreter imports, by name. Each gives its result, or throws a `SystemError`. */
+export type Calls = Readonly<Record<string, (...args: never[]) => unknown>>;
+
+export interface Socket {
+  readonly family: number;
+  local?: Endpoint;
+  remote?: Endpoint;
+  isListening?: boolean;
+}
+
+/** What one or more descriptors refer to. */
+export interface OpenFile {
+  /** The kernel's descriptor. A socket has none until it listens or connects. */
+  fd?: number;
+  flags: number;
+  readonly path?: string;
+  readonly socket?: Socket;
+  /** A standard stream, whose reader may make the process wait. */
+  readonly isInherited?: boolean;
+  /** Closing it leaves the kernel's descriptor open. */
+  readonly isBorrowed?: boolean;
+  /** Of a folder that is being listed: the entries that are still to come. */
+  unlisted?: (readonly [name: string, type: number])[];
+}
+
+export class Guest {
+  /** The interpreter is instantiated before the worker has a program. */
+  launch: Launch = { program: 'python', argv: [], cwd: '/', env: {}, pid: 0, ppid: 0 };
+  cwd = '/';
+  umask = 0o022;
+  /** When `SIGALRM` is due, by `performance.now()`. */
+  alarm = Infinity;
+  /** Set when a wait has ended for a signal, which the interpreter is then to take at once. */
+  isInterrupted = false;
+  /** Shell lines take their input whole, so each is held back until the process first waits. */
+  readonly heldBack = new Set<number>();
+  private readonly files = new Map<number, OpenFile>();
+
+  constructor(
+    readonly kernel: BlockingClient,
+    readonly memory: Memory,
+  ) {
+    for (const fd of [0, 1, 2]) this.add({ fd, flags: OPEN_FLAGS.O_RDWR, isInherited: true });
+  }
+
+  start(launch: Launch): void {
+    [this.launch, this.cwd] = [launch, launch.cwd];
+  }
+
+  add(file: OpenFile, lowest = 0): number {
+    let number = lowest;
+    while (this.files.has(number)) number++;
+    this.files.set(number, file);
+    return number;
+  }
+
+  has(number: number): boolean {
+    return this.files.has(number);
+  }
+
+  file(number: number): OpenFile {
+    const file = this.files.get(number);
+    if (!file) throw new SystemError('EBADF');
+    return file;
+  }
+
+  /** The kernel's descriptor for one of the process's. */
+  fd(number: number): number {
+    const { fd } = this.file(number);
+    if (fd === undefined) throw new SystemError('ENOTCONN');
+    return fd;
+  }
+
+  close(number: number): void {
+    const file = this.file(number);
+    this.files.delete(number);
+    const isShared = file.isBorrowed ?? [...this.files.values()].includes(file);
+    if (!isShared && file.fd !== undefined) this.kernel.notify('close', file.fd);
+  }
+
+  /** Repeats `attempt` until it gives something, and meanwhile waits for input on a descriptor. */
+  whenReady<T>(number: number, attempt: (fd: number) => T | null, mayWait = true): T {
+    const fd = this.fd(number);
+    for (;;) {
+      const result = attempt(fd);
+      if (result !== null) return result;
+      if (!mayWait || this.file(number).flags & O_NONBLOCK) throw new SystemError('EAGAIN');
+      this.select([fd], -1);
+    }
+  }
+
+  read(number: number, length: number, mayWait = true): Bytes {
+    return this.whenReady(number, (fd) => this.kernel.call('readNow', fd, length), mayWait);
+  }
+
+  /** The process's own pipes and sockets take any amount, as it has no thread to drain them. */
+  write(number: number, bytes: Bytes, position: number | null = null): number {
+    const fd = this.fd(number);
+    const isAhead = this.kernel.call('write', fd, bytes, position);
+    if (isAhead && this.file(number).isInherited) this.kernel.call('flush', fd);
+    return bytes.length;
+  }
+
+  /** Takes and gives the kernel's descriptors. A negative timeout is none. */
+  select(fds: readonly number[], timeoutMs: number): readonly number[] {
+    if (timeoutMs !== 0) this.release();
+    const limit = Math.min(timeoutMs < 0 ? Infinity : timeoutMs, this.alarm - performance.now());
+    const wait = limit === Infinity ? -1 : Math.max(0, Math.ceil(limit));
+    const { ready, isInterrupted } = this.kernel.call('select', fds, wait);
+    this.isInterrupted = isInterrupted || performance.now() >= this.alarm;
+    if (this.isInterrupted && ready.length === 0) throw new SystemError('EINTR');
+    return ready;
+  }
+
+  release(): void {
+    for (const pid of this.heldBack) this.kernel.notify('release', pid);
+    this.heldBack.clear();
+  }
+
+  /** 0 if there is none. */
+  takeSignal(): Signal {
+    this.isInterrupted = false;
+    if (performance.now() < this.alarm) return this.kernel.call('takeSignal') ?? 0;
+    this.alarm = Infinity;
+    return SIGALRM;
+  }
+}
