@@ -99,9 +99,9 @@ test('the tools follow an install, an edit, a command and a restore', async ({
   expect(restored).toMatch(/^1 error \(TypeScript 6.*\nsrc\/cart.ts:4:5/);
   // The project's own compiler is a program, so it runs as a command and leaves no file behind.
   expect(own).toMatch(
-    /Version 5\.9\.3\nsrc\/cart.ts\(4,5\): error TS2322.*\s+There is no checker here for \.py files\.$/,
+    /Version 5\.9\.3\nsrc\/cart.ts\(4,5\): error TS2322.*\s+The \.py files were not checked: run ruff check\.$/,
   );
-  expect(python).toMatch(/^No types were checked/);
+  expect(python).toMatch(/All checks passed!\s+Only Python was checked/);
 
   await page.getByRole('switch', { name: 'Plan' }).click();
   const [planning] = await resultsOf(check);

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import type { Section } from '../pipeline/bounds';
-import { joinPath, parentOf } from '../../fs/paths';
+import { coverMatcher } from '../../fs/glob';
+import { isWithin, joinPath, parentOf } from '../../fs/paths';
+import { walk } from '../../fs/tree';
+import type { FileQuery } from '../../search/files';
 import { mounted } from '../../search/search';
 import type { CheckReport, ConfigSummary } from '../../search/types/check';
 import { note } from './file-content';
@@ -12,11 +15,12 @@ import { defineTool, type ReadAction, type ToolContext } from './tool';
 const FIRST_NATIVE_MAJOR = 7;
 const TIMEOUT_S = 300;
 const FOR_THE_REST = 'Set path for the rest.';
+const ONLY_LINT = 'Only Python was checked, and not its types.';
 const IN_TURN = 'Configurations are checked in turn, and none after the first that has errors.';
 
 export const checkErrors = defineTool({
   name: 'check_errors',
-  description: 'Type-check TypeScript and JavaScript, as tsc does.',
+  description: 'Type-check TypeScript and JavaScript, as tsc does. Lint Python with ruff.',
   class: 'read',
   schema: z.object({ path: z.string().optional() }),
   async prepare({ path: written = '.' }, context) {
@@ -30,6 +34,15 @@ export const checkErrors = defineTool({
         ...notes.map(note),
       ],
     });
+
+    const python = pythonFilesIn(query, context);
+    if (python.length > 0) {
+      const otherwise = builtIn('ruff could not be run here.');
+      // It would read the guarded files in a folder, so then each other file is named.
+      const paths = query.guarded.length > 0 ? python : [query.path];
+      const line = `ruff check --no-fix ${paths.map((path) => wordOf(`./${path}`)).join(' ')}`;
+      return { kind: 'command', line, cwd: '', background: false, otherwise, remarks: [ONLY_LINT] };
+    }
 
     const own = await installedVersion(query.path, context);
     if (!own) return builtIn();
@@ -63,12 +76,29 @@ async function installedVersion(path: string, context: ToolContext): Promise<str
   return /"version":\s*"(\d[\w.-]*)"/.exec(new TextDecoder().decode(entry.bytes))?.[1];
 }
 
+/** Those that no rule guards, if Python is most of the code there. Otherwise it is TypeScript's turn. */
+function pythonFilesIn({ path, guarded }: FileQuery, { snapshot }: ToolContext): string[] {
+  const paths = [...walk(snapshot.tree)]
+    .map(([each]) => each)
+    .filter((each) => isWithin(each, path));
+  const guards = guarded.map(coverMatcher);
+  const python = paths.filter(
+    (each) => each.endsWith('.py') && !guards.some((covers) => covers(each)),
+  );
+  const hasConfig = paths.some((each) => /(^|\/)[jt]sconfig\.json$/.test(each));
+  const others = paths.filter((each) => /\.([cm]?[jt]sx?|rs|go|java)$/.test(each));
+  return !hasConfig && python.length > others.length ? python : [];
+}
+
+function wordOf(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
 function checkLine({ path, isIncremental }: ConfigSummary, cwd: string): string {
   const relative = `./${cwd ? path.slice(cwd.length + 1) : path}`;
-  const word = /^[\w./-]+$/.test(relative) ? relative : `'${relative.replaceAll("'", "'\\''")}'`;
   // A check must leave the project's files as they are.
   const cache = isIncremental ? ' --tsBuildInfoFile node_modules/.cache/check.tsbuildinfo' : '';
-  return `tsc -p ${word} --noEmit --pretty false${cache}`;
+  return `tsc -p ${wordOf(relative)} --noEmit --pretty false${cache}`;
 }
 
 function present(report: CheckReport): Section[] {

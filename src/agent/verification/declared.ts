@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { nameOf, parentOf } from '../../fs/paths';
 import { walk } from '../../fs/tree';
 import { textAt, type Snapshot } from '../../fs/snapshot';
+import * as python from './python';
 
 export interface Check {
   readonly command: string;
@@ -24,7 +25,7 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-const PYTEST: Check = { command: 'pytest', lacks: 'Python' };
+const PYTEST: Check = { command: python.PYTEST };
 const MAKE: Check = { command: 'make test' };
 const MAKE_TARGET = /^(?:[\w.-]+[ \t]+)*test(?:[ \t]+[\w.-]+)*[ \t]*:(?!=)/m;
 
@@ -49,7 +50,8 @@ export async function declaredCheck(snapshot: Snapshot): Promise<Check | null> {
     const text = await textAt(snapshot, path);
     if (text !== null && holds.test(text)) return check;
   }
-  return null;
+  const command = await python.checkOfTestFiles(snapshot);
+  return command ? { command } : null;
 }
 
 /** npm's own, and any other script that only prints or exits. */

@@ -53,5 +53,6 @@ function plain(line: string): string {
     .trim()
     .replace(/^cd \/project *&& */, '')
     .replace(/ +2>&1$/, '')
-    .replace(/^npm (run test|t)$/, 'npm test');
+    .replace(/^npm (run test|t)$/, 'npm test')
+    .replace(/^python (?=-m )/, 'python3 ');
 }

@@ -41,13 +41,16 @@ const RUNNERS = new Map([
   ['jasmine', /^--filter$/],
   ['qunit', /^(-f|--filter|-m|--module)$/],
   ['lab', /^(-g|--grep|-i|--id)$/],
+  ['pytest', /^(-k|-m|--(lf|last-failed|deselect|ignore|ignore-glob|co|collect-only))$/],
+  ['unittest', /^-k$/],
   ['tape', null],
   ['uvu', null],
 ]);
 
 const CLIENTS = /^(npm|pnpm|yarn)$/;
 const SCRIPT_LISTS = /^(run-[sp]|npm-run-all2?)$/;
-const WRAPPERS = /^(npx|c8|nyc|istanbul|env|cross-env|dotenv|env-cmd|time|timeout|exec)$/;
+const WRAPPERS =
+  /^(npx|uv|coverage|c8|nyc|istanbul|env|cross-env|dotenv|env-cmd|time|timeout|exec)$/;
 const ALL_WORKSPACES = /^(-ws|--workspaces|-r|--recursive)$/;
 const ELSEWHERE = /^(-w|-C|-F|--(workspace|prefix|filter|dir|cwd))(=|$)/;
 
@@ -266,6 +269,8 @@ function unwrapped([first = '', ...args]: readonly string[]): string[] {
   const isKnown = (name: string): boolean =>
     RUNNERS.has(name) || /^(node|tsx)$/.test(name) || CLIENTS.test(name) || SCRIPT_LISTS.test(name);
   const name = programOf(first);
+  const [option, module = ''] = args;
+  if (/^python[\d.]*$/.test(name) && option === '-m' && RUNNERS.has(module)) return args.slice(1);
   const inner = args.findIndex(
     (word) =>
       isKnown(programOf(word)) &&

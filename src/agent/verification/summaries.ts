@@ -118,6 +118,22 @@ const FORMATS: readonly Format[] = [
     failedFiles: /Suites:.* (\d+) failed/g,
     isRedrawn: true,
   },
+  // pytest, with its rule of equals signs or, when it is quiet, without
+  {
+    block:
+      /^(?:=+ )?(?:no tests ran|\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*) in \d+\.\d+s(?: \([\d:]+\))?(?: =+)?$/gm,
+    passed: /(\d+) x?passed/g,
+    failed: /(\d+) (?:failed|errors?)\b/g,
+    skipped: /(\d+) (?:skipped|xfailed)/g,
+  },
+  // unittest
+  {
+    block: /^Ran \d+ tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/gm,
+    ran: /^Ran (\d+)/g,
+    passed: NONE,
+    failed: /(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)/g,
+    skipped: /(?:skipped|expected failures)=(\d+)/g,
+  },
   // jest and vitest, when they find nothing to run
   {
     block: /^ *No (?:tests|test files) found, exiting with code \d+$/gm,

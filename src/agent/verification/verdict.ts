@@ -4,6 +4,7 @@ import { NO_COVERAGE, NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import type { BodyOf, CommandRecord } from '../../session/events';
 import type { Result } from '../pipeline/result';
 import type { Dependency } from './dependencies';
+import { missingModuleIn } from './python';
 import type { Step } from './steps';
 import { summariesIn, totalOf, totalsInWords, type Totals } from './summaries';
 
@@ -14,6 +15,8 @@ export interface Circumstances {
   readonly steps: readonly Step[];
   /** The packages that the project depends on and that are not installed. */
   readonly missing: readonly Dependency[];
+  /** The Python packages that it asks for, by the names under which they would be imported. */
+  readonly pythonNames?: ReadonlySet<string>;
 }
 
 /** Each matches a sentence of the runtime's own, or of a loader of native code. */
@@ -40,7 +43,7 @@ const NO_MODULE =
 
 export function verdictOn(
   { outcome, text, command }: Result,
-  { steps, missing }: Circumstances,
+  { steps, missing, pythonNames = new Set() }: Circumstances,
 ): Verdict {
   if (outcome === 'denied' || command?.ending === 'refused')
     return unverified('The check was denied.');
@@ -65,6 +68,9 @@ export function verdictOn(
     const notes = [...unchecked, 'Not checked: the coverage threshold, and any step after it.'];
     return { status: 'unverified', passed: totalsInWords(totals), notes };
   }
+  const module = missingModuleIn(output, pythonNames);
+  if (module)
+    return unverified(`Dependencies are not installed: ${module} is missing. Run pip install.`);
   const obstacle = obstacleIn(output, command.exitCode, missing);
   if (obstacle) return unverified(obstacle);
   return { status: 'failing', notes: unchecked };

@@ -14,6 +14,7 @@ import type { ProjectServices, Turn } from '../turn/turn';
 import { declaredCheck, type Check } from './declared';
 import { dependenciesOf, missingAmong } from './dependencies';
 import { worseningOf, type Worsening } from './failures';
+import { pythonNamesIn } from './python';
 import { runsOf, standingRun } from './runs';
 import { stepsOf, type Step } from './steps';
 import { unverified, verdictOn, withGaps, type Verdict } from './verdict';
@@ -126,7 +127,8 @@ export class Verifier {
     const wanted = run.command?.exitCode !== 0 ? await dependenciesOf(files) : [];
     const steps = await stepsOf(check.command, files);
     const missing = await missingAmong(wanted, this.open.sandbox.mount(files));
-    const verdict = { ...verdictOn(run, { steps, missing }), callId: run.callId };
+    const pythonNames = run.command?.exitCode !== 0 ? await pythonNamesIn(files) : undefined;
+    const verdict = { ...verdictOn(run, { steps, missing, pythonNames }), callId: run.callId };
     if (verdict.status === 'unverified' && !verdict.passed) return verdict;
     if (verdict.status === 'failing' && isRerun) return verdict;
 
@@ -178,6 +180,7 @@ export class Verifier {
     // A package that was missing then may be installed by now.
     const circumstances = {
       missing: await dependenciesOf(files),
+      pythonNames: await pythonNamesIn(files),
       steps: await stepsOf(command, before.files),
     };
     const known = logged && verdictOn(logged, circumstances);

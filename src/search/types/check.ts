@@ -186,6 +186,8 @@ export class Check {
     if (isCargo && extensions.delete('.rs')) {
       this.caveats.add('Rust was not checked: cargo check cannot run here.');
     }
+    if (extensions.delete('.py'))
+      this.caveats.add('The .py files were not checked: run ruff check.');
     if (extensions.size > 0) {
       this.caveats.add(`There is no checker here for ${[...extensions].join(', ')} files.`);
     }

@@ -7,6 +7,7 @@ import { git } from './programs/git';
 import * as interpreters from './programs/interpreters';
 import { curl, remoteCopy, remoteShell, wget } from './programs/network';
 import { npm, npx, packageManager } from './programs/packages';
+import * as python from './programs/python';
 import * as readers from './programs/readers';
 import { sed } from './programs/sed';
 import { command, env, sudo, wrapper, xargs } from './programs/wrappers';
@@ -49,7 +50,11 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   cargo,
   npm,
   'npx pnpx bunx': npx,
-  'pnpm yarn pip pip3': packageManager,
+  'pnpm yarn': packageManager,
+  pip: python.pip,
+  'uv uvx': python.uv,
+  'pytest py.test': python.pytest,
+  ruff: python.ruff,
   curl,
   wget,
   'ssh sftp nc ncat telnet ftp ping dig nslookup': remoteShell,
@@ -71,7 +76,7 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   'sh bash dash zsh ksh ash fish csh tcsh': interpreters.shell,
   'node nodejs tsx ts-node': interpreters.node,
   'bun deno': interpreters.nodeWithSubcommands,
-  python: interpreters.python,
+  python: python.python,
   perl: interpreters.perl,
   ruby: interpreters.ruby,
   php: interpreters.php,
@@ -92,7 +97,7 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
 const unknown = heavyAs('is not known to be read-only');
 
 function lookUp(name: string): Program | undefined {
-  const unversioned = name.replace(/^(python|perl|ruby|php)[\d.]+$/, '$1');
+  const unversioned = name.replace(/^(python|pip|perl|ruby|php)[\d.]+$/, '$1');
   return Object.entries(PROGRAMS).find(([names]) => names.split(' ').includes(unversioned))?.[1];
 }
 
