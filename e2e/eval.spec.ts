@@ -52,10 +52,10 @@ test('an endpoint that refuses the key gives an error, and no score @extended', 
   expect(stdout).not.toContain('solved 0');
 });
 
-test('each of the ten tasks fails as given, and passes with its solution @extended', async ({}, info) => {
-  const tasks = loadTasks();
+test('each of the ten Node tasks fails as given, and passes with its solution @extended', async ({}, info) => {
+  const tasks = loadTasks().filter(({ files }) => files['package.json']);
   expect(tasks).toHaveLength(10);
-  for (const { name, files, solution, testCount } of tasks) {
+  for (const { name, files, solution, check } of tasks) {
     const cwd = info.outputPath(name);
     const testWith = async (written) => {
       for (const [path, bytes] of Object.entries<Uint8Array>(written)) {
@@ -65,7 +65,7 @@ test('each of the ten tasks fails as given, and passes with its solution @extend
       return (await node(['--test', '--test-reporter=tap'], { cwd })).stdout;
     };
     expect(await testWith(files), name).toMatch(/\n# fail [1-9]/);
-    expect(await testWith(solution), name).toContain(`\n# pass ${testCount}\n# fail 0\n`);
+    expect(await testWith(solution), name).toMatch(check.success);
   }
 });
 
@@ -75,6 +75,17 @@ test('each solution also passes on the built-in runtime, where tasks are judged 
 }) => {
   test.slow();
   const tasks = loadTasks();
+  // A machine need not have Python, so that those tasks fail as given is shown here.
+  const unsolved = tasks
+    .filter(({ files }) => !files['package.json'])
+    .map(({ name, files }) => ({
+      name: `${name}-given`,
+      files,
+      solution: {},
+      check: { line: 'python3 -m unittest test/*.py', success: /FAILED/ },
+    }));
+  expect(unsolved).toHaveLength(2);
+  tasks.push(...unsolved);
   const entries = tasks.flatMap(({ name, files, solution }) =>
     Object.entries({ ...files, ...solution }).map(([path, bytes]) => [`${name}/${path}`, bytes]),
   );
@@ -82,12 +93,12 @@ test('each solution also passes on the built-in runtime, where tasks are judged 
   await app.setMode('Full');
   await app.send(
     'Test them all',
-    ...tasks.map(({ name }) => run('node --test --test-reporter=tap test/*.js', { cwd: name })),
+    ...tasks.map(({ name, check }) => run(check.line, { cwd: name })),
     say('All were run.'),
   );
-  for (const [index, { name, testCount }] of tasks.entries()) {
+  for (const [index, { name, check }] of tasks.entries()) {
     await expect.poll(() => model.requests.length).toBeGreaterThan(index + 1);
-    expect(model.results()[index], name).toContain(`\n# pass ${testCount}\n# fail 0\n`);
+    expect(model.results()[index], name).toMatch(check.success);
   }
   await app.idle();
 });

@@ -6,17 +6,14 @@ import type { Task } from './tasks';
 const TIMEOUT_MS = 60_000;
 
 /** Runs the task's tests in the page's terminal, so that a model's code never runs on this machine. */
-export async function passes(page: Page, { fixed, testCount }: Task): Promise<boolean> {
-  const tests = Object.keys(fixed).filter((path) => path.startsWith('test/'));
+export async function passes(page: Page, { check }: Task): Promise<boolean> {
   const report = `0-${crypto.randomUUID()}.tap`;
   await button(page, 'New terminal').click();
   await page
     .getByRole('tabpanel', { name: 'Terminal 1' })
     .getByText('$', { exact: true })
     .waitFor();
-  await page.keyboard.type(
-    `node --test --test-reporter=tap ${tests.join(' ')} > /tmp/tap; cp /tmp/tap ${report}\n`,
-  );
+  await page.keyboard.type(`(${check.line}) > /tmp/tap; cp /tmp/tap ${report}\n`);
   try {
     await page.getByRole('treeitem', { name: report }).waitFor({ timeout: TIMEOUT_MS });
   } catch (error) {
@@ -24,6 +21,6 @@ export async function passes(page: Page, { fixed, testCount }: Task): Promise<bo
     throw error;
   }
   // An exit code would not do: code that exits with 0 before any test runs has passed none.
-  const tap = new TextDecoder().decode((await exportFiles(page))[report]);
-  return tap.includes(`\n# pass ${testCount}\n# fail 0\n`);
+  const output = new TextDecoder().decode((await exportFiles(page))[report]);
+  return check.success.test(output);
 }

@@ -12,7 +12,8 @@ export interface Task {
   readonly files: Files;
   /** What is put back before judging: the tests, and the manifest that runs them. */
   readonly fixed: Files;
-  readonly testCount: number;
+  /** The line that runs the tests, and what it prints if all of them pass. */
+  readonly check: { readonly line: string; readonly success: RegExp };
   /** Shows that the task can be solved. The model never sees it. */
   readonly solution: Files;
 }
@@ -25,16 +26,27 @@ function loadTask(name: string): Task {
   const folder = join(FOLDER, name);
   const manifest = { name, private: true, type: 'module', scripts: { test: 'node --test' } };
   const tests = filesIn(folder, (path) => path.startsWith('test/'));
-  const fixed = { ...tests, 'package.json': Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`) };
+  const paths = Object.keys(tests).join(' ');
+  const isPython = paths.endsWith('.py');
+  const fixed = isPython
+    ? tests
+    : { ...tests, 'package.json': Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`) };
+  const source = Buffer.concat(Object.values(tests)).toString();
+  const count = source.match(/^test\(|^ +def test_/gm)?.length ?? 0;
   return {
     name,
     request: readFileSync(join(folder, 'task.md'), 'utf8').trim(),
     files: { ...filesIn(folder, (path) => !/^(solution\/|task\.md$)/.test(path)), ...fixed },
     fixed,
-    testCount:
-      Buffer.concat(Object.values(tests))
-        .toString()
-        .match(/^test\(/gm)?.length ?? 0,
+    check: isPython
+      ? {
+          line: `python3 -m unittest ${paths} 2>&1`,
+          success: new RegExp(`^Ran ${count} tests in .*\\n+OK$`, 'm'),
+        }
+      : {
+          line: `node --test --test-reporter=tap ${paths}`,
+          success: new RegExp(`^# pass ${count}\\n# fail 0$`, 'm'),
+        },
     solution: filesIn(join(folder, 'solution'), () => true),
   };
 }

@@ -3,7 +3,7 @@ import type { Picked } from '../archive/folder';
 import type { Skipped } from '../archive/import';
 import type { Bytes } from '../base/hash';
 
-export type Starter = 'node' | 'vite-react';
+export type Starter = 'node' | 'vite-react' | 'python';
 
 export interface ProjectDetails {
   readonly id: string;

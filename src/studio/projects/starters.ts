@@ -3,7 +3,7 @@ import type { Starter } from '../../protocol/projects';
 
 const FOLDER = '/starters/';
 
-const TEXTS = import.meta.glob<string>(['/starters/**', '!**/node_modules/**'], {
+const TEXTS = import.meta.glob<string>(['/starters/**', '!**/{node_modules,__pycache__}/**'], {
   query: '?raw',
   import: 'default',
   eager: true,

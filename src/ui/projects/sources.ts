@@ -1,6 +1,7 @@
 // The ways to get a project, besides an archive. The first screen and the project menu list them.
 import {
   Atom,
+  Code,
   FilePlus,
   FolderOpen,
   GitBranch,
@@ -73,5 +74,10 @@ export const STARTERS: readonly Source[] = [
     icon: Atom,
     label: 'Vite with React',
     start: ({ actions }) => actions.createProject({ kind: 'starter', starter: 'vite-react' }),
+  },
+  {
+    icon: Code,
+    label: 'Python with tests',
+    start: ({ actions }) => actions.createProject({ kind: 'starter', starter: 'python' }),
   },
 ];
