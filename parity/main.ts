@@ -1,4 +1,4 @@
-// Runs projects under the reference Node and in the built page, and compares the verdicts.
+// Runs projects under the reference Node or CPython and in the built page, and compares the verdicts.
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -6,17 +6,21 @@ import { parseArgs } from 'node:util';
 import { chromium, type Browser } from '@playwright/test';
 import { configuredRegistry } from '../build/npm-registry';
 import { lightLaunch } from '../e2e/support/chromium';
+import { startIndex } from '../e2e/support/pip-index';
 import { serveBuild } from '../eval/page';
 import { messageOf } from '../src/base/errors';
 import { proxyTo, runInPage } from './page';
 import { copyProject, packageManagerOf, zipOf } from './project';
+import { isPythonProject, pythonLinesOf, runOnCPython } from './python';
 import { runOnReference } from './reference';
 import { agreementOf, logOf, rowOf, type Side } from './report';
 
 const USAGE = `Usage: npm run parity -- FOLDER... [options]
 
-  --command LINE  The check. By default the project's test script
+  --command LINE  The check. By default the project's test script, or pytest
   --install LINE  The install. By default that of the project's package manager
+  --wheels FOLDER For Python: the wheels that both sides install from, as the browser has no network.
+                  \`pip download -d FOLDER --only-binary :all: --platform any NAME...\` fills one
   --seconds N     The time limit of each line on each side (default 300)
 
 A project's scripts run on this machine too, in a copy of its folder.`;
@@ -25,6 +29,7 @@ interface Options {
   readonly folders: readonly string[];
   readonly command?: string;
   readonly install?: string;
+  readonly wheels?: string;
   readonly limitMs: number;
 }
 
@@ -34,7 +39,13 @@ function readOptions(args: string[]): Options | null {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { command: text, install: text, seconds: text, help: { type: 'boolean' } },
+    options: {
+      command: text,
+      install: text,
+      seconds: text,
+      wheels: text,
+      help: { type: 'boolean' },
+    },
   });
   if (values.help) return null;
   if (positionals.length === 0) throw new Error(`Name a project's folder.\n\n${USAGE}`);
@@ -42,9 +53,13 @@ function readOptions(args: string[]): Options | null {
   if (!(limitMs > 0 && limitMs < 2 ** 31)) throw new Error('--seconds must be a number above 0.');
   // npm runs a script in its package's root, and says where the user was.
   const folders = positionals.map((folder) => resolve(process.env.INIT_CWD ?? '', folder));
-  const wrong = folders.find((folder) => !existsSync(join(folder, 'package.json')));
-  if (wrong) throw new Error(`${wrong} has no package.json.`);
-  return { ...values, folders, limitMs };
+  const wrong = folders.find(
+    (folder) => !existsSync(join(folder, 'package.json')) && !isPythonProject(folder),
+  );
+  if (wrong)
+    throw new Error(`${wrong} has no package.json, pyproject.toml, setup.py or requirements.txt.`);
+  const wheels = values.wheels && resolve(process.env.INIT_CWD ?? '', values.wheels);
+  return { ...values, folders, wheels, limitMs };
 }
 
 /** Prints both verdicts, and gives whether they are the same. */
@@ -52,12 +67,16 @@ async function compare(
   folder: string,
   options: Options,
   browser: Browser,
-  url: string,
+  { url, pipIndex }: { url: string; pipIndex: string },
 ): Promise<boolean> {
   const manager = packageManagerOf(folder);
+  const isPython = isPythonProject(folder);
+  const usual = isPython
+    ? pythonLinesOf(folder)
+    : { install: `${manager.command} install`, check: `${manager.command} test` };
   const lines = {
-    install: options.install ?? `${manager.command} install`,
-    check: options.command ?? `${manager.command} test`,
+    install: options.install ?? usual.install,
+    check: options.command ?? usual.check,
   };
   console.log(`${folder}: ${lines.install}, ${lines.check}`);
   mkdirSync('.cache/parity', { recursive: true });
@@ -75,7 +94,9 @@ async function compare(
     copyProject(realpathSync(folder), copy);
     const zip = zipOf(copy);
     // One after the other, so that neither slows the other down.
-    const reference = record('node', await runOnReference(copy, manager, lines, options.limitMs));
+    const reference = isPython
+      ? record('python', await runOnCPython(copy, pipIndex, lines, options.limitMs))
+      : record('node', await runOnReference(copy, manager, lines, options.limitMs));
     const page = record('page', await runInPage(browser, url, zip, lines, options.limitMs));
     const agreement = agreementOf(reference, page);
     console.log(`  ${agreement.toUpperCase()}. The outputs are in ${logs}`);
@@ -87,12 +108,14 @@ async function compare(
 
 async function main(options: Options): Promise<void> {
   const registry = await proxyTo(configuredRegistry());
-  const site = await serveBuild({ npmRegistry: registry.origin });
+  const index = await startIndex();
+  if (options.wheels) index.publishFolder(options.wheels);
+  const site = await serveBuild({ npmRegistry: registry.origin, pipIndex: index.url });
   const browser = await chromium.launch(lightLaunch());
   let same = 0;
   for (const folder of options.folders) {
     try {
-      if (await compare(folder, options, browser, site.url)) same++;
+      if (await compare(folder, options, browser, { url: site.url, pipIndex: index.url })) same++;
     } catch (error) {
       console.log(`  NOT COMPARED: ${folder}: ${messageOf(error)}`);
     }
@@ -100,7 +123,9 @@ async function main(options: Options): Promise<void> {
   await browser.close();
   await site.close();
   registry.close();
-  console.log(`\n${same} of ${options.folders.length} got Node's verdict.`);
+  index.close();
+  const peer = options.folders.some(isPythonProject) ? 'the native' : "Node's";
+  console.log(`\n${same} of ${options.folders.length} got ${peer} verdict.`);
   if (same < options.folders.length) process.exitCode = 1;
 }
 

@@ -30,7 +30,7 @@ export function runOnReference(
     npm_config_registry: registry,
     npm_config_audit: 'false',
   };
-  return runBoth(lines, (line) => run(line, folder, env, limitMs));
+  return runBoth(lines, (line) => runNatively(line, folder, env, limitMs));
 }
 
 /** Gets the package manager from npm, once. */
@@ -47,7 +47,7 @@ function binFoldersOf({ spec }: PackageManager): string[] {
   return [bin];
 }
 
-async function run(
+export async function runNatively(
   line: string,
   cwd: string,
   env: NodeJS.ProcessEnv,

@@ -49,7 +49,7 @@ function endingOf({ exitCode }: Run): string {
 export function rowOf(name: string, side: Side): string {
   const seconds = (run?: Run): string => (run ? `${(run.ms / 1000).toFixed(1)} s` : '-');
   const times = `install ${seconds(side.install)}, check ${seconds(side.check)}`;
-  return `  ${name.padEnd(6)}${verdictOf(side).padEnd(46)} ${times}`;
+  return `  ${`${name} `.padEnd(6)}${verdictOf(side).padEnd(46)} ${times}`;
 }
 
 export function logOf(lines: Lines, { install, check }: Side): string {

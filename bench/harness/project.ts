@@ -4,8 +4,8 @@ import { hostRuntimes } from '../../src/runtime/host/host';
 import { projectOn, writeFiles } from '../../src/shell/project.fixture';
 
 /** An empty project on the real shell and the built-in runtime. Contents cross as base64. */
-export async function openProject(npmRegistry: string) {
-  const port = hostRuntimes({ choice: 'builtin', npmRegistry, onStatus() {} });
+export async function openProject(npmRegistry?: string, pipIndex?: string) {
+  const port = hostRuntimes({ choice: 'builtin', npmRegistry, pipIndex, onStatus() {} });
   const project = await projectOn(connectSandbox(port)(), {});
   let running = new AbortController();
 
