@@ -125,31 +125,37 @@ test('first screen', async ({ app, browser, page }) => {
 
 test('at rest', async ({ app, browser, context, model, page }) => {
   const cpuMs = await cpuClock(context);
-  const rows: Record<string, object> = {};
-  let blank: number | undefined;
-  async function measure(name: string) {
+  async function percentOfACore() {
     // Work that was set off earlier, such as compiling and collecting, ends first.
     await pause(REST_MS);
     const before = await cpuMs();
     await pause(REST_MS);
-    const share = (100 * ((await cpuMs()) - before)) / REST_MS;
-    blank ??= share;
-    rows[name] = { '% of a core': rounded(share), 'over the blank page': rounded(share - blank) };
+    return (100 * ((await cpuMs()) - before)) / REST_MS;
   }
 
-  await page.setContent('<textarea></textarea>');
-  await page.getByRole('textbox').focus();
-  await measure('A blank page with a caret');
   await app.goto({ config: configFor(model) });
   await app.openZip(projectOf(1000));
   await expect(page.getByRole('status', { name: 'Runtime' })).toContainText('Built-in', SLOW);
   await page.getByRole('treeitem', { name: 'notes.md' }).click();
   await page.getByRole('textbox', { name: 'File contents' }).click();
-  await measure('Idle, with the caret in the editor');
+  const idle = await percentOfACore();
   await app.send('Think.', { ...call('read_file', { path: 'notes.md' }), finish: 'hang' });
   await expect.poll(() => model.hanging, SLOW).not.toBeNull();
-  await measure('Waiting for the model');
-  report(browser, "CPU at rest, of all the browser's processes", rows);
+  const waiting = await percentOfACore();
+  await app.button('Stop').click();
+  await turnEnds(page);
+  await page.goto('data:text/html,<textarea autofocus></textarea>');
+  const blank = await percentOfACore();
+
+  const row = (share: number) => ({
+    '% of a core': rounded(share),
+    'over the blank page': rounded(share - blank),
+  });
+  report(browser, "CPU at rest, of all the browser's processes", {
+    'A blank page with a caret': row(blank),
+    'Idle, with the caret in the editor': row(idle),
+    'Waiting for the model': row(waiting),
+  });
 });
 
 test('long tasks', async ({ app, browser, model, page }) => {

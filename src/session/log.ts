@@ -111,6 +111,8 @@ export function appendOnly(database: FencedDatabase): Database {
 export class SessionLog {
   private readonly writes = new Queue();
   private isClosed = false;
+  /** The current branch, from when it is first asked for until the conversation jumps. */
+  private current: SessionEvent[] | null = null;
 
   constructor(
     private readonly all: SessionEvent[],
@@ -140,7 +142,8 @@ export class SessionLog {
   }
 
   branch(): SessionEvent[] {
-    return currentBranch(this.all);
+    this.current ??= currentBranch(this.all);
+    return this.current.slice();
   }
 
   /** A job outlives its conversation, and must not write over what a later opening of it adds. */
@@ -163,6 +166,8 @@ export class SessionLog {
         time: timestamp(),
       };
       await this.store(event, this.all.length, put);
+      if (event.parent === this.all.at(-1)?.id) this.current?.push(event);
+      else this.current = null;
       this.all.push(event);
       this.onAppend(event);
       return event;

@@ -73,7 +73,7 @@ export function historyOf(thread: readonly SessionEvent[], trial?: Cut): History
 
   const exchanges = thread.flatMap((event, index): Exchange[] => {
     if (summarised && index <= summarised.last) return [];
-    const messages = messagesFor(event, results, shortenerAt(index));
+    const messages = messagesFor(event, results, shortenerAt(index)).map(withWholeText);
     return messages.length > 0 ? [{ event, messages }] : [];
   });
   const summary = summarised && { text: summarised.summary ?? '', through: summarised.through };
@@ -82,12 +82,14 @@ export function historyOf(thread: readonly SessionEvent[], trial?: Cut): History
 
 /** Wherever the log was cut short, every call is followed by one result, so any provider accepts it. */
 export function messagesOf({ summary, exchanges }: History): Message[] {
-  const messages = [
-    ...(summary ? [notice(summary.text)] : []),
-    ...exchanges.flatMap((exchange) => exchange.messages),
-  ];
-  // Text that was cut to size may hold half a character.
-  return messages.map((message) => ({ ...message, text: message.text.toWellFormed() }));
+  const messages = summary ? [withWholeText(notice(summary.text))] : [];
+  for (const exchange of exchanges) messages.push(...exchange.messages);
+  return messages;
+}
+
+/** Text that was cut to size may hold half a character. */
+function withWholeText(message: Message): Message {
+  return message.text.isWellFormed() ? message : { ...message, text: message.text.toWellFormed() };
 }
 
 function prune(output: string): string {

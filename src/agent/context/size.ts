@@ -13,8 +13,17 @@ export function tokensInText(text: string): number {
   return wide + Math.ceil((text.length - wide) / CHARACTERS_PER_TOKEN);
 }
 
+/** Each step sends the same messages again, and a few more. */
+const counted = new WeakMap<Message, number>();
+
 export function tokensIn(messages: readonly Message[]): number {
-  return messages.reduce((sum, message) => sum + tokensInMessage(message), 0);
+  let sum = 0;
+  for (const message of messages) {
+    let tokens = counted.get(message);
+    if (tokens === undefined) counted.set(message, (tokens = tokensInMessage(message)));
+    sum += tokens;
+  }
+  return sum;
 }
 
 function tokensInMessage(message: Message): number {

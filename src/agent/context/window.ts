@@ -40,6 +40,11 @@ export interface WindowSetting extends Pick<ModelRequest, 'tools' | 'signal' | '
 
 export class ContextWindow {
   private briefing: Briefing | null = null;
+  /** The history of the thread's first `eventCount` events. */
+  private known: { history: History; eventCount: number } = {
+    history: { exchanges: [] },
+    eventCount: 0,
+  };
   /** The provider's count of the last request, over the estimate. */
   private scale = 1;
   /** What overflows have shown the window, and history's room in it, to be at most. */
@@ -54,10 +59,10 @@ export class ContextWindow {
 
   /** The next request, after a compaction if it would not fit. */
   async prompt(): Promise<Prompt> {
-    const history = historyOf(this.thread());
+    const history = this.history();
     if (sizeOf(history) <= (await this.room())) return this.promptFor(history);
     await this.compact('prune-first');
-    return this.promptFor(historyOf(this.thread()));
+    return this.promptFor(this.history());
   }
 
   /** Corrects later estimates by what the provider counted. */
@@ -74,7 +79,7 @@ export class ContextWindow {
   /** Gives whether the next request is any different from the one that was refused. */
   async recover({ limit = Infinity }: ContextOverflowError): Promise<boolean> {
     this.provenLimit = Math.min(this.provenLimit, limit);
-    this.provenRoom = sizeOf(historyOf(this.thread())) * SHRINK;
+    this.provenRoom = sizeOf(this.history()) * SHRINK;
     return this.compact('prune-first');
   }
 
@@ -131,6 +136,18 @@ export class ContextWindow {
     const { log, agent } = this.setting;
     await log.append({ type: 'compaction', agent, ...cut, tokensBefore, tokensAfter });
     return true;
+  }
+
+  /** Only a compaction changes how earlier events read, so a step adds to what the last one sent. */
+  private history(): History {
+    const thread = this.thread();
+    const { history: known, eventCount } = this.known;
+    const added = thread.slice(eventCount);
+    const history = added.some(({ type }) => type === 'compaction')
+      ? historyOf(thread)
+      : { ...known, exchanges: known.exchanges.concat(historyOf(added).exchanges) };
+    this.known = { history, eventCount: thread.length };
+    return history;
   }
 
   private thread(): SessionEvent[] {

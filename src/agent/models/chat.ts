@@ -125,7 +125,7 @@ function toWire(message: Message, accent: Accent): ChatCompletionMessageParam {
     case 'tool':
       return { role: 'tool', tool_call_id: idOf(message.callId), content: message.text };
     case 'assistant': {
-      const echo = chatEchoSchema.safeParse(message.echo?.data).data;
+      const echo = message.echo && chatEchoSchema.safeParse(message.echo.data).data;
       const fields = { ...accent.foreignReply, ...echo?.message };
       if (message.calls.length === 0)
         return { ...fields, role: 'assistant', content: message.text };

@@ -98,7 +98,7 @@ function blocksOf(message: Message, prefix: number): object[] {
     }
     case 'assistant': {
       const calls = message.calls.map(toolUseOf);
-      const echo = messagesEchoSchema.safeParse(message.echo?.data).data;
+      const echo = message.echo && messagesEchoSchema.safeParse(message.echo.data).data;
       if (echo?.prefix !== prefix) return [...contentOf(message.text), ...calls];
       const blocks = echo.blocks.flatMap((block): object[] => {
         if (block.type === 'tool_use') return calls.splice(0, 1);

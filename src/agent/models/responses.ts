@@ -73,7 +73,7 @@ function itemsOf(message: Message): ResponseInputItem[] {
 /** Reasoning is taken back only in its place, before the items that it led to. */
 function replyItems(reply: Extract<Message, { role: 'assistant' }>): ResponseInputItem[] {
   const calls = reply.calls.map(callItem);
-  const echo = responsesEchoSchema.safeParse(reply.echo?.data).data;
+  const echo = reply.echo && responsesEchoSchema.safeParse(reply.echo.data).data;
   if (!echo) return reply.text ? [{ role: 'assistant', content: reply.text }, ...calls] : calls;
 
   const items = echo.items.flatMap((item): ResponseInputItem[] => {

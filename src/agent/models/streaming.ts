@@ -157,7 +157,7 @@ class ModelCaller {
   private acceptable(message: Message): Message {
     if (message.role === 'assistant') {
       const isOwn = message.echo?.source === this.source && !this.refused.has('echo');
-      return isOwn ? message : { ...message, echo: undefined };
+      return isOwn || !message.echo ? message : { ...message, echo: undefined };
     }
     if (!message.images?.length || !this.refused.has('images')) return message;
     return { ...message, text: message.text + NO_IMAGES, images: [] };

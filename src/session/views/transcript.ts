@@ -250,12 +250,14 @@ function isPlainRead(entry: TranscriptEntry | undefined): entry is CallEntry {
 
 function foldReads(entries: readonly TranscriptEntry[]): TranscriptEntry[] {
   const folded: TranscriptEntry[] = [];
+  let calls: CallEntry[] = [];
   for (const entry of entries) {
     const last = folded.at(-1);
     if (isPlainRead(entry) && last?.kind === 'explored') {
-      folded[folded.length - 1] = { ...last, calls: [...last.calls, entry] };
+      calls.push(entry);
     } else if (isPlainRead(entry) && isPlainRead(last)) {
-      folded[folded.length - 1] = { kind: 'explored', id: last.id, calls: [last, entry] };
+      calls = [last, entry];
+      folded[folded.length - 1] = { kind: 'explored', id: last.id, calls };
     } else {
       folded.push(entry);
     }

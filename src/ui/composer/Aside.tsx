@@ -1,4 +1,4 @@
-import { LoaderCircle, MessageCircleQuestion, X } from 'lucide-react';
+import { Hourglass, MessageCircleQuestion, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { IconButton } from '../controls/IconButton';
 import { Prose } from '../conversation/Prose';
@@ -41,7 +41,7 @@ export function Aside({ question, answer }: NonNullable<ViewState['aside']>): Re
   return (
     <section aria-label="Side question" aria-busy={answer === undefined} className="aside">
       <header>
-        {answer === undefined ? <LoaderCircle className="spinning" /> : <MessageCircleQuestion />}
+        {answer === undefined ? <Hourglass /> : <MessageCircleQuestion />}
         <span className="clipped" title={question}>
           {question}
         </span>

@@ -1,4 +1,4 @@
-import { LoaderCircle, WandSparkles, X } from 'lucide-react';
+import { Hourglass, WandSparkles, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from '../controls/IconButton';
 import type { Optimizer } from './use-optimizer';
@@ -9,7 +9,7 @@ export function Critique({ optimizer }: { readonly optimizer: Optimizer }): Reac
   const isWaiting = state.phase === 'waiting';
   return (
     <div role="status" aria-label="Critique" className="critique">
-      {isWaiting ? <LoaderCircle className="spinning" /> : <WandSparkles />}
+      {isWaiting ? <Hourglass /> : <WandSparkles />}
       <p className="verbatim">
         {isWaiting ? 'Optimizing…' : state.critique || 'Rewritten. Edit it as you like.'}
       </p>

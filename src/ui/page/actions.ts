@@ -31,7 +31,7 @@ export class Actions {
     if (!skipped) return false;
     this.view.update({ skipped });
     // Some browsers ask the user, so this waits until there is something to lose.
-    if (source.kind !== 'tour' && isSecureContext) void navigator.storage.persist();
+    if (source.kind !== 'tour' && 'storage' in navigator) void navigator.storage.persist();
     return true;
   }
 

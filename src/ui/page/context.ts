@@ -1,8 +1,8 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { Preferences } from '../../settings/settings';
 import type { AgentState } from './agent-state';
+import type { Watched } from './paced';
 import type { Page } from './page';
-import type { Store } from './store';
 import type { ViewState } from './view';
 
 export const PageContext = createContext<Page | null>(null);
@@ -15,14 +15,14 @@ export function usePage(): Page {
 
 /** Renders again when the selection changes, so `select` must not build a new object. */
 export function useStore<State extends object, Selection>(
-  store: Pick<Store<State>, 'state' | 'subscribe'>,
+  store: Watched<State>,
   select: (state: State) => Selection,
 ): Selection {
   return useSyncExternalStore(store.subscribe, () => select(store.state));
 }
 
 export function useAgent<Selection>(select: (state: AgentState) => Selection): Selection {
-  return useStore(usePage().agent, select);
+  return useStore(usePage().drawnAgent, select);
 }
 
 export function useView<Selection>(select: (state: ViewState) => Selection): Selection {

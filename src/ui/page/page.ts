@@ -12,12 +12,15 @@ import { Actions } from './actions';
 import { afterNotice, INITIAL_AGENT_STATE, type AgentState } from './agent-state';
 import { keepOpened } from './kept-opened';
 import { onDemand } from './on-demand';
+import { paced, type Watched } from './paced';
 import { Store } from './store';
 import { View } from './view';
 
 /** All that a component can read or do. */
 export interface Page {
   readonly agent: Store<AgentState>;
+  /** The same, for components. A turn can change it far more often than is worth drawing. */
+  readonly drawnAgent: Watched<AgentState>;
   readonly runtime: Store<RuntimeStatus>;
   readonly settings: SettingsStore;
   readonly documents: Documents;
@@ -88,6 +91,7 @@ export function openPage(
     },
     projects,
     agent,
+    drawnAgent: paced(agent, ({ busy, approval }) => busy && !approval),
     runtime,
     settings,
     documents,
