@@ -4,7 +4,7 @@ import { fromLatin1, toLatin1 } from './bytes';
 import type { Bytes } from './hash';
 
 const STRAY_BASE = 0xdc00;
-export const STRAYS = /([\udc80-\udcff]+)/u;
+const STRAYS = /([\udc80-\udcff]+)/u;
 
 /** What the platform's decoder gives for stray bytes. */
 export const REPLACEMENT = '\ufffd';

@@ -9,7 +9,7 @@ export interface Edit {
   readonly replaceAll?: boolean | undefined;
 }
 
-export type EditError = 'empty-old' | 'no-change' | 'not-found' | 'ambiguous';
+type EditError = 'empty-old' | 'no-change' | 'not-found' | 'ambiguous';
 
 export type EditResult =
   | { readonly text: string }

@@ -15,7 +15,7 @@ export interface Word extends Place {
   readonly name: string;
 }
 
-export interface Usages {
+interface Usages {
   readonly usages: readonly Usage[];
   readonly total: number;
   /** False where identifiers were matched by name alone. */

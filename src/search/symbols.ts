@@ -17,7 +17,7 @@ export interface SymbolQuery extends Guarded {
   readonly name: string;
 }
 
-export interface FoundSymbol extends Match {
+interface FoundSymbol extends Match {
   readonly name: string;
   readonly fullName: string;
   readonly kind: Kind;

@@ -159,7 +159,7 @@ export interface Service {
 }
 
 /** The files that lines see beside a branch's tree. */
-export interface MountFiles {
+interface MountFiles {
   /** Reads in `node_modules`, which the runtime holds. `null` if absent. Starts no runtime. */
   readOwned(path: string): Promise<OwnedEntry | null>;
 

@@ -2,7 +2,7 @@
 import { packTar } from 'modern-tar';
 import { concatBytes, toLatin1 } from '../../base/bytes';
 
-export const BLOCK = 512;
+const BLOCK = 512;
 
 /** Where a header's fields lie. The last three are those of GNU tar's sparse files. */
 const HEADER = { size: 124, type: 156, magic: 257, regions: 386, isExtended: 482, realSize: 483 };

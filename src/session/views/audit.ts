@@ -9,7 +9,7 @@ import type { ActionClass, Tier } from '../../settings/rules';
 /** A file's hash, `directory`, `symlink:<target>`, or `null` where nothing stands. */
 type Image = string | null;
 
-export interface Verdict {
+interface Verdict {
   readonly decision: 'allowed' | 'denied';
   readonly by: EventOf<'decision'>['by'];
   readonly scope?: Scope;

@@ -75,7 +75,7 @@ const TERMINATED = 143;
 /** Where bash starts numbering the descriptors of process substitutions, downwards. */
 const FIRST_SUBSTITUTION = 63;
 
-export function statusOf(exitCode: number): ExecResult {
+function statusOf(exitCode: number): ExecResult {
   return { stdout: '', stderr: '', exitCode };
 }
 

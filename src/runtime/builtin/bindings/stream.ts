@@ -15,7 +15,7 @@ const FIELDS = {
   kLastWriteWasAsync: 3,
 };
 /** How the library is told the outcome of the read or write in hand. */
-export const streamState = new Int32Array(4);
+const streamState = new Int32Array(4);
 
 export interface Request {
   oncomplete(status: number, ...more: unknown[]): void;

@@ -6,7 +6,7 @@ export const CipherMode = { kWebCryptoCipherEncrypt: 0, kWebCryptoCipherDecrypt:
 export const SignatureEncoding = { kSigEncDER: 0, kSigEncP1363: 1 } as const;
 export const KeyType = { kKeyTypeSecret: 0, kKeyTypePublic: 1, kKeyTypePrivate: 2 } as const;
 export const CurveEncoding = { OPENSSL_EC_EXPLICIT_CURVE: 0, OPENSSL_EC_NAMED_CURVE: 1 } as const;
-export const Argon2Type = { kTypeArgon2d: 0, kTypeArgon2i: 1, kTypeArgon2id: 2 } as const;
+const Argon2Type = { kTypeArgon2d: 0, kTypeArgon2i: 1, kTypeArgon2id: 2 } as const;
 
 export const KeyFormat = {
   kKeyFormatDER: 0,
@@ -38,7 +38,7 @@ export const RsaVariant = {
 } as const;
 
 /** A variant only has to name the mode: the key gives the size. */
-export const AesVariant = {
+const AesVariant = {
   kKeyVariantAES_CTR_128: 'ctr',
   kKeyVariantAES_CTR_192: 'ctr',
   kKeyVariantAES_CTR_256: 'ctr',
@@ -53,7 +53,7 @@ export const AesVariant = {
   kKeyVariantAES_KW_256: 'wrap',
 } as const;
 
-export const OctetKeyType = {
+const OctetKeyType = {
   EVP_PKEY_ED25519: 'ed25519',
   EVP_PKEY_ED448: 'ed448',
   EVP_PKEY_X25519: 'x25519',

@@ -4,7 +4,7 @@ import { bytesOf } from '../codecs';
 
 export type Binary = ArrayBufferLike | ArrayBufferView;
 
-export interface SecretKey {
+interface SecretKey {
   readonly type: 'secret';
   readonly bytes: Uint8Array;
 }
@@ -16,7 +16,7 @@ export interface PssLimits {
   readonly saltLength: number;
 }
 
-export type RsaSecret = Readonly<Record<'d' | 'p' | 'q' | 'dp' | 'dq' | 'qi', bigint>>;
+type RsaSecret = Readonly<Record<'d' | 'p' | 'q' | 'dp' | 'dq' | 'qi', bigint>>;
 
 export interface RsaKey {
   readonly type: 'rsa' | 'rsa-pss';
@@ -35,7 +35,7 @@ export interface DsaKey {
   readonly secret?: bigint;
 }
 
-export interface DhKey {
+interface DhKey {
   readonly type: 'dh';
   readonly p: bigint;
   readonly g: bigint;

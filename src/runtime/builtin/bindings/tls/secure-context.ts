@@ -17,7 +17,7 @@ import { sameKey } from '../crypto/keys/structures';
 import { randomBytes } from '../crypto/random';
 import { CLASSIC_SUITES, MODERN_SUITES, selectSuites, type Suite } from './suites';
 
-export const TLS_1_2 = 0x303;
+const TLS_1_2 = 0x303;
 export const TLS_1_3 = 0x304;
 
 /** Newest first, each with the bit of `secureOptions` that turns it off. */

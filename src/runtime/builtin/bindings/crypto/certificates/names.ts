@@ -71,7 +71,7 @@ function quoted(text: string, unsafe = /[^ -~]|[,"'\\]/): string {
   return `"${escaped}"`;
 }
 
-export function printAddress(bytes: Uint8Array): string {
+function printAddress(bytes: Uint8Array): string {
   if (bytes.length === 4) return bytes.join('.');
   if (bytes.length !== 16) return `<invalid length=${bytes.length}>`;
   const groups = new DataView(bytes.buffer, bytes.byteOffset);

@@ -160,7 +160,7 @@ export function blockEngine(
   };
 }
 
-export function badDecrypt(): Error {
+function badDecrypt(): Error {
   return opensslError(0x1c800064, 'bad decrypt');
 }
 

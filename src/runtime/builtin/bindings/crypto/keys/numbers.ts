@@ -64,7 +64,7 @@ export function isPrime(value: bigint, rounds = ROUNDS_FOR_ANY): boolean {
 }
 
 /** Enough for a number of that size that was drawn at random: FIPS 186-5, table B.1. */
-export function roundsForRandom(bits: number): number {
+function roundsForRandom(bits: number): number {
   return bits >= 1024 ? 5 : 40;
 }
 
