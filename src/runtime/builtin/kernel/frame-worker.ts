@@ -12,12 +12,12 @@ export class FrameWorker {
   /** Leads to the frame, whose half is in `bridge.html`. */
   private readonly control: MessagePort;
 
-  constructor(url: string) {
+  constructor(script: string) {
     const [line, control] = [new MessageChannel(), new MessageChannel()];
     this.port = line.port1;
     this.control = control.port1;
     this.control.onmessage = ({ data }: MessageEvent<string>) => this.onError?.(data);
-    self.postMessage(url, { transfer: [line.port2, control.port2] });
+    self.postMessage(script, { transfer: [line.port2, control.port2] });
   }
 
   /** A worker that spins outlives this by seconds, so it is cut off first. */

@@ -12,7 +12,7 @@ export interface Booted {
 
 /** Workers that have loaded an engine and wait for a program. None is ever used twice. */
 export class Pool {
-  private readonly url: string;
+  private readonly script: string;
   private warm: Booted[] = [];
 
   /** @param shared What each worker's first message holds, beside its reply buffer. */
@@ -20,7 +20,7 @@ export class Pool {
     script: string,
     private readonly shared: object,
   ) {
-    this.url = URL.createObjectURL(new Blob([script, `\n//# sourceURL=${RUNTIME_URL}`]));
+    this.script = `${script}\n//# sourceURL=${RUNTIME_URL}`;
     this.fill();
   }
 
@@ -40,7 +40,7 @@ export class Pool {
   }
 
   private boot(): Booted {
-    const [worker, replies] = [new FrameWorker(this.url), createReplyBuffer()];
+    const [worker, replies] = [new FrameWorker(this.script), createReplyBuffer()];
     worker.port.postMessage({ ...this.shared, replies });
     return { worker, replies };
   }
