@@ -1,4 +1,4 @@
-import { call, expect, say, test } from './support/app';
+import { call, expect, run, say, test } from './support/app';
 
 const lines = (changed: Record<number, string> = {}) =>
   Array.from({ length: 30 }, (_, at) => `${changed[at + 1] ?? `line ${at + 1}`}\n`).join('');
@@ -49,4 +49,28 @@ test('a review keeps a hunk, comments on lines, outlasts a reload, and outdates 
   await app.button('Check again').click();
   await expect(verdict).toContainText('Failing');
   expect((await app.files())['a.txt']).toBe(lines({ 3: 'first' }));
+});
+
+test('a comment keeps its lines and the focus while its file changes under it @extended', async ({
+  app,
+  page,
+  model,
+}) => {
+  const box = (line: number) =>
+    page.getByRole('textbox', { name: `Comment on a.txt, line ${line}` });
+  await app.open({ 'a.txt': lines() });
+  await app.setMode('Full');
+  const shorten = { ...run('sed -i 1,2d a.txt'), text: 'Next', finish: 'hang' } as const;
+  await app.send('Go', write({ 20: 'second' }), shorten, say('Done'));
+  await expect(app.transcript).toContainText('Next');
+  await page.getByRole('tab', { name: 'Changes' }).click();
+  await app.button('Comment on this hunk').click();
+  await expect(box(20)).toBeFocused();
+  await page.keyboard.type('Half');
+
+  const ending = { choices: [{ index: 0, delta: {}, finish_reason: 'tool_calls' }] };
+  model.hanging.end(`data: ${JSON.stringify(ending)}\n\ndata: [DONE]\n\n`);
+  await expect(app.button('Keep this hunk')).toHaveCount(2);
+  await page.keyboard.type(' and half');
+  await expect(box(18)).toHaveValue('Half and half');
 });

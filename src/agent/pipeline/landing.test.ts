@@ -238,14 +238,14 @@ test('whatever the line, the edits and the answers, what lands is what the card 
 
 test.each([
   ['echo b > a', ['full']],
-  ['rm a', []],
+  ['mv a c', []],
   ['mv a b', ['full']],
 ])(
   'the card of `%s` names only the modes that would not ask about its diff',
   async (line, modes) => {
-    const project = await pipelineOver({ a: 'a' });
+    const project = await pipelineOver({ a: 'a', c: 'c' });
     await project.run(line);
-    expect(project.asked).toMatchObject([{ skippedIn: modes }]);
+    expect(project.asked).toMatchObject([{ tier: 'heavy', skippedIn: modes }]);
   },
 );
 

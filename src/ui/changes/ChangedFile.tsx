@@ -1,5 +1,5 @@
 import { Check, FileCode, MessageSquarePlus, Undo2 } from 'lucide-react';
-import { useMemo, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
 import type { Hunk } from '../../fs/merge';
 import { lookup } from '../../fs/tree';
 import { lineIn, type Passage } from '../../session/content/comments';
@@ -99,14 +99,18 @@ interface FileComments extends Required<Pick<Reviewing, 'boxes' | 'onComment'>> 
 
 function useComments(change: ShownChange, notes: Notes): FileComments {
   const all = useStore(notes, ({ comments }) => comments);
-  const { value: comparison, error } = useComparison(change, 'counts');
+  const { value, error } = useComparison(change, 'counts');
+  // While a newer diff is made the boxes stay in the old one, so that typing in them goes on.
+  const [compared, setCompared] = useState({ change, comparison: value });
+  if (value && value !== compared.comparison) setCompared({ change, comparison: value });
+  const { comparison } = compared;
   const texts = useMemo(() => {
     if (comparison?.kind !== 'text' || comparison.before === comparison.after) return null;
     return { before: comparison.before.split('\n'), after: comparison.after.split('\n') };
   }, [comparison]);
 
   function versionOf(side: Passage['side']): { hash: string; lines: string[] } | null {
-    const entry = change[side];
+    const entry = compared.change[side];
     return texts && entry?.kind === 'file' && entry.size > 0
       ? { hash: entry.hash, lines: texts[side] }
       : null;

@@ -16,7 +16,7 @@ import { reveal } from '../page/wording';
 import { ChangedFile } from './ChangedFile';
 import { summaryOf } from './ChangeList';
 import { CommentBox, SendComments } from './Comments';
-import { Conflicts } from './Conflicts';
+import { ConflictHint, Conflicts } from './Conflicts';
 import type { ShownChange } from './describe-change';
 import { DiffLayout } from './diff-layout';
 import { KeptFiles } from './KeptFiles';
@@ -127,7 +127,11 @@ function Changes({ notes }: { readonly notes: Notes }): ReactNode {
         {error === undefined && !split && <Loading />}
         {split && (
           <DiffLayout key={shown} value={layout}>
-            {point && <Conflicts conflicts={point.conflicts} />}
+            {point ? (
+              <Conflicts conflicts={point.conflicts} />
+            ) : (
+              <ConflictHint points={points} fresh={fresh} />
+            )}
             {(!point || fresh.length + kept.length > 0) && (
               <ChangedFiles split={split} notes={notes} onRevert={revert} onKeep={keep} />
             )}

@@ -1,12 +1,42 @@
+import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { firstOf } from '../../base/wording';
 import type { Change } from '../../fs/change-set';
 import { entryOf, isSameEntry, lookup } from '../../fs/tree';
+import type { UndoPointSummary } from '../../protocol/history';
 import { Fold } from '../controls/Fold';
 import { useAgent, usePage } from '../page/context';
 import { reveal } from '../page/wording';
 import { ChangeDiff } from './ChangeDiff';
 import { ChangeRow } from './ChangeList';
 import { changesContent } from './describe-change';
+
+const MAX_PATHS_NAMED = 3;
+
+interface HintProps {
+  readonly points: readonly UndoPointSummary[];
+  /** The changes that are shown, and not yet kept. */
+  readonly fresh: readonly Change[];
+}
+
+/** Leads to the newest conflict that the user has not settled: by taking its version, or by editing or keeping the file. */
+export function ConflictHint({ points, fresh }: HintProps): ReactNode {
+  const { view } = usePage();
+  const isOpen = ({ path, before }: Change): boolean =>
+    fresh.some((change) => change.path === path && isSameEntry(change.after, before));
+  const point = points.find(({ conflicts }) => conflicts.some(isOpen));
+  if (!point) return null;
+  const paths = point.conflicts.filter(isOpen).map(({ path }) => reveal(path));
+  return (
+    <div className="callout warning">
+      <TriangleAlert />
+      <p>Another version of {firstOf(paths, MAX_PATHS_NAMED)} was set aside.</p>
+      <button className="button small" onClick={() => view.update({ changesShown: point.id })}>
+        Show it
+      </button>
+    </div>
+  );
+}
 
 /** The versions that an action wrote and that could not be merged, each against the file as it is now. */
 export function Conflicts({ conflicts }: { readonly conflicts: readonly Change[] }): ReactNode {
@@ -26,7 +56,9 @@ export function Conflicts({ conflicts }: { readonly conflicts: readonly Change[]
   return (
     <section aria-label="Set aside">
       <p className="callout warning">
-        These files had changed in the same place meanwhile, so this version was set aside.
+        <TriangleAlert />
+        These files had changed in the same place meanwhile, so this version was set aside. Red is
+        the file as it is now. Green is this version, which would replace all of it.
       </p>
       <ul>
         {open.map((conflict) => (
@@ -36,7 +68,7 @@ export function Conflicts({ conflicts }: { readonly conflicts: readonly Change[]
               openByDefault
               row={
                 <>
-                  <ChangeRow change={conflict} />
+                  <ChangeRow change={conflict} tag="Set aside" />
                   <button
                     className="button small"
                     aria-label={`Use this version of ${reveal(conflict.path)}`}

@@ -39,6 +39,8 @@ interface Props {
 export function MergeView({ path, comparison, isStale, reviewing, amending }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const sides = useRef<Sides>({});
+  /** What had the focus in the editors that these replace. */
+  const focused = useRef<Element>(null);
   const layout = use(DiffLayout);
   // Removed lines are highlighted once, when first drawn, so the language must be there by then.
   const language = useLoaded(useCallback(() => languageOf(path), [path])).value;
@@ -77,8 +79,11 @@ export function MergeView({ path, comparison, isStale, reviewing, amending }: Pr
     });
     sides.current = shown.sides;
     placeSlots();
+    if (focused.current instanceof HTMLTextAreaElement)
+      focused.current.focus({ preventScroll: true });
     onDrawn?.();
     return () => {
+      focused.current = diff.parent.querySelector(':focus');
       sides.current = {};
       shown.destroy();
     };

@@ -10,7 +10,7 @@ import { lookup } from '../../fs/tree';
 import { Branch } from '../../fs/branch';
 
 import { textDiffOf } from './describe-change';
-import { hunkOf } from './hunks';
+import { asTheyStand, hunkOf } from './hunks';
 
 const line = fc.constantFrom('one', 'two', 'a longer line', '', 'hid\u200bden', 'lone\rreturn');
 const text = fc
@@ -45,4 +45,14 @@ test('reverting the hunks that a diff shows, one by one, gives back the bytes of
     }),
     { numRuns: 500 },
   );
+});
+
+test('a line chosen on the earlier side counts as removed only if a hunk removes it', () => {
+  const hunks = [{ before: [2, 3], after: [2, 5] }] as const;
+  const at = (line: number) => asTheyStand({ side: 'before', first: line, last: line }, hunks);
+  expect([2, 3, 4].map(at)).toMatchObject([
+    { side: 'after', first: 2 },
+    { side: 'before', first: 3 },
+    { side: 'after', first: 6 },
+  ]);
 });

@@ -18,7 +18,7 @@ import { highlighting } from '../editor/code-look';
 import { commenting, type Lines, type Sides } from './comment-places';
 import type { TextComparison } from './compare';
 import type { Layout } from './diff-layout';
-import { hunkOf } from './hunks';
+import { asTheyStand, hunkOf, linesOf } from './hunks';
 import type { Edit } from './review';
 import { bytesOf, type Spelling } from './spelling';
 
@@ -86,12 +86,6 @@ function hunkActionsOf({ onComment, onRevert, onKeep }: Offers): HunkAction[] {
     onRevert && { verb: 'Revert', label: 'Revert this hunk', sign: '→', act: onRevert },
     onKeep && { verb: 'Keep', label: 'Keep this hunk', sign: '✓', act: onKeep },
   ].filter((action) => action !== undefined);
-}
-
-/** The lines that a hunk brings, or else those that it removes. */
-function linesOf(hunk: Hunk): Lines {
-  const side = hunk.after[0] < hunk.after[1] ? 'after' : 'before';
-  return { side, first: hunk[side][0] + 1, last: hunk[side][1] };
 }
 
 /**
@@ -192,17 +186,22 @@ function split(diff: Diff, offers: Offers): ShownDiff {
       const chunk = view.chunks[Number(button.parentElement?.dataset.chunk)];
       if (chunk) act(hunkOf(chunk, view.a.state.doc, view.b.state.doc));
     });
+  const { onComment } = offers;
+  function commentBefore(lines: Lines): void {
+    const hunks = view.chunks.map((chunk) => hunkOf(chunk, view.a.state.doc, view.b.state.doc));
+    onComment?.(asTheyStand(lines, hunks));
+  }
   const view = new MergeView({
     parent,
     collapseUnchanged: COLLAPSING,
     diffConfig: diffConfigOf(diff),
     a: {
       doc: before,
-      extensions: [reading(language, 'Before'), commenting('before', offers.onComment)],
+      extensions: [reading(language, 'Before'), commenting('before', onComment && commentBefore)],
     },
     b: {
       doc: after,
-      extensions: [reading(language, 'After'), commenting('after', offers.onComment)],
+      extensions: [reading(language, 'After'), commenting('after', onComment)],
     },
     revertControls: actions.length > 0 ? 'a-to-b' : undefined,
     renderRevertControl: () => groupOf(actions.map(buttonFor)),

@@ -1,3 +1,4 @@
+import { TriangleAlert } from 'lucide-react';
 import { useCallback, useState, useTransition, type ReactNode } from 'react';
 import { firstOf } from '../../base/wording';
 import type { Change } from '../../fs/change-set';
@@ -94,7 +95,7 @@ export function RestoreDialog({
             {changes?.length === 0 && <p>No file will change.</p>}
             {changes && changes.length > 0 && <OwnChanges eventId={eventId} />}
             {changes && changes.length > 0 && <OnDisk eventId={eventId} changes={changes} />}
-            {changes && <ChangeList changes={changes} />}
+            {changes && <ChangeList changes={changes} folded={changes.length > 1} />}
           </>
         )}
       </div>
@@ -121,10 +122,11 @@ function OwnChanges({ eventId }: Pick<Props, 'eventId'>): ReactNode {
   const points = useFollowingTree(useCallback(() => commands.listUndoPoints(), [commands])).value;
   const own =
     points?.filter(({ isTurn, isOutside, time }) => !isTurn && !isOutside && time > since) ?? [];
-  const labels = [...new Set(own.map(({ label }) => reveal(label)))];
+  const labels = [...new Set(own.map(({ label }) => `“${reveal(label)}”`))];
   if (labels.length === 0) return null;
   return (
     <p className="callout warning">
+      <TriangleAlert />
       Your own changes since then go too: {firstOf(labels, MAX_NAMED)}.
     </p>
   );
