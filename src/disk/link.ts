@@ -33,7 +33,7 @@ import { Inhabited, objectionTo, stepsOf, takeStep } from './write';
 
 /** After this many steps, what they did is stored, and another tab may have its turn. */
 const STEPS_AT_ONCE = 100;
-/** Outside changes that follow each other this closely are one undo point. */
+/** Outside changes that begin this soon after the last were taken in are one undo point with them. */
 const SAME_CHANGE_MS = 1000;
 /** What failed is tried again after the first time, and then ever less often. */
 const RETRY_MS = { first: 1000, longest: 60_000 };
@@ -72,6 +72,7 @@ export class Link {
   private readonly unsubscribe: Unsubscribe;
   /** The paths at which the disk may differ from `known`. */
   private readonly stale = new Set<string>();
+  private staleSince?: number;
   /** By path. Such a step is not taken again until it is due, or has changed. */
   private readonly failures = new Map<string, { step: Change; reason: string; isDue?: boolean }>();
   private readonly unread = new Map<string, Unread>();
@@ -94,7 +95,7 @@ export class Link {
     private readonly stamps: Stamps,
     private tracked: Tracked,
   ) {
-    this.watcher = new Watcher(root, (paths) => void this.look(paths));
+    this.watcher = new Watcher(root, (paths, since) => void this.look(paths, since));
     this.unsubscribe = project.main.onChange(() => {
       void this.sync();
       this.announce();
@@ -128,12 +129,10 @@ export class Link {
     }));
   }
 
-  /** Takes in what has changed at these paths. */
-  look(paths: readonly string[]): Promise<void> {
-    for (const path of paths) {
-      if (path !== '') this.stale.add(path);
-      this.stamps.delete(path);
-    }
+  /** Takes in what has changed at these paths, the first of which was heard of at `since`. */
+  look(paths: readonly string[], since = Date.now()): Promise<void> {
+    this.staleSince ??= since;
+    for (const path of paths) if (path !== '') this.doubt(path);
     return paths.includes('') ? this.check() : this.sync();
   }
 
@@ -216,6 +215,12 @@ export class Link {
     this.planRetry();
   }
 
+  /** Has the next pass read a path, even if its size and time are as they were. */
+  private doubt(path: string): void {
+    this.stale.add(path);
+    this.stamps.delete(path);
+  }
+
   private fail(error: unknown): void {
     if (error === this.closing.signal.reason) return;
     const kind = error instanceof Unreachable ? error.kind : 'other';
@@ -267,6 +272,8 @@ export class Link {
     const { state } = this;
     const { main } = this.project;
     const { ask } = request;
+    const since = this.staleSince ?? Date.now();
+    this.staleSince = undefined;
     const unsure = state.writing ? diffTrees(state.known, state.writing) : [];
     const paths = [...stale, ...unsure.map(({ path }) => path)];
     const asked = ask === undefined ? state.asked : [...state.asked, ask];
@@ -278,7 +285,7 @@ export class Link {
     const changes = diffTrees(settled.known, known);
     const repository = diffTrees(main.repository, read.repository);
     if (changes.length + repository.length > 0 || state.writing || ask !== undefined) {
-      const cause = this.causeOf(changes, ask);
+      const cause = this.causeOf(changes, since, ask);
       const outside = { changes, repository, contents: read.contents };
       await this.land(outside, cause, { ...settled, known, asked, writing: undefined });
       if (changes.length > 0) this.lastOutside = { cause, time: Date.now() };
@@ -314,13 +321,13 @@ export class Link {
     this.state = await this.project.diskState();
   }
 
-  private causeOf(changes: readonly Change[], ask: string | undefined): Cause {
+  private causeOf(changes: readonly Change[], since: number, ask?: string): Cause {
     if (ask !== undefined) return newCause(`Read ${ask} from disk`, { isOutside: true });
     const last = this.lastOutside;
     const goesOn =
       last &&
       last.cause.id === this.project.main.journal.at(-1)?.cause.id &&
-      Date.now() - last.time < SAME_CHANGE_MS;
+      since - last.time < SAME_CHANGE_MS;
     if (goesOn) return last.cause;
     const [first, ...others] = withoutFolders(changes);
     const subject = first && others.length === 0 ? nameOf(first.path) : 'files';
@@ -365,7 +372,7 @@ export class Link {
         this.state = advanced(this.state, [step]);
       } catch (error) {
         await assertReachable(this.root);
-        this.stale.add(step.path);
+        this.doubt(step.path);
         if (error instanceof Inhabited) {
           this.state = advanced(this.state, [step]);
           this.listener.onNotice(

@@ -131,7 +131,10 @@ class Scan {
     const isIgnored = path !== '' && ignores(outer, path, true);
     let { unreadFolder } = outer;
     if (isIgnored && !unreadFolder && (await this.isLeftUnread(folder, path))) unreadFolder = path;
-    if (isIgnored && unreadFolder && !this.follows(path)) return this.passOver(unreadFolder);
+    if (isIgnored && unreadFolder && !this.follows(path)) {
+      this.passOver(unreadFolder);
+      return;
+    }
 
     const listing = await list(folder);
     const rules = isIgnored ? null : await this.rulesBelow(path, listing, outer);
@@ -168,7 +171,8 @@ class Scan {
     if (handle.kind === 'directory') return this.visitFolder(handle, path, scope, place);
     if (CLUTTER.test(handle.name) && !this.follows(path)) return;
     if (place.unreadFolder && ignores(place, path, false) && !this.follows(path)) {
-      return this.passOver(place.unreadFolder);
+      this.passOver(place.unreadFolder);
+      return;
     }
     const now = Date.now();
     const file = await handle.getFile();

@@ -15,7 +15,7 @@ export class Watcher {
 
   constructor(
     private readonly root: Folder,
-    private readonly onTouched: (paths: readonly string[]) => void,
+    private readonly onTouched: (paths: readonly string[], since?: number) => void,
   ) {}
 
   get isWatching(): boolean {
@@ -43,7 +43,8 @@ export class Watcher {
   private hear(records: readonly FileSystemChangeRecord[]): void {
     if (records.some(({ type }) => type === 'errored')) {
       this.stop();
-      return this.onTouched(['']);
+      this.onTouched(['']);
+      return;
     }
     const paths = records.flatMap(pathsOf).filter((path) => ownerOf(path) !== 'runtime');
     if (paths.length === 0) return;
@@ -56,7 +57,7 @@ export class Watcher {
     this.timer = setTimeout(() => {
       const touched = [...this.touched];
       this.touched.clear();
-      this.onTouched(touched);
+      this.onTouched(touched, this.since);
     }, wait);
   }
 }

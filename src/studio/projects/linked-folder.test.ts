@@ -94,7 +94,7 @@ test('a switch of branch is one undo point, which can be reverted on disk @exten
 });
 
 test('a file that moved unseen is merged, or stays with the other version set aside', async () => {
-  const page = await linked('seq 9 > a; seq 9 > b; seq 9 > c');
+  const page = await linked('seq 9 | tee a b c; touch -d yesterday a b c');
   // With the same size and time, only the content tells.
   page.outside('for f in a b c; do cp -p $f ../old; sed -i s/1/X/ $f; touch -r ../old $f; done');
   await page.shell('sed -i s/9/Y/ a; sed -i s/1/Y/ b; rm c');
@@ -275,6 +275,18 @@ test('the observer brings a change, and a scan reads no file that has not change
   expect(await page.files()).toEqual({ b: '1\n', c: '1\n' });
   await page.reload();
   expect(new Set(read)).toEqual(new Set(['c']));
+});
+
+test('a checkout that is reported in parts is one undo point, and a later change is another', async () => {
+  const page = await linked('echo > a');
+  for (const [path, pause] of Object.entries({ b: 0, c: 100, d: 5000 })) {
+    const since = Date.now() + pause;
+    page.outside(`echo > ${path}`);
+    await page.studio.open.link.look([path], since);
+  }
+  const points = await page.commands.listUndoPoints();
+  const changes = await Promise.all(points.map(({ id }) => page.commands.changesIn(id)));
+  expect(changes).toMatchObject([[{ path: 'd' }], [{ path: 'b' }, { path: 'c' }]]);
 });
 
 test('a long scan holds up no write', async () => {
