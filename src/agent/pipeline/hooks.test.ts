@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { startSite } from '../../../e2e/support/web-services';
+import { applyChanges, diffTrees } from '../../fs/change-set';
 import { keepRuntime } from '../../runtime/host/choose';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
 import { bootDouble } from '../../runtime/webcontainer/double.fixture';
@@ -132,6 +134,49 @@ describe('after an edit', () => {
     expect(text).toContain('+b!');
   });
 });
+
+test('Stop during a hook ends it, and nothing of the edit lands', async () => {
+  const pipeline = await pipelineOver(
+    {},
+    { mode: 'full', hooks: [{ on: 'after-edit', run: 'sleep 60' }] },
+  );
+  const calling = pipeline.call('write_file', { path: 'a', content: 'a' });
+  await expect
+    .poll(() => pipeline.decisions.some(({ type }) => type === 'decision'), { timeout: 20_000 })
+    .toBe(true);
+  pipeline.stop();
+  expect([(await calling).outcome, pipeline.paths()]).toEqual(['stopped', []]);
+});
+
+test('whatever the hooks do, what lands is what the one card showed', async () => {
+  const line = fc.constantFrom(
+    'echo $RANDOM >> a',
+    'sed -i s/1/2/ b',
+    'cp a new',
+    'mv b /tmp/b',
+    'false',
+  );
+  const hook = fc.record({ on: fc.constantFrom('after-edit', 'before-command'), run: line });
+  const action = fc.constantFrom(
+    ['write_file', { path: 'a', content: 'mine' }],
+    ['run_command', { command: 'cat a >> b' }],
+  );
+  const property = fc.asyncProperty(
+    fc.array(hook, { maxLength: 3 }),
+    action,
+    fc.boolean(),
+    async (hooks, [tool, input], isAllowed) => {
+      const pipeline = await pipelineOver({ a: '1\n', b: '1\n' }, { hooks });
+      const { tree } = pipeline.workspace;
+      pipeline.answer = () => (isAllowed ? ONCE : DENY);
+      await pipeline.call(tool, input);
+      expect(pipeline.asked.length).toBeLessThanOrEqual(1);
+      const shown = (isAllowed && pipeline.asked[0]?.changes) || [];
+      expect(diffTrees(applyChanges(tree, shown), pipeline.workspace.tree)).toEqual([]);
+    },
+  );
+  await fc.assert(property, { numRuns: 20 * Number(process.env.FUZZ ?? 1) });
+}, 120_000);
 
 describe('before a command', () => {
   test('a failure holds the command back, with no card, and says why', async () => {

@@ -77,7 +77,9 @@ class Agents {
     private readonly model: Model,
   ) {
     this.callIds = callIdsIn(turn.log.events);
-    this.opening = turn.log.events.at(-1)?.id;
+    this.opening = turn.log.events.findLast(
+      ({ type }) => type === 'user-message' || type === 'job-report',
+    )?.id;
     this.available = turn.scope.toolbox.forTurn(turn.signal);
   }
 

@@ -121,7 +121,7 @@ function inWords({ found: { hooks, version, fault }, approved }: Standing): stri
   const some = counted(hooks.length, 'hook');
   if (approved === version) return `This project has ${some}, which you have approved.`;
   return approved === undefined
-    ? `This project has ${some}. None runs before you have reviewed it.`
+    ? `This project has ${some}, which will run only after your review.`
     : 'This project’s hooks have changed, so they no longer run.';
 }
 

@@ -28,7 +28,9 @@ export function UsageMeter(): ReactNode {
         {percent(usage.cached, usage.input)}% cached
       </span>
       {usage.cost !== undefined && (
-        <span title="As the provider reports it">{formatCost(usage.cost)}</span>
+        <span title="As the provider reports it, or by the prices in Settings">
+          {formatCost(usage.cost)}
+        </span>
       )}
       <span
         className="context-fill"

@@ -102,7 +102,7 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
           />
         </label>
       </div>
-      <div className="field-row">
+      <div className="field-row amounts">
         <Select
           label="Reasoning effort"
           value={model.effort}
@@ -114,7 +114,7 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
             {label}
             <input
               inputMode="decimal"
-              placeholder="$ a million"
+              placeholder="Optional"
               value={model.price[part]}
               onChange={(event) =>
                 change({ price: { ...model.price, [part]: event.target.value } })
@@ -124,7 +124,7 @@ export function ModelSection({ draft: { model }, onChange }: SectionProps): Reac
         ))}
       </div>
       <p className="hint">
-        Prices are optional. They give a cost to replies whose provider reports none.
+        Prices are in dollars a million tokens. They give a cost to replies that come with none.
       </p>
       {/* A result holds only for the settings that were tested. */}
       <ConnectionTest key={JSON.stringify(endpoint)} draft={model} settings={endpoint} />

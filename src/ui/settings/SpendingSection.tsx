@@ -19,7 +19,7 @@ export function SpendingSection({ draft: { cap, model }, onChange }: SectionProp
         Caps for one turn, and for a conversation in all. Sub-agents and attempts count. At a cap
         the agent pauses before its next request, and Continue allows as much again.
       </p>
-      <div className="field-row">
+      <div className="field-row amounts">
         {FIELDS.map(([span, unit, label]) => (
           <label key={label} className="field">
             {label}
