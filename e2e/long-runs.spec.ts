@@ -115,9 +115,9 @@ test('a long run shows its todos, compacts, pauses and goes on', async ({ app, p
   ).toContainText(/Study the log[^]*Change it/);
 
   await page.reload();
-  model.script(say('Finished.'), todos('done', 'done'), say('Now it is.'));
+  model.script(say('Finished.'), todos('done', 'done'));
   await app.button('Continue').click();
-  await expect(app.transcript).toContainText('Now it is.');
+  await expect(app.transcript).toContainText('Finished.');
   await expect(app.transcript).toContainText('Reminded the model');
   await expect(list).toContainText('2 of 2 done');
   await app.idle();

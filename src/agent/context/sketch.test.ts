@@ -41,6 +41,12 @@ test.each([
   expect(await sketchFor({ 'package.json': json })).toContain(line);
 });
 
+test('Python can run, and its manifests are named', async () => {
+  const sketch = await sketchFor({ 'a.py': '', 'pyproject.toml': '', 'uv.lock': '' });
+  expect(sketch[1]).toMatch(/^Python packages: see pyproject.toml. Install them with `uv sync`/);
+  expect(sketch.join()).not.toContain('cannot run');
+});
+
 test('it stays short, and names nothing under a rule and no secret', async () => {
   const many = Array.from({ length: 300 }, (_, index) => [`${'long'.repeat(40)}${index}/a`, '']);
   const scripts = { deploy: `${'x'.repeat(63)} swordfish` };

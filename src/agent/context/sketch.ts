@@ -28,6 +28,8 @@ const LOCK_FILES = {
   'package-lock.json': 'npm',
 };
 
+const PYTHON_MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt)$/;
+
 /** What no runtime has, by the names of the files that need it. */
 const FOREIGN = {
   Rust: /^Cargo\.toml$/,
@@ -40,7 +42,6 @@ const FOREIGN = {
   Swift: /^Package\.swift$/,
   Dart: /^pubspec\.yaml$/,
   Elixir: /^mix\.exs$/,
-  Python: /\.py$/,
   Deno: /^deno\.jsonc?$/,
   Bun: /^(bun\.lockb?|bunfig\.toml)$/,
   Docker: /^(Dockerfile|(docker-)?compose\.ya?ml)$/,
@@ -90,6 +91,7 @@ export async function sketchProject(turn: Turn): Promise<void> {
     ...(packages.length > 0
       ? [`Folders with a package.json: ${firstOf(packages, MAX_PACKAGES)}`]
       : []),
+    ...pythonOf(files.tree),
     `Git: ${await gitStateOf(branch, signal)}.`,
     ...limitsOf(paths, manifest),
   ];
@@ -174,6 +176,17 @@ function dependenciesIn({ dependencies, devDependencies }: Manifest): string[] {
   return Object.keys({ ...dependencies, ...devDependencies }).filter((name) =>
     /^(@\w[\w.-]*\/)?\w[\w.-]*$/.test(name),
   );
+}
+
+function pythonOf(tree: Tree): string[] {
+  const manifests = sortedChildren(tree).flatMap(([name]) =>
+    PYTHON_MANIFEST.test(name) ? name : [],
+  );
+  if (manifests.length === 0) return [];
+  const install = lookup(tree, 'uv.lock') ? '`uv sync`' : 'pip';
+  return [
+    `Python packages: see ${firstOf(manifests, MAX_PACKAGES)}. Install them with ${install}, with no virtual environment; \`pip list\` shows what is there. poetry and tox do not run.`,
+  ];
 }
 
 async function gitStateOf(branch: Branch, stop: AbortSignal): Promise<string> {
