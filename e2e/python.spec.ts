@@ -49,6 +49,42 @@ test('a Python project is installed, fails, is fixed and is Verified', async ({
   index.close();
 });
 
+test('a terminal has a prompt, and a server shows in the preview @extended', async ({
+  app,
+  model,
+  page,
+}, info) => {
+  await app.open(
+    { 'index.html': '<h1>From Python</h1>' },
+    { config: { runtime: 'builtin', verify: false } },
+  );
+  await app.button('New terminal').click();
+  const screen = page.getByRole('tabpanel', { name: 'Terminal 1' });
+  async function enter(prompt: RegExp, line: string) {
+    await expect(screen).toHaveText(prompt, { useInnerText: true, timeout: 90_000 });
+    await page.keyboard.type(`${line}\n`);
+  }
+  await enter(/\$\s*$/, 'python3');
+  await enter(
+    />>>\s*$/,
+    'import subprocess; subprocess.check_output("tr a b", shell=True, input=b"aa")',
+  );
+  await enter(/b'bb'\s*>>>\s*$/, 'exit(3)');
+  await expect(screen).toHaveText(/3 \$\s*$/, { useInnerText: true });
+
+  await app.setMode('Full');
+  await app.send(
+    'Serve it.',
+    run('python3 -m http.server 8000'),
+    run('until curl -s localhost:8000; do sleep 1; done'),
+    call('browser', { action: 'navigate', url: 'http://localhost:8000/' }),
+    say('It is up.'),
+  );
+  await expect(app.transcript).toContainText('It is up.', { timeout: 90_000 });
+  await page.screenshot({ path: info.outputPath('served.png') });
+  expect(model.results().at(-1)).toContain('From Python');
+});
+
 // pytest is not on npm. See CONTRIBUTING.md for how to get these two.
 const { SANDLARK_WHEELS: wheels, SANDLARK_ITSDANGEROUS: source } = process.env;
 
@@ -77,7 +113,7 @@ test('a real bug in itsdangerous goes from a failing pytest run to Verified @ext
   await app.send(
     'The tests fail. Please fix the bug.',
     run('pip install -e . pytest freezegun'),
-    run('pytest -q --tb=line'),
+    run('pytest -q --tb=line', { timeout_s: 200 }),
     call('read_file', { path }),
     edit(path, broken, good),
     say('Fixed: the age was compared the wrong way round.'),

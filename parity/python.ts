@@ -47,6 +47,8 @@ export function runOnCPython(
     PIP_INDEX_URL: index,
     PIP_CONFIG_FILE: '/dev/null',
     PIP_NO_CACHE_DIR: '1',
+    // As in the page, a module is compiled when it is first imported.
+    PIP_COMPILE: '0',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
   };
   return runBoth(lines, (line) => runNatively(line, folder, env, limitMs));

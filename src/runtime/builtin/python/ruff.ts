@@ -54,7 +54,12 @@ const pyprojectSchema = z.object({
 interface Scope {
   readonly root: string;
   readonly settings: z.infer<typeof settingsSchema>;
-  readonly workspace: Workspace;
+  /** Whether a file gave them. */
+  readonly isWritten: boolean;
+  /** With the command line's, as ruff takes them. */
+  readonly options: {
+    readonly lint: { readonly isort: { readonly 'known-first-party': string[] } };
+  };
 }
 
 export function runTool([, command, ...args]: readonly string[], host: ToolHost): number {
@@ -83,6 +88,7 @@ function matches(glob: string, root: string, path: string): boolean {
 
 class Run {
   private readonly scopes = new Map<string, Scope>();
+  private readonly workspaces = new Map<string, Workspace>();
 
   constructor(
     private readonly command: 'check' | 'format',
@@ -155,7 +161,8 @@ class Run {
       .find((it) => host.fs.existsSync(it));
     const { project, tool } = readToml(host, join(folder, 'pyproject.toml'), pyprojectSchema);
     const own = file ? readToml(host, file, settingsSchema) : tool?.ruff;
-    if (!own && !project && folder !== '/') return this.scopeOf(dirname(folder));
+    const above = own || folder === '/' ? undefined : this.scopeOf(dirname(folder));
+    if (above && (above.isWritten || !project)) return above;
     const root = own || project ? folder : host.cwd;
     const settings = own ?? settingsSchema.parse({});
     if (settings.extend)
@@ -200,19 +207,34 @@ class Run {
         },
       },
     };
+    return { root, settings, options, isWritten: own !== undefined };
+  }
+
+  /** To ruff, the package that a file is in is first-party for that file. */
+  private workspaceFor(path: string): Workspace {
+    const { root, options } = this.scopeOf(dirname(path));
+    const folders = upwardsFrom(dirname(path));
+    const depth = folders.findIndex((it) => !this.host.fs.existsSync(join(it, '__init__.py')));
+    const own = structuredClone(options);
+    own.lint.isort['known-first-party'].push(
+      ...folders
+        .slice(0, depth)
+        .slice(-1)
+        .map((it) => basename(it)),
+    );
+    const json = JSON.stringify(own);
     try {
-      return {
-        root,
-        settings,
-        workspace: new Workspace(JSON.parse(JSON.stringify(options)), PositionEncoding.Utf32),
-      };
+      const workspace =
+        this.workspaces.get(json) ?? new Workspace(JSON.parse(json), PositionEncoding.Utf32);
+      this.workspaces.set(json, workspace);
+      return workspace;
     } catch (error) {
       throw new PipError(`The settings for ${root} are not valid. ${String(error)}`);
     }
   }
 
   private diagnose(path: string, text: string): Diagnostic[] {
-    const { root, settings, workspace } = this.scopeOf(dirname(path));
+    const { root, settings } = this.scopeOf(dirname(path));
     const { lint } = settings;
     const ignored = [
       settings['per-file-ignores'],
@@ -229,7 +251,7 @@ class Run {
           prefix === 'ALL' ||
           (code.startsWith(prefix) && /^(\d|$)/.test(code.slice(prefix.length))),
       );
-    return (workspace.check(text) as Diagnostic[])
+    return (this.workspaceFor(path).check(text) as Diagnostic[])
       .filter(({ code }) => !code || !/\d/.test(code) || !isIgnored(code))
       .sort(({ start_location: a }, { start_location: b }) => a.row - b.row || a.column - b.column);
   }
@@ -275,9 +297,10 @@ class Run {
     let [changed, failed] = [0, 0];
     for (const path of files) {
       const [name, before] = [relative(host.cwd, path), this.read(path)];
+      const workspace = this.workspaceFor(path);
       let after: string;
       try {
-        after = this.scopeOf(dirname(path)).workspace.format(before);
+        after = workspace.format(before);
       } catch (error) {
         host.print('stderr', `error: Failed to parse ${name}: ${String(error)}\n`);
         failed++;

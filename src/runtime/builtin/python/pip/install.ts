@@ -23,7 +23,7 @@ const SYNTAX = {
     --root-user-action --upgrade-strategy --only-binary`,
   flags: `-U --upgrade --pre --no-deps --dry-run --force-reinstall -q --quiet -v --verbose --user
     --system --no-cache-dir --no-input --break-system-packages --disable-pip-version-check
-    --no-warn-script-location --no-build-isolation --prefer-binary`,
+    --no-warn-script-location --no-build-isolation --prefer-binary --no-compile`,
 };
 const MAX_INCLUDE_DEPTH = 20;
 const BUILD_FOLDER = '/var/cache/pip-build';

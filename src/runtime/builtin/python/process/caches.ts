@@ -24,5 +24,5 @@ export function isStaleBytecode(kernel: BlockingClient, place: string): boolean 
   const module = /^(.+)\.cpython-.*\.pyc$/.exec(nameOf(place))?.[1];
   if (!module || !isCached(place)) return false;
   const source = `${parentOf(parentOf(place.slice(CACHE_ROOT.length)))}/${module}.py`;
-  return kernel.call('stat', source, true).ctimeMs >= kernel.call('stat', place, true).birthtimeMs;
+  return kernel.call('stat', source, true).ctimeMs >= kernel.call('stat', place, true).mtimeMs;
 }
