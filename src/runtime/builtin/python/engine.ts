@@ -84,7 +84,8 @@ export interface UnixCalls {
 }
 
 export function unixCalls({ descriptors, signals }: Process): UnixCalls {
-  const queueOf = ({ incoming, backlog }: Handle) => incoming ?? backlog;
+  const queueOf = ({ incoming, backlog }: Handle): Handle['incoming' | 'backlog'] =>
+    incoming ?? backlog;
 
   function readinessOf(fds: readonly number[]): Readiness {
     const ready = fds.filter((fd) => {

@@ -23,7 +23,7 @@ const UV_VALUES = `-p -w --python --with --with-requirements --extra --group --p
   --directory --env-file --from --index --index-url --default-index`;
 
 export const uv: Program = (args, name) => {
-  const read = (words: readonly string[]) =>
+  const read = (words: readonly string[]): ReturnType<typeof readArguments> =>
     readArguments(words, { values: UV_VALUES, ordered: true });
   const [subcommand = '', ...rest] = name === 'uvx' ? ['run', ...args] : read(args).operands;
   if (subcommand === 'pip') return pip(rest, 'uv pip');

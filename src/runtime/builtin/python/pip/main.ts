@@ -1,6 +1,7 @@
 // pip, and the commands of uv and venv that map onto it. There is one environment, on the mount.
 import { join, resolve as resolvePath } from 'pathe';
 import { z } from 'zod';
+import type { NewFile } from '../../abi';
 import { upwardsFrom } from '../../npm/files';
 import { readCommandLine, readToml, type CommandLine, type ToolHost } from '../host';
 import { PYTHON_MINOR, PYTHON_PATH, SITE_PACKAGES } from '../names';
@@ -147,7 +148,7 @@ const venv: Command = (args, host) => {
   const [name = '.venv'] = readCommandLine(args, { flags, values: '--prompt' }).operands;
   const folder = resolvePath(host.cwd, name);
   if (host.cwd.startsWith(folder)) throw new PipError('Name a new folder for the environment.');
-  const file = (path: string, text: string, mode = 0o644) => ({
+  const file = (path: string, text: string, mode = 0o644): NewFile => ({
     path: join(folder, path),
     bytes: new TextEncoder().encode(text),
     mode,

@@ -2,6 +2,7 @@
 import { clean } from '@renovatebot/pep440';
 import { join } from 'pathe';
 import { z } from 'zod';
+import type { Bytes } from '../../../../base/hash';
 import { isFolder, readText } from '../../npm/files';
 import { readToml, type ToolHost } from '../host';
 import { normalName, PipError } from './protocol';
@@ -101,7 +102,7 @@ export function declaredWheel(host: ToolHost, folder: string, { project }: Pypro
     `[${group}]`,
     ...Object.entries(entries).map(([name, target]) => `${name} = ${target}`),
   ]);
-  const file = (all: string[]) => new TextEncoder().encode(`${all.join('\n')}\n`);
+  const file = (all: string[]): Bytes => new TextEncoder().encode(`${all.join('\n')}\n`);
   const info = `${module}-${version}.dist-info`;
   return {
     [`__editable__.${module}.pth`]: file([root]),

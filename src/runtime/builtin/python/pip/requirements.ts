@@ -1,6 +1,11 @@
 // Requirements as PEP 508 writes them, and whether they apply here.
 import { satisfies, valid, validRange } from '@renovatebot/pep440';
-import { parsePipRequirementsLine, type EnvironmentMarker } from 'pip-requirements-js';
+import {
+  parsePipRequirementsLine,
+  type EnvironmentMarker,
+  type ProjectNameRequirement,
+  type ProjectURLRequirement,
+} from 'pip-requirements-js';
 import { PYTHON_MINOR, PYTHON_VERSION } from '../names';
 import { normalName, PipError } from './protocol';
 
@@ -40,7 +45,7 @@ export function requirementsIn(lines: readonly string[], extra = ''): Requiremen
   });
 }
 
-function parse(line: string) {
+function parse(line: string): ProjectNameRequirement | ProjectURLRequirement {
   try {
     const parsed = parsePipRequirementsLine(line.trim());
     if (parsed && 'name' in parsed) return parsed;

@@ -2,6 +2,7 @@
 import { concatBytes } from '../../../../base/bytes';
 import type { Bytes } from '../../../../base/hash';
 import { parentOf } from '../../../../fs/paths';
+import type { TerminalSize } from '../../../port';
 import { FILE_TYPES, OPEN_FLAGS, type FileKind, type Status } from '../../abi';
 import { SystemError, type ErrorCode } from '../../errno';
 import { isCached, isStaleBytecode, placeOf } from './caches';
@@ -141,7 +142,7 @@ export function descriptorCalls(guest: Guest, allocate: (size: number) => number
     kernel.call('read', guest.fd(number), length, Number(position));
 
   /** Only a standard stream can be one, which spares a call for each file that is opened. */
-  function terminalOf(number: number) {
+  function terminalOf(number: number): TerminalSize | null {
     return guest.file(number).isInherited ? kernel.call('terminalSize', guest.fd(number)) : null;
   }
 
@@ -151,7 +152,7 @@ export function descriptorCalls(guest: Guest, allocate: (size: number) => number
     access: number,
     flags: number,
     ...at: [number, bigint]
-  ) {
+  ): void {
     if (!(access & PROT_WRITE) || flags & MAP_PRIVATE) return;
     guest.write(at[0], memory.bytes(start, size).slice(), Number(at[1]));
   }
