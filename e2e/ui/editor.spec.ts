@@ -80,7 +80,7 @@ test('text that cannot be saved stays, holds up the export, and can be kept over
   await app.open({ 'a.txt': Buffer.from('café\n', 'latin1') });
   await app.setMode('Edits');
   await openFile(page, 'a.txt');
-  await page.keyboard.insertText('→');
+  await page.keyboard.insertText('→!');
   await expect(page.getByRole('alert')).toContainText('has no "→"');
   await app.button('Export zip').click();
   await expect(page.getByRole('alert').filter({ hasText: 'export again' })).toBeVisible();
@@ -92,7 +92,7 @@ test('text that cannot be saved stays, holds up the export, and can be kept over
   await page.keyboard.press('Delete');
   await expect(page.getByRole('alert')).toContainText('changed while you were typing');
   await app.button('Keep my version').click();
-  expect(Buffer.from(unzipSync(await app.exportZip())['a.txt']).toString('latin1')).toBe('café\n');
+  expect(Buffer.from(unzipSync(await app.exportZip())['a.txt']).toString('latin1')).toBe('!café\n');
 });
 
 test('the tree works from the keyboard with thousands of files, and says what was left out @extended', async ({
