@@ -2,8 +2,17 @@ import { messageOf } from '../../base/errors';
 import type { PastedImage } from '../../session/content/message';
 import type { Skipped } from '../../protocol/protocol';
 import type { Layout } from '../changes/diff-layout';
-import type { Launch } from '../preview/launch';
+import type { UserTerminal } from '../terminal/user-terminal';
 import { Store } from './store';
+
+/** How far the start of the project's app has come. */
+export interface Launch {
+  readonly terminal: UserTerminal;
+  readonly step: 'install' | 'start';
+  readonly line: string;
+  /** Set once the line has ended, and nothing follows it. */
+  readonly exitCode?: number;
+}
 
 export type Pane = 'files' | 'editor' | 'conversation';
 

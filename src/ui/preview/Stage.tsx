@@ -6,7 +6,8 @@ import { Empty } from '../controls/Empty';
 import { useAgent, usePage, useStore, useView } from '../page/context';
 import { useLoaded } from '../page/use-loaded';
 import { usePreview, usePreviewState } from './context';
-import { launch, type Launch } from './launch';
+import type { Launch } from '../page/view';
+import { launch } from './launch';
 import { recipeFor } from './recipe';
 
 /** The place over which the frame is laid, or why there is no frame. */

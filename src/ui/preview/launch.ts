@@ -1,17 +1,7 @@
 import { FILES } from '../../preview/address';
 import type { Preview } from '../../preview/preview';
 import type { Page } from '../page/page';
-import type { UserTerminal } from '../terminal/user-terminal';
 import { recipeFor } from './recipe';
-
-/** How far the start of the project's app has come. */
-export interface Launch {
-  readonly terminal: UserTerminal;
-  readonly step: 'install' | 'start';
-  readonly line: string;
-  /** Set once the line has ended, and nothing follows it. */
-  readonly exitCode?: number;
-}
 
 const NO_APP =
   'There is no app to run: no package.json has a dev, start or serve script, and there is no index.html.';
