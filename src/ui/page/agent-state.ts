@@ -4,6 +4,10 @@ import { currentBranch } from '../../session/views/current-path';
 import { AT_REST } from '../../protocol/conversation-state';
 import type { SessionEvent } from '../../session/events';
 import type { Job, LiveState, Notice } from '../../protocol/protocol';
+import { shareStrings } from './shared-strings';
+
+/** A reply, the gate's decision and a result. */
+const EVENTS_A_STEP = 3;
 
 /** About what a terminal's scrollback holds. Past it, the older half is let go. */
 const MAX_LIVE_OUTPUT = 400_000;
@@ -60,6 +64,7 @@ export function afterNotice(
     case 'log':
       return { ...state, events: notice.events, reply: null, output: null };
     case 'event':
+      shareStrings(notice.event, state.events.slice(-EVENTS_A_STEP));
       return {
         ...state,
         events: [...state.events, notice.event],
