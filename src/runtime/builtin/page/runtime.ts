@@ -16,10 +16,11 @@ import { partLoader, type PartLoader } from './parts';
 
 /**
  * A frame that crashes sends no event, so the page pings it. Beats are counted, not timed: a
- * laptop that slept or a tab that was throttled has not lost its runtime.
+ * laptop that slept or a tab that was throttled has not lost its runtime. They are few, as
+ * each wakes two processes of an idle page.
  */
-const HEARTBEAT_MS = 500;
-const MISSED_BEATS = 12;
+const HEARTBEAT_MS = 2000;
+const MISSED_BEATS = 3;
 
 const LOST =
   'The built-in runtime stopped answering, most likely because a program ran out of memory.';
