@@ -2,6 +2,7 @@ import { messageOf } from '../base/errors';
 import { Queue } from '../base/queue';
 import type { Runtime, ServerRequest } from '../runtime/port';
 import { onAbort, within } from '../base/waiting';
+import { SHELL_PATH } from '../service-worker/preview-shell';
 import { addressOf, FILES, formatAddress, pathOf, urlOf } from './address';
 import { Connection } from './connection';
 import { embedServed, embedShell, type Embedding } from './frames';
@@ -109,6 +110,8 @@ export class Visit {
         this.log(event.level, event.text);
         break;
       case 'address':
+        // Where the page could not take its own address, it still has the shell's.
+        if (event.path.includes(`/${SHELL_PATH}`)) break;
         update({ address: { port: this.destination.port, path: event.path } });
         break;
       case 'build-error':

@@ -13,13 +13,28 @@ interface Parts {
   readonly modules: Modules;
 }
 
+const UNMOVED =
+  "This browser does not let a sandboxed page change its address, so `location` is not the page's own and a router may not work.";
+
+/** Makes a path the document's address, and gives its URL. WebKit refuses in a sandboxed page. */
+export function moveTo(path: string): string {
+  const { href } = new URL(location.origin + path);
+  try {
+    history.replaceState(null, '', href);
+  } catch {
+    // `writePage` then gives the page a base in its place.
+  }
+  return href;
+}
+
 /**
  * Fetches a page with all that it names, then hands it to the browser's own parser, so that its
  * scripts and events run in their usual order.
  */
-export async function writePage({ form }: Destination, parts: Parts): Promise<void> {
+export async function writePage({ form, path }: Destination, parts: Parts): Promise<void> {
   const { link, http, modules } = parts;
-  const response = await http.fetch(location.href, {
+  let { href } = new URL(location.origin + path);
+  const response = await http.fetch(href, {
     method: form ? 'POST' : 'GET',
     headers: { accept: 'text/html,*/*;q=0.8', ...(form && { 'content-type': form.contentType }) },
     body: form?.body,
@@ -31,11 +46,17 @@ export async function writePage({ form }: Destination, parts: Parts): Promise<vo
       link.navigate(address);
       return;
     }
-    history.replaceState(null, '', location.origin + pathOf(url));
+    href = moveTo(pathOf(url));
   }
 
   const page = await parse(response);
-  await loadResources(page, parts);
+  const declaredBase = page.querySelector('base[href]')?.getAttribute('href') ?? '';
+  const base = urlOf(declaredBase, href)?.href ?? href;
+  await loadResources(page, base, parts);
+  if (location.href !== href) {
+    console.warn(UNMOVED);
+    page.head.prepend(Object.assign(page.createElement('base'), { href: base }));
+  }
   page.head.prepend(modules.takeImportMap());
   const doctype = page.doctype ? new XMLSerializer().serializeToString(page.doctype) : '';
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else runs a page's scripts.
@@ -57,9 +78,11 @@ async function parse(response: Response): Promise<Document> {
   return page;
 }
 
-async function loadResources(page: Document, { assets, modules }: Parts): Promise<void> {
-  const declaredBase = page.querySelector('base[href]')?.getAttribute('href') ?? '';
-  const base = urlOf(declaredBase, location.href)?.href ?? location.href;
+async function loadResources(
+  page: Document,
+  base: string,
+  { assets, modules }: Parts,
+): Promise<void> {
   // The page's own policy would refuse the blobs.
   for (const policy of page.querySelectorAll('meta[http-equiv="content-security-policy" i]'))
     policy.remove();

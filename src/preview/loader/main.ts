@@ -4,7 +4,7 @@ import { EventSource } from 'eventsource';
 import type { LoaderSetup } from '../messages';
 import { Assets } from './assets';
 import { Cookies } from './cookies';
-import { writePage } from './document';
+import { moveTo, writePage } from './document';
 import { followElements } from './elements';
 import { Http } from './http';
 import { Link } from './link';
@@ -20,7 +20,7 @@ export function start(port: MessagePort, setup: LoaderSetup): void {
   confineTo(hosts);
   // Opening drops every listener, so it comes before them.
   document.open();
-  history.replaceState(null, '', location.origin + destination.path);
+  moveTo(destination.path);
   (0, eval)(inspector);
 
   const link = new Link(port, destination.port);
