@@ -32,7 +32,7 @@ const LAYERS = [
 const PURE_MODULES = [
   'agent/gate/(rules|rule-faults)',
   'base/(bytes|errors|hash|local-network|stored|wording)',
-  'fs/(amend|change-set|errors|line-endings|paths|text|tree)',
+  'fs/(amend|change-set|errors|kept|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(link|outline|timeline)',
   'search/(file-kinds|places)',

@@ -1,5 +1,4 @@
 // What the user has noted in a review: Keep marks, and comments that are not yet sent.
-import { timestamp } from '../../base/clock';
 import type { Mark } from '../../fs/kept';
 import type { KeepRequest, ReviewCommands } from '../../protocol/review';
 import type { Passage, ReviewComment } from '../../session/content/comments';
@@ -39,7 +38,7 @@ export class Notes extends Store<NotesState> {
 
   /** Opens an empty comment, in place of any other that was left empty. */
   begin(path: string, passage?: Passage): void {
-    const comment = { id: String(timestamp()), path, passage, text: '' };
+    const comment = { id: String(Date.now()), path, passage, text: '' };
     this.update({ comments: [...this.state.comments.filter(isWritten), comment] });
   }
 
