@@ -16,7 +16,7 @@ import {
   TextSearch,
   type LucideIcon,
 } from 'lucide-react';
-import { useEffect } from 'react';
+import { useLayoutEffect } from 'react';
 import { flushSync } from 'react-dom';
 import { focusAfter } from '../controls/focus';
 import { usePage } from '../page/context';
@@ -158,7 +158,8 @@ export const SHORTCUTS: readonly Shortcut[] = [
 /** They are heard before the editor and the terminals, and a dialog is never acted behind. */
 export function useShortcuts(): void {
   const page = usePage();
-  useEffect(() => {
+  // Before the first paint, so that no chord on a visible page is missed.
+  useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent): void {
       if (!(event.ctrlKey || event.metaKey)) return;
       const shortcut = SHORTCUTS.find(({ chord }) => isChord(event, chord));
