@@ -34,7 +34,7 @@ const PURE_MODULES = [
   'base/(bytes|errors|hash|local-network|stored|wording)',
   'fs/(amend|change-set|errors|kept|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
-  'share/(link|outline|timeline)',
+  'share/(interest|link|outline|timeline)',
   'search/(file-kinds|places)',
   'settings/private/fingerprints',
   'preview/address',

@@ -1,5 +1,4 @@
-import { Listeners } from '../../base/listeners';
-import type { Store } from './store';
+import { Store } from './store';
 
 /** Few enough draws a second to leave the thread free for typing, and enough for text to flow. */
 export const PACE_MS = 50;
@@ -14,17 +13,15 @@ export function paced<State extends object>(
   store: Store<State>,
   isRushing: (state: State) => boolean,
 ): Watched<State> {
-  const changes = new Listeners<void>();
-  let announced = store.state;
+  const announced = new Store(store.state);
   let pause: ReturnType<typeof setTimeout> | undefined;
 
   function announce(): void {
     clearTimeout(pause);
     pause = undefined;
-    if (announced === store.state) return;
-    announced = store.state;
+    if (announced.state === store.state) return;
     pause = setTimeout(announce, PACE_MS);
-    changes.emit();
+    announced.set(store.state);
   }
 
   store.subscribe(() => {
@@ -34,6 +31,6 @@ export function paced<State extends object>(
     get state() {
       return store.state;
     },
-    subscribe: (listener) => changes.add(listener),
+    subscribe: announced.subscribe,
   };
 }

@@ -1,7 +1,6 @@
 import { AppWindow, Package, Play, TriangleAlert, Unplug } from 'lucide-react';
 import { useCallback, useEffect, useRef, type ReactNode } from 'react';
 import { FILES } from '../../preview/address';
-import { INTERRUPTED } from '../../runtime/port';
 import { Empty } from '../controls/Empty';
 import { useAgent, usePage, useStore, useView } from '../page/context';
 import { useLoaded } from '../page/use-loaded';
@@ -9,6 +8,9 @@ import { usePreview, usePreviewState } from './context';
 import type { Launch } from '../page/view';
 import { launch } from './launch';
 import { recipeFor } from './recipe';
+
+/** The exit code after Ctrl-C. */
+const INTERRUPTED = 130;
 
 /** The place over which the frame is laid, or why there is no frame. */
 export function Stage(): ReactNode {

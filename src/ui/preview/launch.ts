@@ -15,7 +15,10 @@ export async function launch(page: Page, preview: Preview): Promise<void> {
   const recipe = await recipeFor(agent.state.tree, (hash) => commands.readContent(hash));
   if (!recipe) throw new Error(NO_APP);
   view.update({ tab: 'preview', pane: 'editor' });
-  if (recipe.kind === 'site') return preview.open({ port: FILES, path: recipe.path });
+  if (recipe.kind === 'site') {
+    preview.open({ port: FILES, path: recipe.path });
+    return;
+  }
 
   const terminal = await terminals.add();
   for (const step of ['install', 'start'] as const) {
@@ -26,6 +29,7 @@ export async function launch(page: Page, preview: Preview): Promise<void> {
     if (view.state.launch?.terminal !== terminal || !terminals.state.open.includes(terminal))
       return;
     if (exitCode === 0 && step === 'install') continue;
-    return view.update({ launch: { terminal, step, line, exitCode } });
+    view.update({ launch: { terminal, step, line, exitCode } });
+    return;
   }
 }

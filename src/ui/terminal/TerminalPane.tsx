@@ -28,7 +28,7 @@ export function TerminalPane(): ReactNode {
           className="button quiet small"
           title="Your own shell in the project. It asks for no permission."
           disabled={adding}
-          onClick={() => startAdding(() => view.attempt(async () => void (await terminals.add())))}
+          onClick={() => startAdding(() => terminals.add().then(() => undefined, view.report))}
         >
           {active ? <Plus /> : <SquareTerminal />} New terminal
         </button>
