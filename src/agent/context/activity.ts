@@ -25,6 +25,11 @@ const MAX_DIFFS_LENGTH = 2800;
 const MAX_DIFFS = 8;
 const MAX_DIFFED_BYTES = 500_000;
 
+/** A variable, an option or a header, with its value. It looks ahead, since a value may hold another. */
+const NAMED_VALUE = /(?<![\w-])([\w-]+(?:=|: *)|[-_][\w-]+ +(?!-))(?=(["'])(.*?)\2|([^\s"';&|]+))/g;
+/** As curl takes it. */
+const LOGIN = /\s(?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)/g;
+
 /** All that one cause did. */
 interface Deed {
   readonly cause: Omit<Cause, 'id'>;
@@ -127,11 +132,12 @@ function doerOf(cause: Deed['cause'], mayQuote: boolean): string {
 
 /** A terminal's line was not written for the model, so all that looks like a credential is masked. */
 function quoted(line: string): string {
-  const secrets = secretPartsOf('', line.replace(/=["']/g, '=')).map((value) => ({
-    name: '',
-    value: value.replace(/["']$/, ''),
-  }));
-  const text = new Mask(secrets)
+  const named = [...line.matchAll(NAMED_VALUE)].flatMap(([, name = '', , inQuotes, word = '']) =>
+    secretPartsOf(name, inQuotes ?? word),
+  );
+  const logins = [...line.matchAll(LOGIN)].map(([, password = '']) => password);
+  const unnamed = secretPartsOf('', line.replace(/["']/g, ' '));
+  const text = new Mask([...named, ...logins, ...unnamed].map((value) => ({ name: '', value })))
     .text(line)
     .trim()
     .replace(/\s*\n\s*/g, '; ');

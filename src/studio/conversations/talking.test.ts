@@ -222,6 +222,22 @@ describe('what the user did', () => {
     expect(everything()).toMatch(/changed \.env.*export DB_PASSWORD/);
     expect(everything()).not.toMatch(/barracuda|marlin|herring|vault|Edit plan/);
   });
+
+  test.each([
+    'echo --password marlin',
+    'echo --api-key "blue marlin" --port 80',
+    "echo PASSWORD='blue marlin'",
+    "echo -H 'X-Api-Key: marlin'",
+    'echo -u ann:marlin',
+    'echo set //host/:_authToken marlin',
+  ])('holds no password of the line %s', async (line) => {
+    const { page, everything } = await talking();
+    await page.turn('Go', [say('Done')]);
+    await page.commands.runInTerminal('1', line);
+    await page.turn('And now?', [say('Done')]);
+    expect(everything()).toContain('The user ran `echo ');
+    expect(everything()).not.toMatch(/blue|marlin/);
+  });
 });
 
 describe('questions', () => {
