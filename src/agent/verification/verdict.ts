@@ -19,7 +19,7 @@ export interface Circumstances {
   readonly pythonNames?: ReadonlySet<string>;
 }
 
-/** Each matches a sentence of the runtime's own, or of a loader of native code. */
+/** Each matches a sentence of the runtime's own, of a loader of native code, or of Python on a part that its build lacks. */
 const RUNTIME_LACKS = [
   /[^\n:]{1,200} is not available in Sandlark's built-in runtime\./,
   /the built-in runtime runs shell lines only within.*/,
@@ -28,6 +28,8 @@ const RUNTIME_LACKS = [
   /^\S+: cannot run: .+/m,
   /The runtime did not start\. .+/,
   /Cannot find native binding\./,
+  /module '(?:os|select|socket)' has no attribute '(?:mkfifo|mknod|forkpty|epoll|AF_UNIX)'/,
+  /No module named '_?(?:tkinter|curses|dbm|readline|resource)'/,
   /The sandbox died while this ran/,
   /This project holds \d+ MB, and programs run only in one of up to \d+ MB\./,
 ];
