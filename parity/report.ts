@@ -31,7 +31,9 @@ export async function runBoth(lines: Lines, run: (line: string) => Promise<Run>)
 export function agreementOf(reference: Side, page: Side): Agreement {
   if (verdictOf(reference) !== verdictOf(page)) return 'different';
   const { exitCode = null, output = '' } = reference.check ?? {};
-  const hasVerdict = exitCode === 0 || (exitCode !== null && summariesIn(output).length > 0);
+  // A suite that does not load counts as a failure, so only a pass shows that tests ran.
+  const hasRun = totalOf(summariesIn(output)).passed > 0;
+  const hasVerdict = exitCode === 0 || (exitCode !== null && hasRun);
   return hasVerdict ? 'same' : 'inconclusive';
 }
 
