@@ -281,9 +281,9 @@ for (const planLocation of ['project', 'browser']) {
 
     const offered = model.requests[0].tools.map((tool) => tool.function.name);
     expect(offered.toSorted()).toEqual(
-      `browser check_errors code_grep code_search dispatch_subagents get_current_datetime glob
-       list_dir manage_todos optimize_prompt read_file read_files references render_widget symbols
-       take_screenshot web_fetch`.split(/\s+/),
+      `ask_user browser check_errors code_grep code_search dispatch_subagents get_current_datetime
+       glob list_dir manage_todos optimize_prompt read_file read_files references render_widget
+       symbols take_screenshot web_fetch`.split(/\s+/),
     );
     expect(model.results()).toEqual([
       expect.stringContaining('Plan mode'),
