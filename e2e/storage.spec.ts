@@ -37,7 +37,7 @@ test("Restore undoes what a program did, and Redo brings back the user's own edi
 
   await app.button('Restore').click();
   const dialog = page.getByRole('dialog');
-  await expect(dialog).toContainText('Your own changes since then go too: Edit b.txt.');
+  await expect(dialog).toContainText('Your own changes since then go too: “Edit b.txt”.');
   await dialog.getByRole('button', { name: 'Restore' }).click();
   await expect(dialog).toBeHidden();
   expect(await app.files()).toEqual(files);
