@@ -33,6 +33,18 @@ async function eachFile(folder: FileSystemDirectoryHandle, work: (file: File) =>
   await Promise.all(visits);
 }
 
+/** Tens of thousands of reads at once crash the tab. */
+const READS_AT_ONCE = 400;
+
+async function readAll(root: FileSystemDirectoryHandle) {
+  const files: File[] = [];
+  await eachFile(root, (file) => files.push(file));
+  const readers = Array.from({ length: READS_AT_ONCE }, async () => {
+    for (let file = files.pop(); file; file = files.pop()) await file.arrayBuffer();
+  });
+  await Promise.all(readers);
+}
+
 export async function openDisk(zip: File) {
   const root = await navigator.storage.getDirectory();
   const database = await openDatabase();
@@ -45,7 +57,7 @@ export async function openDisk(zip: File) {
   let edits = 0;
 
   return {
-    read: () => timed(() => eachFile(root, (file) => file.arrayBuffer())),
+    read: () => timed(() => readAll(root)),
     list: () => timed(() => eachFile(root, (file) => file.size + file.lastModified)),
     fileCount: () => [...walk(project.main.tree)].filter(([, { kind }]) => kind === 'file').length,
 
