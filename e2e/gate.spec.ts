@@ -181,6 +181,7 @@ test('a line is rehearsed past its programs @extended', async ({ app }) => {
   await app.open(files);
   await app.send('Go', run('npm test || rm a.txt'), DONE);
   await expect(app.card).toContainText('$ npm test || rm a.txt');
+  await expect(app.card).toContainText('It changes no file.');
   await expect(app.card).toContainText('> node -e 0');
   await expect(app.card.locator('.cm-editor')).toHaveCount(0);
   await app.answer('Once');

@@ -68,7 +68,8 @@ export function ApprovalDetails({
         <div className="tool-card">
           <Fold
             label="Show output"
-            openByDefault={rehearsal.exitCode === null}
+            // It gives way to a diff. Without one, the output is all there is to judge.
+            openByDefault={rehearsal.exitCode === null || changes.length === 0}
             row={<span className="tool-title">Output</span>}
           >
             <CommandOutput text={rehearsal.output} />
