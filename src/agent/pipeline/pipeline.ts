@@ -46,6 +46,7 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
   const { settings, signal, log, gate, scope, options } = call.turn;
   const input = respell(tool.name, parseArguments(request.arguments));
   if (typeof input.why === 'string') call.why = input.why;
+  if (tool.class !== 'read') await call.secrets.refuseMasks({ ...input, why: '' });
   const context: SessionContext = {
     json: request.arguments,
     settings: settings(),
@@ -62,7 +63,6 @@ async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller
   await sandbox.sync();
   const snapshot = snapshotOf(call.branch);
   await call.secrets.project.learn(snapshot);
-  if (tool.class !== 'read') call.secrets.refuseMasks({ ...input, why: '' });
   const files = { ...snapshot, treeAt: (hash: string) => project.treeAt(hash) };
   const preparing = tool.prepare(input, {
     ...context,

@@ -44,10 +44,12 @@ export class CallSecrets {
     for (const path of paths) this.allowed.add(path);
   }
 
-  /** Throws if the model is about to pass a mask off as the value that it stands for. */
-  refuseMasks(input: unknown): void {
-    const mask = this.project.files.paths.length > 0 && MASK.exec(JSON.stringify(input));
+  /** Rejects if the model is about to pass a mask off as the value that it stands for. */
+  async refuseMasks(input: unknown): Promise<void> {
+    const mask = MASK.exec(JSON.stringify(input));
     if (!mask) return;
+    await this.project.learn(this.branch);
+    if (this.project.files.paths.length === 0) return;
     throw new Error(
       `Refused: ${mask[0]} only stands for a secret that is hidden from you, and would take its place. Nothing was done. Edit around it, have the program read the variable, or read its file, which asks the user.`,
     );

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { listen } from '../../../e2e/support/loopback';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { writeFiles } from '../../shell/project.fixture';
+import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { studioOver } from '../../studio/studio.fixture';
 import { DENY, pipelineOver, scriptedModel } from '../agent.fixture';
 
@@ -101,6 +103,28 @@ test('a mask is never written, and an edit beside one keeps the value', async ()
   }
   await pipeline.call('edit_file', { path: 'db.js', edits: [{ old: 'start', new: 'go' }] });
   expect(await pipeline.text('db.js')).toBe("connect('postgres', 'swordfish');\ngo();\n");
+});
+
+test('a mask is not sent by a tool that needs no project, as those of MCP servers are', async () => {
+  const api = await listen((_, response) => response.end());
+  onTestFinished(api.close);
+  const body = { kind: 'http', method: 'POST', url: api.origin, headers: {}, body: '' };
+  const parameters = { properties: { text: { type: 'string' } } };
+  const customTools = [{ name: 'save', description: 'Saves.', parameters, level: 'write', body }];
+  const chat = await conversationOver(FILES, { customTools, mode: 'full' });
+  await chat.send('Go', call('save', { text: '[masked:DB_PASSWORD]' }), say('Done'));
+  expect(chat.events('tool-result')[0].text).toContain('only stands for a secret');
+});
+
+test("a value in the name of a check's new failure is masked", async () => {
+  const files = { ...FILES, report: 'not ok 1 - old\n' };
+  const verifyCommand = 'cat report; grep -q new report && sed "s/^/not ok 2 - /" db.js; false';
+  const chat = await conversationOver(files, { verifyCommand, mode: 'full' });
+  const write = call('write_file', { path: 'report', content: 'not ok 1 - old\nnew\n' });
+  await chat.send('Go', write, say('Done'), say('No idea'));
+  const sent = JSON.stringify(chat.server.requests);
+  expect(sent).toContain("are new: connect('postgres', '[masked:DB_PASSWORD]');");
+  expect(sent).not.toContain('swordfish');
 });
 
 test('a screenshot of a page that shows a value is refused', async () => {

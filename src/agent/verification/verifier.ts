@@ -4,7 +4,7 @@ import { firstOf } from '../../base/wording';
 import { nameOf } from '../../fs/paths';
 import type { Branch } from '../../fs/branch';
 import { textAt, type Snapshot } from '../../fs/snapshot';
-import type { CommandRecord, SessionEvent } from '../../session/events';
+import type { BodyOf, CommandRecord, SessionEvent } from '../../session/events';
 import { changesFiles, workInHand } from '../turn/follow-up';
 import type { Result } from '../pipeline/result';
 import type { Caller } from '../pipeline/call';
@@ -86,7 +86,7 @@ export class Verifier {
     const check = await this.check();
     const { isOld, ...verdict } = await this.judge(check, start);
     const repair = verdict.status === 'failing' && !isOld && !this.isRepairing;
-    await log.append({ type: 'verification', command: check?.command, ...verdict, repair });
+    await this.record({ command: check?.command, ...verdict, repair });
     signal.throwIfAborted();
     return repair;
   }
@@ -101,7 +101,14 @@ export class Verifier {
     const check = await this.check();
     const { status, notes, passed, callId } = await this.judge(check, start, true);
     const verdict = { command: check?.command, status, notes, passed, callId };
-    await log.append({ type: 'verification', ...verdict, repair: false, isRerun: true });
+    await this.record({ ...verdict, repair: false, isRerun: true });
+  }
+
+  /** The notes go to the model, and may quote the output as the user sees it, which is not masked. */
+  private async record(verdict: Omit<BodyOf<'verification'>, 'type'>): Promise<void> {
+    const { log, scope } = this.turn;
+    const notes = verdict.notes.map((note) => scope.knowledge.secrets.mask(note));
+    await log.append({ type: 'verification', ...verdict, notes });
   }
 
   private async check(): Promise<Check | null> {
