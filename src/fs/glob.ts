@@ -23,3 +23,9 @@ export function coverMatcher(glob: string): (path: string) => boolean {
     return path !== '' && (matches(path) || covers(parentOf(path)));
   };
 }
+
+/** Whether any of the globs covers a path. */
+export function coveredBy(globs: readonly string[]): (path: string) => boolean {
+  const matchers = globs.map(coverMatcher);
+  return (path) => matchers.some((covers) => covers(path));
+}

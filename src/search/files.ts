@@ -1,5 +1,5 @@
 import type { Ignore } from 'ignore';
-import { coverMatcher, globMatcher } from '../fs/glob';
+import { coveredBy, coverMatcher, globMatcher } from '../fs/glob';
 import { ignoreRules } from '../fs/ignore-rules';
 import { joinPath, nameOf, segmentsOf } from '../fs/paths';
 import { decodeText } from '../fs/text';
@@ -62,7 +62,7 @@ export class FileIndex {
   async select(snapshot: Snapshot, query: FileQuery): Promise<Selection> {
     const found = flatten(await this.itemAt(snapshot, query.path), []);
     const wanted = query.glob ? found.filter(filterFor(query.glob, query.path)) : found;
-    const isGuarded = guardOf(query);
+    const isGuarded = coveredBy(query.guarded);
     const sources = wanted.filter(({ path }) => !isGuarded(path));
     return { sources, withheld: wanted.length - sources.length };
   }
@@ -157,11 +157,6 @@ export class FileIndex {
     this.sources.set(entry, source);
     return source;
   }
-}
-
-export function guardOf({ guarded }: Guarded): (path: string) => boolean {
-  const guards = guarded.map(coverMatcher);
-  return (path) => guards.some((covers) => covers(path));
 }
 
 function flatten(item: Source | Listing | undefined, into: Source[]): Source[] {

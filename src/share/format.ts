@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { concatBytes } from '../base/bytes';
 import type { Bytes } from '../base/hash';
+import { chunksOf } from '../base/streams';
 import { entrySchema } from '../fs/records';
 import { originSchema } from '../store/catalog';
 import { sessionEventSchema } from '../session/events';
@@ -154,15 +155,12 @@ async function inflate(packed: Blob): Promise<Bytes> {
 
 /** All of a stream, unless it is more than any session may be. */
 export async function collect(stream: ReadableStream<Uint8Array>): Promise<Bytes> {
-  const reader = stream.getReader();
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    chunks.push(read.value);
-    size += read.value.length;
-    if (size <= MAX_INFLATED_BYTES) continue;
-    await reader.cancel();
-    throw new UnreadableSession('oversized');
+  for await (const chunk of chunksOf(stream)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_INFLATED_BYTES) throw new UnreadableSession('oversized');
   }
   return concatBytes(chunks);
 }

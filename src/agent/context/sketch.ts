@@ -10,7 +10,7 @@ import type { SessionEvent } from '../../session/events';
 import type { Sandbox } from '../../shell/sandbox';
 import { isRuled } from '../knowledge/readable';
 import type { Turn } from '../turn/turn';
-import { missingAmong } from '../verification/dependencies';
+import { missingAmong } from '../verification/declared';
 
 const MAX_FOLDERS = 25;
 const MAX_FILES = 25;

@@ -17,8 +17,3 @@ export function textOf(value: unknown): string {
   if (value === undefined || value === null) return '';
   return (typeof value === 'string' ? value : JSON.stringify(value)).toWellFormed();
 }
-
-/** One shell word that stands for exactly this text. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}

@@ -1,6 +1,7 @@
 import { parse } from 'acorn';
+import { quoted } from '../../base/command-line';
 import { messageOf } from '../../base/errors';
-import { quoted, type Arguments } from './placeholders';
+import { type Arguments } from './placeholders';
 
 /** The user's code is the body of a function. Its arguments arrive as JSON on standard input. */
 function programOf(code: string): string {

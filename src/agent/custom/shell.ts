@@ -1,5 +1,6 @@
 // A shell template. An argument is never written into it: the line first assigns each to a
 // variable, and the template reads those. No quote in a value can so become syntax.
+import { quoted } from '../../base/command-line';
 import { messageOf } from '../../base/errors';
 import { nameOf } from '../../fs/paths';
 import {
@@ -10,7 +11,7 @@ import {
   type Word,
 } from '../../shell/language/syntax';
 import { checkStatements, parse, squeeze } from '../gate/classify/syntax';
-import { fill, quoted, textOf, type Arguments } from './placeholders';
+import { fill, textOf, type Arguments } from './placeholders';
 
 /** They run or evaluate any of their arguments. */
 const EVALUATORS = /^(eval|source|\.|let|declare|typeset|local|alias|unset|read)$/;

@@ -7,10 +7,10 @@ import {
   argumentsFor,
   offeredSchema,
   propertiesOf,
+  refuseUnknown,
   type JsonObject,
-} from '../tools/foreign-schema';
+} from '../tools/schema';
 import { validate, type CommandAction, type Tool } from '../tools/tool';
-import { refuseUnknown } from '../tools/unknown-arguments';
 import { placeholdersIn, type Arguments } from './placeholders';
 import { requestFor } from './request';
 import { requestAction } from './send';

@@ -8,8 +8,7 @@ import type { Settings } from '../../settings/settings';
 import type { SessionLog } from '../../session/log';
 import type { Approvals, Card } from './approvals';
 import { grantForClass, grantForCommand, type Grants } from './grants';
-import { modesThatRun } from './modes';
-import { rulingsOn, type Ruling, type Subject } from './rules';
+import { modesThatRun, rulingsOn, type Ruling, type Subject } from './rules';
 
 /** A model that is refused this often in a row is not going to find the way by itself. */
 export const MAX_DENIALS = 3;

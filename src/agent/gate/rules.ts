@@ -1,7 +1,14 @@
+// What the user's choices say of an action: rules, profiles and the mode.
 import { coverMatcher } from '../../fs/glob';
 import { nameOf } from '../../fs/paths';
 import type { GrantSummary } from '../../protocol/protocol';
-import { describeRule, type ActionClass, type Rule, type Tier } from '../../settings/rules';
+import {
+  describeRule,
+  type ActionClass,
+  type Mode,
+  type Rule,
+  type Tier,
+} from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
 
 /** All that the gate knows of what an action would do. */
@@ -98,4 +105,19 @@ export function isLike(text: string, pattern: string): boolean {
 export function deniedPaths(tool: string, settings: Settings): string[] {
   const rules = settings.rules.filter(({ effect }) => effect === 'deny');
   return guardedPaths(tool, { ...settings, rules });
+}
+
+/** The modes in which each kind of action runs unasked. */
+const RUNS_IN: Record<Exclude<ActionClass, 'shell'> | Tier, readonly Mode[]> = {
+  read: ['manual', 'edits', 'full'],
+  write: ['edits', 'full'],
+  light: ['edits', 'full'],
+  heavy: ['full'],
+  custom: ['full'],
+  delete: [],
+  critical: [],
+};
+
+export function modesThatRun(action: { class: ActionClass; tier?: Tier }): readonly Mode[] {
+  return RUNS_IN[action.class === 'shell' ? (action.tier ?? 'critical') : action.class];
 }

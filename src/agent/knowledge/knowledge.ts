@@ -5,7 +5,7 @@ import type { OutgoingMessage } from '../../session/content/message';
 import type { Settings } from '../../settings/settings';
 import { briefingOf, type Briefing, type Occasion } from '../context/prompt';
 import { ProjectSecrets } from '../secrets/project-secrets';
-import { pastMessages, type PastMessage } from './archive';
+import { pastMessages, type PastMessage } from './past-messages';
 import { attachmentsOf } from './attachments';
 import { Memory } from './memory';
 import { Skills } from './skills';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { PickedFile } from '../../archive/folder';
 import type { Bytes } from '../../base/hash';
+import { firstOf } from '../../base/wording';
 import { joinPath, nameOf } from '../../fs/paths';
 import type { Database, KeyValue } from '../../store/database';
 import { sortedChildren, walk, type Tree } from '../../fs/tree';
@@ -64,8 +65,7 @@ export class Skills {
     const where = skill.folder
       ? `in ${skill.folder}/`
       : 'read by use_skill with file. They are not in the project, so they cannot be run';
-    const more = others.length > MAX_FILES_NAMED ? ', and more' : '';
-    return `${body}\n\n[Its other files are ${where}: ${others.slice(0, MAX_FILES_NAMED).join(', ')}${more}]`;
+    return `${body}\n\n[Its other files are ${where}: ${firstOf(others, MAX_FILES_NAMED)}]`;
   }
 
   async filesOf({ name, folder }: Skill): Promise<SkillFiles> {

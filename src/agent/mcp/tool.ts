@@ -1,9 +1,8 @@
 import { messageOf } from '../../base/errors';
 import type { Level } from '../../settings/custom-tools';
 import { addressOf } from '../../settings/mcp';
-import { argumentsFor, isOpenEnded, offeredSchema } from '../tools/foreign-schema';
+import { argumentsFor, isOpenEnded, offeredSchema, refuseUnknown } from '../tools/schema';
 import type { SessionTool } from '../tools/tool';
-import { refuseUnknown } from '../tools/unknown-arguments';
 import type { ServerTool } from './connection';
 import type { Link } from './link';
 import { replyOf } from './reply';

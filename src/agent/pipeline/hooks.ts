@@ -2,6 +2,7 @@
 // Around a call it runs first, sealed off on a scratch fork, so that the call's card shows what both
 // would change. One that cannot run sealed, as none can on WebContainer, waits until that card has
 // been allowed, and then has a diff of its own.
+import { shellWord } from '../../base/command-line';
 import type { Branch } from '../../fs/branch';
 import { sumChanges, type Change, type ChangeSet } from '../../fs/change-set';
 import { globMatcher } from '../../fs/glob';
@@ -12,7 +13,7 @@ import type { SessionEvent } from '../../session/events';
 import { isFailure } from '../../session/views/results';
 import type { Hook, HookMoment } from '../../settings/hooks';
 import { projectHooks } from '../../settings/project-hooks';
-import { fill, placeholdersIn, quoted } from '../custom/placeholders';
+import { fill, placeholdersIn } from '../custom/placeholders';
 import { shellLine } from '../custom/shell';
 import { runs } from '../gate/rules';
 import type { ChangeAction, CommandAction, HookRun } from '../tools/tool';
@@ -212,7 +213,7 @@ async function runAll(
 
 /** It is logged as a call of its own, so the transcript and the audit show it as they show any line. */
 async function run(hook: Due, turn: Turn, how: HookRun['how'], scratch?: Branch): Promise<Result> {
-  const command = fill(hook.run, (name) => hook.values.get(name)?.map(asWord).join(' ') ?? '');
+  const command = fill(hook.run, (name) => hook.values.get(name)?.map(shellWord).join(' ') ?? '');
   const call = new Call(crypto.randomUUID(), 'run_command', turn, {
     label: 'Hook',
     branch: scratch,
@@ -235,10 +236,6 @@ async function run(hook: Due, turn: Turn, how: HookRun['how'], scratch?: Branch)
   const changes = scratch ? [] : result.changes;
   await turn.log.append({ type: 'tool-result', callId: id, ...result, changes });
   return result;
-}
-
-function asWord(text: string): string {
-  return /^[\w./@+-]+$/.test(text) ? text : quoted(text);
 }
 
 /** What hooks did to `.git` and `node_modules` on a scratch fork goes with it. */

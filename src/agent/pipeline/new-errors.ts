@@ -5,7 +5,7 @@ import { isParsed, isScript } from '../../search/file-kinds';
 import { mounted } from '../../search/search';
 import type { Diagnostic } from '../../search/types/diagnostics';
 import { guardedPaths } from '../gate/rules';
-import { errorLineOf, placeOf } from '../tools/matches';
+import { errorLineOf, placeOf } from '../tools/searching';
 import type { Call } from './call';
 
 /** The edit has landed, and its result does not wait longer than this for remarks on it. */

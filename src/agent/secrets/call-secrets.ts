@@ -1,5 +1,5 @@
 // What one call may see of the project's secrets: the files that it asks for, and its result.
-import { coverMatcher } from '../../fs/glob';
+import { coveredBy } from '../../fs/glob';
 import { isWithin, joinPath, nameOf, PROJECT_ROOT } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import type { Snapshot } from '../../fs/snapshot';
@@ -114,7 +114,7 @@ export class CallSecrets {
       return verdict;
     };
     const text = project.mask(result.text, isShown);
-    const isRuled = (path: string): boolean => guarded.some((glob) => coverMatcher(glob)(path));
+    const isRuled = coveredBy(guarded);
     const refused = [...this.asked].filter((path) => !this.allowed.has(path) && !isRuled(path));
     const notes = [
       ...(MASK.test(text) && project.files.paths.length > 0 ? [MASKED_NOTE] : []),

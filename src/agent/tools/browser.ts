@@ -3,7 +3,7 @@ import type { Section } from '../pipeline/bounds';
 import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
 import type { Viewport } from '../../preview/state';
 import { grantForClass } from '../gate/grants';
-import { modesThatRun } from '../gate/modes';
+import { modesThatRun } from '../gate/rules';
 import { note } from './file-content';
 import { defineTool, type ToolContext } from './tool';
 

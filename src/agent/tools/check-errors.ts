@@ -1,14 +1,14 @@
 import { z } from 'zod';
+import { shellWord } from '../../base/command-line';
 import type { Section } from '../pipeline/bounds';
-import { coverMatcher } from '../../fs/glob';
+import { coveredBy } from '../../fs/glob';
 import { isWithin, joinPath, parentOf } from '../../fs/paths';
 import { walk } from '../../fs/tree';
 import type { FileQuery } from '../../search/files';
 import { mounted } from '../../search/search';
 import type { CheckReport, ConfigSummary } from '../../search/types/check';
 import { note } from './file-content';
-import { errorLineOf } from './matches';
-import { searchScope, withheldNote } from './search-scope';
+import { errorLineOf, searchScope, withheldNote } from './searching';
 import { defineTool, type ReadAction, type ToolContext } from './tool';
 
 /** From this version on `tsc` is a native program, which no runtime here can start. */
@@ -40,7 +40,7 @@ export const checkErrors = defineTool({
       const otherwise = builtIn('ruff could not be run here.');
       // It would read the guarded files in a folder, so then each other file is named.
       const paths = query.guarded.length > 0 ? python : [query.path];
-      const line = `ruff check --no-fix ${paths.map((path) => wordOf(`./${path}`)).join(' ')}`;
+      const line = `ruff check --no-fix ${paths.map((path) => shellWord(`./${path}`)).join(' ')}`;
       return { kind: 'command', line, cwd: '', background: false, otherwise, remarks: [ONLY_LINT] };
     }
 
@@ -81,24 +81,18 @@ function pythonFilesIn({ path, guarded }: FileQuery, { snapshot }: ToolContext):
   const paths = [...walk(snapshot.tree)]
     .map(([each]) => each)
     .filter((each) => isWithin(each, path));
-  const guards = guarded.map(coverMatcher);
-  const python = paths.filter(
-    (each) => each.endsWith('.py') && !guards.some((covers) => covers(each)),
-  );
+  const isGuarded = coveredBy(guarded);
+  const python = paths.filter((each) => each.endsWith('.py') && !isGuarded(each));
   const hasConfig = paths.some((each) => /(^|\/)[jt]sconfig\.json$/.test(each));
   const others = paths.filter((each) => /\.([cm]?[jt]sx?|rs|go|java)$/.test(each));
   return !hasConfig && python.length > others.length ? python : [];
-}
-
-function wordOf(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
 function checkLine({ path, isIncremental }: ConfigSummary, cwd: string): string {
   const relative = `./${cwd ? path.slice(cwd.length + 1) : path}`;
   // A check must leave the project's files as they are.
   const cache = isIncremental ? ' --tsBuildInfoFile node_modules/.cache/check.tsbuildinfo' : '';
-  return `tsc -p ${wordOf(relative)} --noEmit --pretty false${cache}`;
+  return `tsc -p ${shellWord(relative)} --noEmit --pretty false${cache}`;
 }
 
 function present(report: CheckReport): Section[] {

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { Section } from '../pipeline/bounds';
 import type { GrepResult } from '../../search/grep/grep';
 import { note } from './file-content';
-import { lineOf } from './matches';
-import { searchScope, withheldNote } from './search-scope';
+import { lineOf, searchScope, withheldNote } from './searching';
 import { defineTool } from './tool';
 
 /** Past this, a list of files tells a model more than the lines would. */

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { note } from './file-content';
-import { textOf } from './matches';
-import { withheldNote } from './search-scope';
+import { textOf, withheldNote } from './searching';
 import { defineTool } from './tool';
 
 export const codeSearch = defineTool({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PastMessage } from '../knowledge/archive';
+import type { PastMessage } from '../knowledge/past-messages';
 import { rank } from '../knowledge/rank';
 import { MAX_RESULT_LENGTH } from '../pipeline/bounds';
 import { hasMemory } from './memory';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { searchScope, withheldNote } from './search-scope';
+import { searchScope, withheldNote } from './searching';
 import { defineTool } from './tool';
 
 export const glob = defineTool({

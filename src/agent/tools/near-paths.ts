@@ -2,7 +2,7 @@
 import { diffChars } from 'diff';
 import { firstOf } from '../../base/wording';
 import { FileError } from '../../fs/errors';
-import { coverMatcher } from '../../fs/glob';
+import { coveredBy } from '../../fs/glob';
 import { nameOf, ownerOf, parentOf, segmentsOf } from '../../fs/paths';
 import { resolvePath } from '../../fs/resolve';
 import type { Snapshot } from '../../fs/snapshot';
@@ -72,10 +72,10 @@ export function assertExists(path: string, files: Searchable): void {
 
 /** The error for a path that does not exist, which names those that may have been meant. */
 export function notFound(path: string, { snapshot, guarded }: Searchable): FileError {
-  const guards = guarded.map(coverMatcher);
+  const isGuarded = coveredBy(guarded);
   const isOurs = !path.startsWith('/') && ownerOf(path) === 'tree';
   const found = (isOurs ? candidatesFor(path, snapshot.tree) : []).filter(
-    (candidate) => !guards.some((covers) => covers(candidate)),
+    (candidate) => !isGuarded(candidate),
   );
   const advice =
     found.length > 0

@@ -7,8 +7,7 @@ import { mounted } from '../../search/search';
 import type { Namesakes } from '../../search/types/references';
 import type { Occurrence } from '../../search/usages';
 import { note } from './file-content';
-import { placeOf, textOf } from './matches';
-import { searchScope, withheldNote } from './search-scope';
+import { placeOf, searchScope, textOf, withheldNote } from './searching';
 import { nameSchema } from './symbols';
 import { defineTool, type ToolContext } from './tool';
 

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { Section } from '../pipeline/bounds';
 import type { FoundSymbols } from '../../search/symbols';
 import { note } from './file-content';
-import { placeOf } from './matches';
-import { withheldNote } from './search-scope';
+import { placeOf, withheldNote } from './searching';
 import { defineTool } from './tool';
 
 const NARROW = 'Name its class too, as in Class.method, or use code_grep with a path.';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Branch } from '../../fs/branch';
-import type { TurnOptions } from '../../session/content/message';
+import type { PastedImage, TurnOptions } from '../../session/content/message';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Cause } from '../../fs/journal';
 import type { Hash } from '../../base/hash';
@@ -9,7 +9,6 @@ import type { Browser } from '../../preview/browser';
 import type { Mount } from '../../shell/sandbox';
 import type { Search } from '../../search/search';
 import type { Level } from '../../settings/custom-tools';
-import type { PastedImage } from '../../session/content/message';
 import type { GrantSummary } from '../../protocol/protocol';
 import type { ActionClass, Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
@@ -20,9 +19,7 @@ import type { Model } from '../models/model';
 import type { Section } from '../pipeline/bounds';
 import type { ProjectSecrets } from '../secrets/project-secrets';
 import type { LastName } from './near-paths';
-import { parametersOf } from './parameters';
-import { signatureOf } from './signature';
-import { refuseUnknown } from './unknown-arguments';
+import { parametersOf, refuseUnknown, signatureOf } from './schema';
 
 export interface ReadAction {
   readonly kind: 'read';

@@ -1,6 +1,7 @@
 // Reads a check, with the scripts that it calls, for the programs that it is made of.
 // It follows what is written out. A task runner such as turbo, or a shell script's file, is one step.
 import { z } from 'zod';
+import { quoted } from '../../base/command-line';
 import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { globMatcher } from '../../fs/glob';
 import { textAt, type Snapshot } from '../../fs/snapshot';
@@ -222,11 +223,10 @@ class StepReader {
 
   private script(name: string, args: readonly string[], place: Place): void {
     const scripts = this.manifests.get(place.folder)?.scripts ?? {};
-    const quoted = args.map((arg) => ` '${arg.replaceAll("'", "'\\''")}'`).join('');
     for (const each of [`pre${name}`, name, `post${name}`]) {
       const text = scripts[each];
       if (text && this.scriptsRead++ < MAX_SCRIPTS)
-        this.line(each === name ? text + quoted : text, place);
+        this.line(each === name ? [text, ...args.map(quoted)].join(' ') : text, place);
     }
   }
 }

@@ -3,7 +3,7 @@ import stripAnsi from 'strip-ansi';
 import { NO_COVERAGE, NOT_CHECKED, RUNTIME_FAULT } from '../../runtime/notices';
 import type { BodyOf, CommandRecord } from '../../session/events';
 import type { Result } from '../pipeline/result';
-import type { Dependency } from './dependencies';
+import type { Dependency } from './declared';
 import { missingModuleIn } from './python';
 import type { Step } from './steps';
 import { summariesIn, totalOf, totalsInWords, type Totals } from './summaries';

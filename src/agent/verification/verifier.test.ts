@@ -8,8 +8,7 @@ import { auditOf } from '../../session/views/audit';
 import { transcriptOf } from '../../session/views/transcript';
 import { DENY } from '../agent.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
-import { declaredCheck } from './declared';
-import { dependenciesOf, missingAmong } from './dependencies';
+import { declaredCheck, dependenciesOf, missingAmong } from './declared';
 import { verdictOn } from './verdict';
 
 const CHECK = 'cat a; grep -q good a';

@@ -3,6 +3,7 @@ import { nameOf } from '../../fs/paths';
 import { lookup, walk } from '../../fs/tree';
 import type { Snapshot } from '../../fs/snapshot';
 import type { FileIndex, FileQuery } from '../files';
+import { escapePattern } from './dialect';
 
 export interface CandidateQuery extends FileQuery {
   /** Printable ASCII, which reads the same whichever way a file was decoded. */
@@ -22,7 +23,7 @@ export async function candidates(
   snapshot: Snapshot,
   query: CandidateQuery,
 ): Promise<Candidates> {
-  const escaped = query.texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const escaped = query.texts.map(escapePattern);
   // The Kelvin sign and the long s are the only letters beyond ASCII that fold into it.
   const folded = escaped.join('|').replace(/k/gi, '[k\u212a]').replace(/s/gi, '[s\u017f]');
   const pattern = query.ignoresCase ? new RegExp(folded, 'i') : new RegExp(escaped.join('|'));

@@ -1,16 +1,30 @@
 import ts from 'typescript';
 import { Queue } from '../../base/queue';
+import { coveredBy } from '../../fs/glob';
 import { isWithin, PROJECT_ROOT } from '../../fs/paths';
-import { guardOf, type Guarded } from '../files';
+import type { Guarded } from '../files';
 import type { Place } from '../places';
-import { completionsAt, explainCompletion, hoverAt } from './assist';
-import type { Completion, Cursor, Explanation, Hover } from './assist';
+import {
+  completionsAt,
+  explainCompletion,
+  hoverAt,
+  type Completion,
+  type Cursor,
+  type Explanation,
+  type Hover,
+} from './assist';
 import { Check, type CheckQuery, type CheckReport, type Coverage } from './check';
 import type { Diagnostic } from './diagnostics';
 import { Disk, type Codebase, type Typed } from './disk';
 import { fileNameOf, hostOver, LIBRARY_FOLDER, type Host, type Libraries } from './host';
-import { declarationAt, referencesAt, referencesByName } from './references';
-import type { Declared, Namesakes, Referred } from './references';
+import {
+  declarationAt,
+  referencesAt,
+  referencesByName,
+  type Declared,
+  type Namesakes,
+  type Referred,
+} from './references';
 import { Solution } from './solution';
 
 export interface NameQuery extends Guarded {
@@ -99,7 +113,7 @@ export class TypeService {
 
   private solutionFor(query: Guarded): Solution {
     if (query.guarded.length === 0) return this.open;
-    const isGuarded = guardOf(query);
+    const isGuarded = coveredBy(query.guarded);
     const key = JSON.stringify(query.guarded);
     // Most rules guard files such as `.env`, and a second compiler would be for nothing.
     const mayMatter = key.includes('node_modules') || this.disk.sourcePaths().some(isGuarded);

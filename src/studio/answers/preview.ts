@@ -1,4 +1,4 @@
-import { coverMatcher } from '../../fs/glob';
+import { coveredBy } from '../../fs/glob';
 import type { PreviewCommands } from '../../protocol/preview';
 import { isSecretByName } from '../../settings/private/secret-files';
 import type { Settings } from '../../settings/settings';
@@ -14,11 +14,10 @@ export function previewCommands(
     async serveToPreview(path, from) {
       const { serveFile } = await import('../../preview/file-server');
       const { previewed, sandbox } = open();
-      const guards = [browser, takeScreenshot]
-        .flatMap(({ name }) => guardedPaths(name, settings()))
-        .map(coverMatcher);
-      const isGuarded = (file: string): boolean =>
-        isSecretByName(file) || guards.some((covers) => covers(file));
+      const isRuled = coveredBy(
+        [browser, takeScreenshot].flatMap(({ name }) => guardedPaths(name, settings())),
+      );
+      const isGuarded = (file: string): boolean => isSecretByName(file) || isRuled(file);
       return serveFile(
         { snapshot: previewed, mounts: sandbox.mount(previewed), isGuarded },
         path,

@@ -8,8 +8,7 @@ import type { Notices } from '../notices';
 import { Conversation } from './conversation';
 import { ConversationNotices } from './conversation-notices';
 import { openQueueStore } from './message-queue';
-import { pastMessages } from '../../agent/knowledge/archive';
-import { findMessages } from '../../agent/knowledge/find-messages';
+import { findMessages, pastMessages } from '../../agent/knowledge/past-messages';
 import { KnownLimits } from '../../agent/models/connect';
 import type { Model } from '../../agent/models/model';
 

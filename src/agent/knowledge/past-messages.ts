@@ -1,5 +1,7 @@
-import type { Database } from '../../store/database';
+import type { FoundMessage } from '../../protocol/protocol';
 import { listConversations, SessionLog } from '../../session/log';
+import type { Database } from '../../store/database';
+import { excerptOf, rank } from './rank';
 
 /** Of an event's id: short enough for a model to copy, and long enough to be unique in a project. */
 const ID_LENGTH = 13;
@@ -32,4 +34,26 @@ export async function pastMessages(database: Database, projectId: string): Promi
     }
   }
   return messages;
+}
+
+/** More rows than anyone scrolls through before typing another word. */
+const MAX_FOUND = 50;
+
+/** The user's search of their conversations. With no words, it gives the last message of each. */
+export async function findMessages(
+  messages: readonly PastMessage[],
+  words: string,
+): Promise<FoundMessage[]> {
+  const found = words
+    ? await rank(messages, words)
+    : messages
+        .filter(({ conversation }, index) => conversation !== messages[index + 1]?.conversation)
+        .map((item) => ({ item, excerpt: excerptOf(item.text, []) }));
+  return found.slice(0, MAX_FOUND).map(({ item: { id, conversation, from, time }, excerpt }) => ({
+    id,
+    conversation,
+    from,
+    time,
+    excerpt,
+  }));
 }
