@@ -1,4 +1,4 @@
-// What crosses between a conversation and a link, in either direction. Each event is built anew
+// What is copied from a conversation to a link, and back. Each event is built anew
 // from named fields, so a new type does not compile, and a new field stays behind, until it is here.
 import type { Change } from '../fs/change-set';
 import type { Entry, FileEntry } from '../fs/tree';
@@ -7,9 +7,9 @@ import type { Attachment } from '../session/content/message';
 import { isSafeLink, isSafePath } from './safe-paths';
 import type { Placing, Step, Timeline } from './timeline';
 
-/** What one direction does to all that crosses. */
-export interface Border {
-  /** For what is said. Paths and files cross as they are, or not at all. */
+/** What one direction does to all that it copies. */
+export interface Filter {
+  /** For what is said. Paths and files go as they are, or not at all. */
   readonly text: (text: string) => string;
   readonly file: (file: FileEntry, path: string) => FileEntry;
   /** Asked of a symlink with its target too. */
@@ -29,23 +29,23 @@ export function mentionId(path: string): string {
 const END_OF_TIME = 8.64e15;
 
 /** Ids are given out afresh: random ones do not compress, and a stranger's may clash. */
-export function carryTimeline(timeline: Timeline, border: Border): Timeline {
-  const crossing = new Crossing(border);
-  const start = crossing.placings(timeline.start);
+export function carryTimeline(timeline: Timeline, filter: Filter): Timeline {
+  const copier = new Copier(filter);
+  const start = copier.placings(timeline.start);
   const steps: Step[] = [];
   let files: Placing[] = [];
   for (const step of timeline.steps) {
-    files = files.concat(crossing.placings(step.files));
-    const body = carryEvent(step.event, crossing);
+    files = files.concat(copier.placings(step.files));
+    const body = carryEvent(step.event, copier);
     const parent = steps.at(-1)?.event.id ?? null;
     const id = body ? String(steps.length) : parent;
-    if (id !== null) crossing.eventIds.set(step.event.id, id);
+    if (id !== null) copier.eventIds.set(step.event.id, id);
     if (!body || id === null) continue;
     const time = Math.min(Math.max(0, step.event.time), END_OF_TIME);
     steps.push({ event: { ...body, id, parent, time }, files });
     files = [];
   }
-  return { start, steps, later: [...files, ...crossing.placings(timeline.later)] };
+  return { start, steps, later: [...files, ...copier.placings(timeline.later)] };
 }
 
 /** No search can tell what a picture gives away. */
@@ -53,10 +53,10 @@ function withoutImages({ images = [] }: { readonly images?: readonly unknown[] }
   return '\n[An image was left out.]'.repeat(images.length);
 }
 
-function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
-  const { text, withholds } = crossing.border;
+function carryEvent(event: SessionEvent, copier: Copier): EventBody | null {
+  const { text, withholds } = copier.filter;
   const optional = (value?: string): string | undefined => value && text(value);
-  const agent = 'agent' in event && event.agent ? crossing.eventId(event.agent) : undefined;
+  const agent = 'agent' in event && event.agent ? copier.eventId(event.agent) : undefined;
 
   switch (event.type) {
     case 'user-message':
@@ -65,23 +65,23 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         text: text(event.text) + withoutImages(event),
         plan: event.plan,
         dryRun: event.dryRun,
-        attachments: event.attachments?.map((attachment) => crossing.attachment(attachment)),
+        attachments: event.attachments?.map((attachment) => copier.attachment(attachment)),
       };
     case 'steering':
       return {
         type: event.type,
         text: text(event.text) + withoutImages(event),
-        attachments: event.attachments?.map((attachment) => crossing.attachment(attachment)),
+        attachments: event.attachments?.map((attachment) => copier.attachment(attachment)),
       };
     case 'notice':
       // The others tell of the sender's terminal and private files. A fork makes its own sketch.
       if (event.subject !== 'written-call') return null;
       return { type: event.type, agent, subject: event.subject, text: text(event.text) };
     case 'instructions': {
-      // Only the names cross, so a fork reads its instructions from the files that it has.
+      // Only the names are kept, so a fork reads its instructions from the files that it has.
       const sent = event.files.flatMap(({ path, withheld }) => (withheld ? [] : path));
-      const files = crossing.paths(sent).map((path) => ({ path, text: '' }));
-      const [folder] = event.folder ? crossing.paths([event.folder]) : [''];
+      const files = copier.paths(sent).map((path) => ({ path, text: '' }));
+      const [folder] = event.folder ? copier.paths([event.folder]) : [''];
       if (files.length === 0 || folder === undefined) return null;
       return { type: event.type, agent, folder, files };
     }
@@ -89,7 +89,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
       if (withholds(event.callId)) return null;
       return {
         type: event.type,
-        callId: crossing.callId(event.callId),
+        callId: copier.callId(event.callId),
         questions: event.questions.map(({ question, choices }) => ({
           question: text(question),
           choices: choices.map(text),
@@ -103,7 +103,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         agent,
         text: text(event.text),
         reasoning: '',
-        calls: event.calls.map((call) => crossing.call(call)),
+        calls: event.calls.map((call) => copier.call(call)),
         finish: event.finish,
       };
     case 'decision':
@@ -111,7 +111,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
       if (event.allowed) return null;
       return {
         type: event.type,
-        callId: crossing.callId(event.callId),
+        callId: copier.callId(event.callId),
         tool: text(event.tool),
         class: event.class,
         targets: [],
@@ -125,31 +125,31 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
       return {
         type: event.type,
         agent,
-        callId: crossing.callId(event.callId),
+        callId: copier.callId(event.callId),
         outcome: event.outcome,
         text: instead ?? text(event.text) + withoutImages(event),
-        changes: crossing.changes(event.changes),
-        command: event.command && crossing.command(event.command, instead),
+        changes: copier.changes(event.changes),
+        command: event.command && copier.command(event.command, instead),
       };
     }
     case 'plan':
       return {
         type: event.type,
         text: text(event.text),
-        path: event.path && crossing.paths([event.path])[0],
+        path: event.path && copier.paths([event.path])[0],
       };
     case 'attempts':
       // They are other conversations. The one that landed is a proposal in this one.
       return null;
     case 'proposal':
-      return { type: event.type, changes: crossing.changes(event.changes) };
+      return { type: event.type, changes: copier.changes(event.changes) };
     case 'proposal-settled':
       return {
         type: event.type,
-        proposal: crossing.eventId(event.proposal),
+        proposal: copier.eventId(event.proposal),
         applied: event.applied,
         isSuperseded: event.isSuperseded,
-        landed: event.landed && crossing.changes(event.landed),
+        landed: event.landed && copier.changes(event.landed),
       };
     case 'job-report': {
       const instead = withholds(event.id);
@@ -164,8 +164,8 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
     case 'job-changes':
       return {
         type: event.type,
-        callId: crossing.callId(event.callId),
-        changes: crossing.changes(event.changes),
+        callId: copier.callId(event.callId),
+        changes: copier.changes(event.changes),
       };
     case 'compaction':
       // A fork has all that it stood for, and makes its own.
@@ -173,7 +173,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
       return {
         type: event.type,
         agent,
-        through: event.through && crossing.eventId(event.through),
+        through: event.through && copier.eventId(event.through),
         summary: optional(event.summary),
         clip: event.clip,
         tokensBefore: event.tokensBefore,
@@ -187,13 +187,13 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
     case 'reminder':
       return { type: event.type };
     case 'check':
-      return { type: event.type, call: crossing.call(event.call), hook: event.hook };
+      return { type: event.type, call: copier.call(event.call), hook: event.hook };
     case 'verification':
       return {
         type: event.type,
         status: event.status,
         command: optional(event.command),
-        callId: event.callId && crossing.callId(event.callId),
+        callId: event.callId && copier.callId(event.callId),
         passed: optional(event.passed),
         notes: event.notes.map(text),
         repair: event.repair,
@@ -202,7 +202,7 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
     case 'subagent-started':
       return {
         type: event.type,
-        callId: crossing.callId(event.callId),
+        callId: copier.callId(event.callId),
         role: event.role,
         prompt: text(event.prompt),
       };
@@ -223,19 +223,19 @@ function carryEvent(event: SessionEvent, crossing: Crossing): EventBody | null {
         direction: event.direction,
         scope: event.scope,
         tree: '',
-        left: { event: crossing.eventId(event.left.event), tree: '' },
+        left: { event: copier.eventId(event.left.event), tree: '' },
       };
   }
 }
 
 /** The parts that several events share, and the ids given out so far. */
-class Crossing {
+class Copier {
   /** An event that stayed behind is stood for by the one before it. */
   readonly eventIds = new Map<string, string>();
   private readonly callIds = new Map<string, string>();
   private calls = 0;
 
-  constructor(readonly border: Border) {}
+  constructor(readonly filter: Filter) {}
 
   eventId(id: string): string {
     return this.eventIds.get(id) ?? 'gone';
@@ -246,7 +246,7 @@ class Crossing {
   }
 
   call({ id, name, arguments: json }: ToolCall): ToolCall {
-    const { text, withholds } = this.border;
+    const { text, withholds } = this.filter;
     const why = withholds(id);
     return {
       id: this.newCallId(id),
@@ -260,18 +260,18 @@ class Crossing {
       ending: record.ending,
       exitCode: record.exitCode,
       durationMs: record.durationMs,
-      output: instead ?? this.border.text(record.output),
+      output: instead ?? this.filter.text(record.output),
       conflicts: this.paths(record.conflicts),
     };
   }
 
   /** A skill may be the user's own, and no part of the project. */
   attachment({ kind, name, text, withheld }: Attachment): Attachment {
-    const crosses =
-      kind === 'file' && !withheld && this.admits(name) && !this.border.withholds(mentionId(name));
-    const named = { kind, name: this.border.text(name) };
-    return crosses
-      ? { ...named, text: this.border.text(text) }
+    const isShared =
+      kind === 'file' && !withheld && this.admits(name) && !this.filter.withholds(mentionId(name));
+    const named = { kind, name: this.filter.text(name) };
+    return isShared
+      ? { ...named, text: this.filter.text(text) }
       : { ...named, text: `${LEFT_OUT}.`, withheld: true };
   }
 
@@ -305,7 +305,7 @@ class Crossing {
   }
 
   private admits(path: string): boolean {
-    return isSafePath(path) && this.border.admits(path);
+    return isSafePath(path) && this.filter.admits(path);
   }
 
   private entry(entry: Entry | null, path: string): Entry | null {
@@ -315,16 +315,16 @@ class Crossing {
       case 'directory':
         return { kind: 'directory' };
       case 'symlink':
-        if (!isSafeLink(path, entry.target) || !this.border.admits(path, entry.target)) return null;
+        if (!isSafeLink(path, entry.target) || !this.filter.admits(path, entry.target)) return null;
         return { kind: 'symlink', target: entry.target };
       case 'file':
-        return { ...this.border.file(entry, path), mode: entry.mode & 0o777 };
+        return { ...this.filter.file(entry, path), mode: entry.mode & 0o777 };
     }
   }
 }
 
 /** Each string is taken out of its escapes first, where a secret could hide. */
-function carryJson(json: string, text: Border['text']): string {
+function carryJson(json: string, text: Filter['text']): string {
   try {
     const carried: unknown = JSON.parse(json, (_, value: unknown) =>
       typeof value === 'string' ? text(value) : value,

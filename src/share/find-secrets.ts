@@ -14,8 +14,8 @@ export interface Credentials {
   readonly former: readonly Fingerprint[];
 }
 
-/** All that would cross, were no secret in it. */
-export interface Cargo {
+/** All that would be shared, were no secret in it. */
+export interface Outgoing {
   readonly texts: readonly string[];
   /** Every version of every path. A symlink's content is its target. */
   readonly files: readonly { path: string; hash?: string; target?: string }[];
@@ -49,12 +49,12 @@ const OWN_KEY = 'A key from your Settings';
 const FLAG_START_LENGTH = 4;
 
 export async function findSecrets(
-  cargo: Cargo,
+  outgoing: Outgoing,
   project: Pick<Snapshot, 'read'>,
   known: readonly Secret[],
   credentials: Credentials,
 ): Promise<Findings> {
-  const textOf = async ({ hash, target = '' }: Cargo['files'][number]): Promise<string> =>
+  const textOf = async ({ hash, target = '' }: Outgoing['files'][number]): Promise<string> =>
     hash === undefined ? target : searchable(await project.read(hash));
   const keys = new Set(credentials.current);
   const looks = new Map<string, Secret>();
@@ -63,9 +63,9 @@ export async function findSecrets(
     for (const key of recognise(text)) keys.add(key);
     for (const secret of likelySecrets(text)) looks.set(secret.value, secret);
   }
-  const conversation = cargo.texts.join('\n\0');
+  const conversation = outgoing.texts.join('\n\0');
   search(conversation);
-  for (const file of cargo.files) search(await textOf(file));
+  for (const file of outgoing.files) search(await textOf(file));
 
   const certain = [...[...keys].map((value) => ({ name: OWN_KEY, value })), ...known];
   const certainMask = new Mask(certain);
@@ -75,7 +75,7 @@ export async function findSecrets(
   // Found by its value, a secret is also found where nothing marks it as one.
   const mask = new Mask([...certain, ...likely]);
   const files = new Map<string, FlaggedFile>();
-  for (const file of certain.length + likely.length > 0 ? cargo.files : []) {
+  for (const file of certain.length + likely.length > 0 ? outgoing.files : []) {
     const { path } = file;
     const text = `${path}\n${await textOf(file)}`;
     // A file of secrets is here only because its sender asked for that.

@@ -71,7 +71,7 @@ const manifestSchema = z.object({
 });
 
 /** In place of its hash, each file has a short key into `contents`. */
-export interface Parcel {
+export interface SessionFile {
   readonly session: SharedSession;
   readonly contents: ReadonlyMap<string, Bytes>;
 }
@@ -100,7 +100,7 @@ export function tooLargeToShare(): Error {
   );
 }
 
-export async function writeParcel({ session, contents }: Parcel): Promise<Blob> {
+export async function writeSessionFile({ session, contents }: SessionFile): Promise<Blob> {
   const sizes = [...contents].map(([key, bytes]) => [key, bytes.length]);
   const manifest = new Blob([JSON.stringify({ ...session, contents: sizes })]);
   const body = new Blob([lengthBytes(manifest.size), manifest, ...contents.values()]);
@@ -112,7 +112,7 @@ export async function writeParcel({ session, contents }: Parcel): Promise<Blob> 
 }
 
 /** Checks the form alone. What the session says is still a stranger's word. */
-export async function readParcel(file: Blob): Promise<Parcel> {
+export async function readSessionFile(file: Blob): Promise<SessionFile> {
   const body = await inflate(await packedPartOf(file));
   if (body.length < LENGTH_BYTES) throw new UnreadableSession('corrupt');
   let offset = LENGTH_BYTES + lengthAt(body, 0);

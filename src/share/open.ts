@@ -3,7 +3,7 @@ import { hashOf, type Bytes, type Hash } from '../base/hash';
 import type { Origin } from '../store/catalog';
 import type { FileEntry } from '../fs/tree';
 import { carryTimeline } from './carry';
-import { readParcel, UnreadableSession } from './format';
+import { readSessionFile, UnreadableSession } from './format';
 import { isSafePath } from './safe-paths';
 import { placingsOf, type SharedSession, type Timeline } from './timeline';
 
@@ -19,16 +19,16 @@ export interface OpenedSession {
 }
 
 export async function openSession(file: Blob): Promise<OpenedSession> {
-  const parcel = await readParcel(file);
+  const unpacked = await readSessionFile(file);
   const contents = new Map<Hash, Bytes>();
   const files = new Map<string, Pick<FileEntry, 'hash' | 'size'>>();
-  for (const [key, bytes] of parcel.contents) {
+  for (const [key, bytes] of unpacked.contents) {
     const hash = hashOf(bytes);
     contents.set(hash, bytes);
     files.set(key, { hash, size: bytes.length });
   }
 
-  const timeline = carryTimeline(parcel.session, {
+  const timeline = carryTimeline(unpacked.session, {
     text: (text) => text,
     admits: () => true,
     withholds: () => undefined,
@@ -40,7 +40,7 @@ export async function openSession(file: Blob): Promise<OpenedSession> {
   });
   if (isOversized(timeline)) throw new UnreadableSession('oversized');
 
-  const { name, scope, scripted, origin, leftOut } = parcel.session;
+  const { name, scope, scripted, origin, leftOut } = unpacked.session;
   const session = {
     ...timeline,
     name: name.trim().slice(0, MAX_NAME_LENGTH) || 'session',

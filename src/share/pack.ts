@@ -5,15 +5,15 @@ import type { Snapshot } from '../fs/snapshot';
 import type { SessionEvent } from '../session/events';
 import { callsOf } from '../session/views/results';
 import { Mask } from '../settings/private/mask';
-import { carryTimeline, type Border } from './carry';
+import { carryTimeline, type Filter } from './carry';
 import {
   findSecrets,
-  type Cargo,
+  type Outgoing,
   type Credentials,
   type Flag,
   type FlaggedFile,
 } from './find-secrets';
-import { MAX_INFLATED_BYTES, tooLargeToShare, writeParcel, type Parcel } from './format';
+import { MAX_INFLATED_BYTES, tooLargeToShare, writeSessionFile, type SessionFile } from './format';
 import { fragmentOf, MAX_LINK_LENGTH, SESSION_EXTENSION } from './link';
 import { isOversized, plainOrigin } from './open';
 import { PrivateFiles, type Background } from './private-files';
@@ -73,8 +73,8 @@ export async function packSession(
   const withholds = (id: string): string | undefined => withheld.get(id);
   const isPublic = (path: string): boolean => !hidden?.has(path);
   const known = hidden ? await privateValues(hidden, whole.start, project) : [];
-  const cargo = cargoOf(timeline, { admits: isPublic, withholds });
-  const found = await findSecrets(cargo, project, known, credentials);
+  const outgoing = outgoingOf(timeline, { admits: isPublic, withholds });
+  const found = await findSecrets(outgoing, project, known, credentials);
 
   const secrets = new Mask([...found.certain, ...found.likely]);
   const flagged = new Set(found.files.map(({ path }) => path));
@@ -97,7 +97,7 @@ export async function packSession(
   const canBeNamed = (path: string): boolean =>
     (flagged.has(path) || (hidden?.secretFiles.has(path) ?? false)) && text(path) === path;
   const name = text(record.name);
-  const blob = await writeParcel({
+  const blob = await writeSessionFile({
     session: {
       name,
       scope,
@@ -133,13 +133,13 @@ function repeatedIn(events: readonly SessionEvent[]): string[] {
   });
 }
 
-/** Takes the timeline across the border only to note what crosses. */
-function cargoOf(timeline: Timeline, border: Pick<Border, 'admits' | 'withholds'>): Cargo {
+/** Copies the timeline only to note what would be shared. */
+function outgoingOf(timeline: Timeline, filter: Pick<Filter, 'admits' | 'withholds'>): Outgoing {
   const texts: string[] = [];
-  const files = new Map<string, Cargo['files'][number]>();
+  const files = new Map<string, Outgoing['files'][number]>();
   const sizes = new Map<Hash, number>();
-  const crossed = carryTimeline(timeline, {
-    ...border,
+  const copy = carryTimeline(timeline, {
+    ...filter,
     text(text) {
       texts.push(text);
       return text;
@@ -151,8 +151,8 @@ function cargoOf(timeline: Timeline, border: Pick<Border, 'admits' | 'withholds'
     },
   });
   const size = [...sizes.values()].reduce((sum, each) => sum + each, 0);
-  if (size > MAX_INFLATED_BYTES || isOversized(crossed)) throw tooLargeToShare();
-  const links = placingsOf(crossed).flatMap(([path, entry]) =>
+  if (size > MAX_INFLATED_BYTES || isOversized(copy)) throw tooLargeToShare();
+  const links = placingsOf(copy).flatMap(([path, entry]) =>
     entry?.kind === 'symlink' ? [{ path, target: entry.target }] : [],
   );
   return { texts, files: [...files.values(), ...links] };
@@ -161,12 +161,12 @@ function cargoOf(timeline: Timeline, border: Pick<Border, 'admits' | 'withholds'
 async function load(
   original: Timeline,
   files: Snapshot,
-  border: Omit<Border, 'file'>,
-): Promise<Pick<Parcel, 'contents'> & { readonly timeline: Timeline }> {
+  filter: Omit<Filter, 'file'>,
+): Promise<Pick<SessionFile, 'contents'> & { readonly timeline: Timeline }> {
   // A short key in place of each hash keeps the link short.
   const cited = new Map<Hash, { key: string; path: string }>();
   const timeline = carryTimeline(original, {
-    ...border,
+    ...filter,
     file({ hash, mode }, path) {
       const content = cited.get(hash) ?? { key: cited.size.toString(36), path };
       cited.set(hash, content);

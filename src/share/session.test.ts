@@ -16,7 +16,7 @@ import { restore } from '../session/history/restore';
 import { transcriptOf } from '../session/views/transcript';
 import { fetchSession } from './fetch-session';
 import { forkSession } from './fork';
-import { MAX_INFLATED_BYTES, writeParcel } from './format';
+import { MAX_INFLATED_BYTES, writeSessionFile } from './format';
 import { addressIn, bytesIn, INLINE } from './link';
 import { openSession } from './open';
 import { sessionOver, textsOf } from './share.fixture';
@@ -131,8 +131,8 @@ test('a fork is stored with its conversation and its undo points', async () => {
 
 describe('a link written by hand', () => {
   const file = { kind: 'file', hash: 'k', size: 1, mode: 0o4755 };
-  const parcelOf = (fields: object, content = new Uint8Array(3)) =>
-    writeParcel({
+  const fileOf = (fields: object, content = new Uint8Array(3)) =>
+    writeSessionFile({
       session: {
         name: 'x',
         scope: 'changes',
@@ -166,7 +166,7 @@ describe('a link written by hand', () => {
     ]);
     const changes = paths.map((path) => ({ path, before: null, after: file }));
     const { session } = await openSession(
-      await parcelOf({
+      await fileOf({
         start: [
           ...paths.map((path) => [path, file]),
           ...links,
@@ -191,7 +191,7 @@ describe('a link written by hand', () => {
 
   test('brings no grant, setting or provider state into a fork', async () => {
     const fork = await forkSession(
-      await parcelOf({
+      await fileOf({
         settings: { mode: 'PLANTED' },
         standingOrders: ['PLANTED'],
         steps: stepsOf(
@@ -211,7 +211,7 @@ describe('a link written by hand', () => {
     const dispatch = reply('', { a: 'dispatch_subagents' });
     const started = { type: 'subagent-started', callId: 'a', role: 'code', prompt: '' };
     const steps = stepsOf(dispatch, started, { ...dispatch, agent: 'e1' });
-    const { session } = await openSession(await parcelOf({ steps }));
+    const { session } = await openSession(await fileOf({ steps }));
     expect(
       transcriptOf(
         session.steps.map(({ event }) => event),
@@ -221,9 +221,9 @@ describe('a link written by hand', () => {
   });
 
   test('is refused if it cites content that it lacks, or an event of a later build', async () => {
-    const lacking = await parcelOf({ start: [['a', { ...file, hash: 'other' }]] });
+    const lacking = await fileOf({ start: [['a', { ...file, hash: 'other' }]] });
     await expect(openSession(lacking)).rejects.toThrow('corrupt');
-    const later = await parcelOf({ steps: stepsOf({ type: 'hologram' }) });
+    const later = await fileOf({ steps: stepsOf({ type: 'hologram' }) });
     await expect(openSession(later)).rejects.toThrow('newer version');
   });
 
@@ -234,7 +234,7 @@ describe('a link written by hand', () => {
     await expect(openSession(new Blob([header, packed]))).rejects.toThrow('too large');
 
     const start = Array.from({ length: 1100 }, (_, index) => [`copy-${index}`, file]);
-    const copies = await parcelOf({ start }, new Uint8Array(1024 * 1024));
+    const copies = await fileOf({ start }, new Uint8Array(1024 * 1024));
     await expect(openSession(copies)).rejects.toThrow('too large');
   }, 30_000);
 });

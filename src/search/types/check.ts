@@ -55,7 +55,7 @@ export class Check {
     private readonly solution: Solution,
     private readonly whole: Host,
   ) {
-    const { disk, host } = solution.workshop;
+    const { disk, host } = solution.environment;
     const manifests = disk.manifests.filter(({ folder }) =>
       host.fileExists(`${fileNameOf(folder)}/package.json`),
     );
@@ -125,7 +125,7 @@ export class Check {
   }
 
   private filesIn(scope: string): { paths: string[]; scripts: string[]; withheld: number } {
-    const { disk, host } = this.solution.workshop;
+    const { disk, host } = this.solution.environment;
     const isFile = host.fileExists(fileNameOf(scope));
     const inScope = isFile ? [scope] : disk.paths.filter((path) => isWithin(path, scope));
     const paths = inScope.filter((path) => host.fileExists(fileNameOf(path)));
@@ -143,14 +143,14 @@ export class Check {
       );
       return false;
     }
-    const { host } = this.solution.workshop;
+    const { host } = this.solution.environment;
     if (!isForWantOfHidden(diagnostic, config.options, [host, this.whole])) return true;
     this.caveats.add("What is imported from files that the user's rules guard was not checked.");
     return false;
   }
 
   private noteSettings(compilations: readonly Compilation[]): void {
-    const older = olderMajorOf(this.solution.workshop.disk.manifests);
+    const older = olderMajorOf(this.solution.environment.disk.manifests);
     if (older && compilations.length > 0) {
       this.caveats.add(
         `The project asks for TypeScript ${older}. Its defaults were kept, but results may differ.`,
@@ -178,7 +178,7 @@ export class Check {
   }
 
   private noteOtherLanguages(paths: readonly string[], scope: string): void {
-    const isCargo = this.solution.workshop.disk.paths.some(
+    const isCargo = this.solution.environment.disk.paths.some(
       (path) =>
         nameOf(path) === 'Cargo.toml' && (isWithin(path, scope) || isWithin(scope, parentOf(path))),
     );
@@ -195,7 +195,7 @@ export class Check {
 }
 
 function compilationsFor(solution: Solution, scope: string): Compilation[] {
-  if (!solution.workshop.host.fileExists(fileNameOf(scope))) return solution.startingFrom(scope);
+  if (!solution.environment.host.fileExists(fileNameOf(scope))) return solution.startingFrom(scope);
   if (isScript(scope)) return [solution.ownerOf(scope)];
   return /[tj]sconfig.*\.json$/.test(scope) ? solution.startingFrom(parentOf(scope)) : [];
 }

@@ -2,7 +2,7 @@ import ts from 'typescript';
 import type { Disk } from './disk';
 import { fileNameOf, LIBRARY_FOLDER, type Host } from './host';
 
-export interface Workshop {
+export interface Environment {
   readonly disk: Disk;
   readonly host: Host;
   /** Lets compilations share the files that they have parsed. */
@@ -26,7 +26,7 @@ export class Compilation {
     /** The path of its configuration file, or `null` for the files that none includes. */
     readonly configPath: string | null,
     public config: ts.ParsedCommandLine,
-    private readonly workshop: Workshop,
+    private readonly environment: Environment,
   ) {}
 
   /** A service remembers how imports resolved, so a new layout takes a new one. */
@@ -38,7 +38,7 @@ export class Compilation {
 
   get service(): ts.LanguageService {
     if (!this.current) {
-      this.current = ts.createLanguageService(this.serviceHost(), this.workshop.registry);
+      this.current = ts.createLanguageService(this.serviceHost(), this.environment.registry);
       this.current.getProgram();
       this.retired?.dispose();
       this.retired = undefined;
@@ -97,7 +97,7 @@ export class Compilation {
   }
 
   private serviceHost(): ts.LanguageServiceHost {
-    const { disk, host } = this.workshop;
+    const { disk, host } = this.environment;
     const { options, fileNames, projectReferences } = this.config;
     return {
       ...host,

@@ -1,7 +1,7 @@
 import ts from 'typescript';
 import { isWithin, parentOf } from '../../fs/paths';
 import { isBuildOutput, isScript } from '../file-kinds';
-import { Compilation, type Workshop } from './compilation';
+import { Compilation, type Environment } from './compilation';
 import { defaultConfiguration, readConfiguration } from './configuration';
 import { fileNameOf, pathOf } from './host';
 
@@ -18,13 +18,13 @@ export class Solution {
   /** Whether `loose` holds every script that no configuration includes. */
   isWhole = true;
 
-  constructor(readonly workshop: Workshop) {
-    this.loose = new Compilation(null, defaultConfiguration([]), workshop);
+  constructor(readonly environment: Environment) {
+    this.loose = new Compilation(null, defaultConfiguration([]), environment);
   }
 
   /** Call it after the disk has moved. */
   refresh(): void {
-    const { disk, host } = this.workshop;
+    const { disk, host } = this.environment;
     if (this.layout === disk.layout) return;
     this.layout = disk.layout;
 
@@ -34,7 +34,7 @@ export class Solution {
     for (const path of pending) {
       if (!host.fileExists(fileNameOf(path))) continue;
       const config = readConfiguration(path, host, disk.manifests);
-      const compilation = previous.get(path) ?? new Compilation(path, config, this.workshop);
+      const compilation = previous.get(path) ?? new Compilation(path, config, this.environment);
       compilation.reconfigure(config);
       this.configured.set(path, compilation);
       for (const referenced of referencesOf(compilation)) pending.add(referenced);
@@ -99,7 +99,7 @@ export class Solution {
   }
 
   private gatherLoose(): void {
-    const { disk, host } = this.workshop;
+    const { disk, host } = this.environment;
     const configs = [...this.configured.values()].map(({ config }) => config);
     const included = new Set(configs.flatMap(({ fileNames }) => fileNames.map(pathOf)));
     const paths = disk.paths.filter(

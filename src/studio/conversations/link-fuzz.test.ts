@@ -13,7 +13,7 @@ import { decision, ended, message, reply, result } from '../../session/log.fixtu
 import { previewRestore } from '../../session/history/restore';
 import { fetchSession } from '../../share/fetch-session';
 import { forkSession } from '../../share/fork';
-import { readParcel, UnreadableSession, writeParcel } from '../../share/format';
+import { readSessionFile, UnreadableSession, writeSessionFile } from '../../share/format';
 import { addressIn, INLINE } from '../../share/link';
 import { openSession } from '../../share/open';
 import { outlineOf } from '../../share/outline';
@@ -47,11 +47,11 @@ test('a link damaged on the way is refused, or opens as it was sent', async () =
 });
 
 test('a link that says anything at all is refused, or can be read and forked', async () => {
-  const { session, contents } = await readParcel(sent.packed.file);
+  const { session, contents } = await readSessionFile(sent.packed.file);
   const database = await openDatabase();
   await fc.assert(
     fc.asyncProperty(damagedJson(session), async (damaged) => {
-      const file = await writeParcel({ session: damaged, contents });
+      const file = await writeSessionFile({ session: damaged, contents });
       const opened = await openSession(file).catch(refused);
       if (!opened) return;
       outlineOf(opened.session);
