@@ -10,7 +10,7 @@ export interface OutsideHosts {
 export const NO_HOSTS: OutsideHosts = { allowed: [], isForbidden: () => false };
 
 /** A name with any port. It goes into a policy, so it can hold no wildcard, space or semicolon. */
-export const HOST = /^[a-z\d-]+(\.[a-z\d-]+)*(:\d{1,5})?$/;
+const HOST = /^[a-z\d-]+(\.[a-z\d-]+)*(:\d{1,5})?$/;
 
 /** The host to allow so that a page can reach a URL. `null` if it is not HTTPS, which none can. */
 export function hostToAllow(written: string): string | null {

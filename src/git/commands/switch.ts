@@ -12,8 +12,7 @@ import { subjectOf } from '../wording';
 import { assertNewBranch, createBranch } from './branch';
 import { sourceOf, within } from './restore';
 
-export const SWITCH_OPTIONS =
-  '--discard-changes|-f|--force -d|--detach -t|--track --no-track -q|--quiet';
+const SWITCH_OPTIONS = '--discard-changes|-f|--force -d|--detach -t|--track --no-track -q|--quiet';
 
 export const switchCommand: Subcommand = {
   options: `-c|--create= -C|--force-create= ${SWITCH_OPTIONS}`,
@@ -43,12 +42,12 @@ export interface Destination {
 }
 
 /** The one remote branch of this name, which a new local one would follow. */
-export function remoteTwinOf(git: Git, name: string): string | undefined {
+function remoteTwinOf(git: Git, name: string): string | undefined {
   const twins = git.remotes().filter((remote) => git.refs.get(`${REMOTES}${remote}/${name}`));
   return twins.length === 1 ? `${twins.join()}/${name}` : undefined;
 }
 
-export async function switchTo(git: Git, given: Given, destination: Destination): Promise<void> {
+async function switchTo(git: Git, given: Given, destination: Destination): Promise<void> {
   const { refs } = git;
   let { name = 'HEAD', created } = destination;
   if (name === '-') name = await previousBranch(git);
