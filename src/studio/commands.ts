@@ -1,3 +1,4 @@
+import type { ProjectSecrets } from '../agent/secrets/project-secrets';
 import {
   attemptsIn,
   describeAttempts,
@@ -55,16 +56,14 @@ export function commandsFor(
     throw new Error('This conversation could not be opened. Start a new one.');
   }
 
+  const secrets = (): ProjectSecrets => studio().conversations.scope.knowledge.secrets;
+
   return {
     ...codeCommands(open),
-    ...previewCommands(open, () => settings),
+    ...previewCommands(open, () => settings, secrets),
     ...knowledgeCommands(conversation),
     ...historyCommands(open),
-    ...reviewCommands(
-      open,
-      () => settings,
-      () => conversation().scope.knowledge.secrets,
-    ),
+    ...reviewCommands(open, () => settings, secrets),
     start(initial, opened) {
       settings = initial;
       return moves.run(async () => {

@@ -142,6 +142,15 @@ test('a screenshot of a page that shows a value is refused', async () => {
   expect(await pipeline.call('take_screenshot', {})).toMatchObject({ outcome: 'failed' });
 });
 
+test("the preview's Files serves no file of secrets, which the model could open unasked", async () => {
+  const files = { 'credentials.json': '{"password":"marlin77"}', 'data.json': '{"size":3}' };
+  const page = await studioOver({ ...files, ...FILES, 'twin.txt': ENV }, await scriptedModel());
+  const served = ['/credentials.json', '/twin.txt', '/data.json'].map(
+    async (path) => (await page.commands.serveToPreview(path, '/')).status,
+  );
+  expect(await Promise.all(served)).toEqual([403, 403, 200]);
+});
+
 test('no request holds a value, and each starts with the one before, as the secrets change', async () => {
   const model = await scriptedModel();
   const page = await studioOver({ ...FILES, 'AGENTS.md': 'Sign in with swordfish.' }, model);

@@ -31,7 +31,7 @@ export class Conversations {
   constructor(
     private readonly database: Database,
     private readonly projectId: string,
-    private readonly scope: ProjectScope,
+    readonly scope: ProjectScope,
     private readonly notices: Notices,
     private readonly model: (known: KnownLimits, name?: string) => Promise<Model>,
   ) {}
