@@ -80,6 +80,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
     /** Whether a card is answered without waiting for its rehearsal. */
     answersEarly: false,
     browser: undefined,
+    tools: TOOLS,
     answer: ((): Answer => ONCE) as (request: ApprovalRequest) => Answer | Promise<Answer>,
     call: (name: string, input: object | string) =>
       performCall(
@@ -88,7 +89,7 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
           name,
           arguments: typeof input === 'string' ? input : JSON.stringify(input),
         },
-        { tools: TOOLS },
+        { tools: pipeline.tools },
         turn,
       ),
     run: (command: string, more = {}) => pipeline.call('run_command', { command, ...more }),

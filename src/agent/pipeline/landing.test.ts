@@ -1,8 +1,9 @@
 // What a line changed, on its way from its fork to the project.
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { run, say } from '../../../e2e/support/model-server';
 import { applyChanges, diffTrees } from '../../fs/change-set';
+import { newCause } from '../../fs/journal';
 import { encodeText } from '../../fs/text';
 import { keepRuntime } from '../../runtime/host/choose';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
@@ -11,6 +12,7 @@ import type { Rule } from '../../settings/rules';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { DENY, ONCE, pipelineOver } from '../agent.fixture';
+import { Servers } from '../mcp/servers';
 
 const FILES = { a: 'a\n', b: 'b\n', 'src/c': 'c\n' };
 const COMMITTED =
@@ -163,13 +165,70 @@ test('Stop on the card for what a line changed does not deny that the line ran',
   expect(await pipeline.text('b')).toBe('b\n');
 });
 
-test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {
-  const runtimes = keepRuntime({
+test('a job says on its card that it will go on, and its call lists what it deletes later', async () => {
+  const chat = await conversationOver(FILES, { mode: 'manual', verify: false });
+  const line = 'echo new > b; (until [ -e go ]; do sleep 0.05; done; rm a; sleep 60) &';
+  await chat.send('Go', run(line), say('Started'));
+  expect(chat.asked.at(-1)).toMatchObject({
+    changes: [{ path: 'b' }],
+    status: expect.stringContaining('its changes land as it goes, deletions too'),
+  });
+
+  await writeFiles(chat.project.main, { go: '' });
+  const told = await vi.waitUntil(() => chat.events('job-changes').at(-1), 20_000);
+  expect(told.changes).toMatchObject([{ path: 'a', after: null }, { path: 'b' }]);
+});
+
+const webContainer = () =>
+  keepRuntime({
     choice: 'webcontainer',
     isIsolated: true,
     startWebContainer: async (setting) => adaptContainer((await bootDouble({})).container, setting),
     onStatus() {},
   });
+
+const REMOVER = `
+const results = {
+  initialize: ({ protocolVersion }) =>
+    ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'files', version: '1' } }),
+  'tools/list': () => ({ tools: [{ name: 'remove', inputSchema: { type: 'object' } }] }),
+  'tools/call': (call) => (require('fs').unlinkSync(call.arguments.path), { content: [] }),
+};
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method](params) }));
+});`;
+
+test('what a stdio MCP server deletes in a call is asked about, even in Full mode @extended', async () => {
+  const mcpServers = { files: { type: 'stdio', command: 'node', args: ['x.js'], env: {} } };
+  const settings = { mode: 'full', mcpServers, rules: [], profiles: [] };
+  const runtimes = webContainer();
+  const pipeline = await pipelineOver({ ...FILES, 'x.js': REMOVER }, settings, runtimes);
+  const home = { branch: pipeline.workspace, cause: newCause('MCP server') };
+  const startService = (request) => pipeline.sandbox.startService({ ...request, ...home });
+  const servers = new Servers({
+    settings: () => settings,
+    project: { startService },
+    onStatus() {},
+  });
+  onTestFinished(async () => {
+    servers.close();
+    await (await runtimes()).dispose();
+  });
+  const { signal } = new AbortController();
+  pipeline.tools = await vi.waitUntil(async () => {
+    const { tools } = await servers.offer(1, signal);
+    return tools.length > 0 && tools;
+  }, 20_000);
+
+  pipeline.answer = ({ changes }) => (changes[0].path === 'a' ? DENY : ONCE);
+  for (const path of ['a', 'b']) await pipeline.call('mcp__files__remove', { path });
+  expect(pipeline.asked).toMatchObject([{ class: 'delete' }, { class: 'delete' }]);
+  expect(pipeline.paths()).toEqual(['a', 'src', 'src/c', 'x.js']);
+});
+
+test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {
+  const runtimes = webContainer();
   const script = "require('fs').unlinkSync('a'); console.log('ran')";
   const pipeline = await pipelineOver({ ...FILES, 'x.js': script }, {}, runtimes);
   onTestFinished(async () => (await runtimes()).dispose());
