@@ -12,6 +12,26 @@ export const loading = {
     },
     code: 1,
   },
+  'what is known of a package follows every change, whoever makes it': script(`
+    const fs = require('fs');
+    const { execFileSync } = require('child_process');
+    const file = __dirname + '/node_modules/a/x.js';
+    const look = () => console.log(fs.existsSync(file), fs.statSync(file, { throwIfNoEntry: false })?.size);
+    for (const step of [
+      "fs.mkdirSync('node_modules/a', { recursive: true })",
+      "fs.writeFileSync('node_modules/a/x.js', '1')",
+      "fs.appendFileSync('node_modules/a/x.js', '23')",
+      "fs.renameSync('node_modules', 'elsewhere')",
+      "fs.mkdirSync('node_modules'); fs.symlinkSync('../elsewhere/a', 'node_modules/a')",
+      "fs.appendFileSync('elsewhere/a/x.js', '4')",
+      "fs.unlinkSync('node_modules/a')",
+      "fs.rmdirSync('node_modules'); fs.symlinkSync('elsewhere', 'node_modules')",
+      "fs.unlinkSync('elsewhere/a/x.js')",
+    ]) {
+      execFileSync(process.execPath, ['-e', step]);
+      console.log(fs.existsSync(__dirname + '/node_modules/a'));
+      look();
+    }`),
   'eval, print and their arguments': {
     args: ['-p', 'path.basename("a/b") + process.argv.slice(1)', 'x', 'y'],
     code: 0,

@@ -73,6 +73,13 @@ export interface Boot {
   /** Node's modules and the runtime's own scripts, as UTF-8, and where each one lies. */
   readonly library: SharedArrayBuffer;
   readonly index: Readonly<Record<string, readonly [start: number, end: number]>>;
+  /** In shared memory: one number, raised at each change of a path that `isInPackage`. */
+  readonly packageVersion: Int32Array;
+}
+
+/** Folders such as `node_modules/.cache` hold no package, and change all the time. */
+export function isInPackage(path: string): boolean {
+  return path.includes('/node_modules/') && !path.includes('/node_modules/.');
 }
 
 /** The second message, which makes it a process. */

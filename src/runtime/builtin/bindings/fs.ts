@@ -41,7 +41,7 @@ function offsetOf(position: unknown): number | null {
 }
 
 export function fsBinding(system: System): object {
-  const { kernel, node } = system;
+  const { kernel, lookups, node } = system;
   const statValues = new Float64Array(2 * STAT_FIELDS);
   const masked = (mode: number): number => mode & ~system.umask & 0o777;
 
@@ -91,7 +91,7 @@ export function fsBinding(system: System): object {
   ): unknown {
     return on(subject, syscall, how, (target) => {
       try {
-        const fields = statFields(kernel.call('stat', target, syscall !== 'lstat'));
+        const fields = statFields(lookups.stat(target, syscall !== 'lstat'));
         // `realpath` reads the last status from here.
         statValues.set(fields);
         return packed(fields, isBig);
@@ -285,10 +285,10 @@ export function fsBinding(system: System): object {
       return on(path, 'access', how, (at) => kernel.call('access', at, bits));
     },
     existsSync: (path: Path) =>
-      path.length > 0 && kernel.call('probe', absolute(system, textOf(path))) !== null,
+      path.length > 0 && lookups.probe(absolute(system, textOf(path))) !== null,
     /** 0 for a file, 1 for a folder. */
     internalModuleStat(path: string) {
-      const kind = kernel.call('probe', absolute(system, path));
+      const kind = lookups.probe(absolute(system, path));
       return kind === null ? -2 : Number(kind === 'directory');
     },
     /** 1 for wasm. */

@@ -18,7 +18,7 @@ type Manifest = [
 const AFTER_MAIN = ['', '.js', '.json', '.node', '/index.js', '/index.json', '/index.node'];
 const WITHOUT_MAIN = ['index.js', 'index.json', 'index.node'];
 
-export function modulesBinding({ kernel, node }: System): object {
+export function modulesBinding({ kernel, lookups, node }: System): object {
   const manifests = new Map<string, Manifest | undefined>();
   const pathOf = (place: string): string =>
     place.startsWith('file:') ? node.require('internal/url').fileURLToPath(place) : place;
@@ -28,7 +28,7 @@ export function modulesBinding({ kernel, node }: System): object {
     if (known) return known;
     let text: string | undefined;
     // One that is missing is looked for again: a program may be about to install it.
-    if (kernel.call('probe', path) === 'file')
+    if (lookups.probe(path) === 'file')
       statusOf(() => (text = new TextDecoder().decode(kernel.call('readFile', path, 0))));
     if (text === undefined) return undefined;
     const manifest = parseManifest(text, path);
@@ -103,14 +103,14 @@ function parseManifest(text: string, path: string): Manifest | undefined {
 }
 
 /** Finds the entry of a package that has no `exports`, and gives its place in the lists above. */
-export function mainResolver({ kernel, node }: System) {
+export function mainResolver({ lookups, node }: System) {
   return (folder: string, main: string | undefined, base: string | undefined): number => {
     const resolve = (...parts: string[]): string => node.require('path').resolve(...parts);
     const candidates = [
       ...AFTER_MAIN.map((ending) => main !== undefined && resolve(folder, main) + ending),
       ...WITHOUT_MAIN.map((name) => resolve(folder, name)),
     ];
-    const found = candidates.findIndex((path) => path && kernel.call('probe', path) === 'file');
+    const found = candidates.findIndex((path) => path && lookups.probe(path) === 'file');
     if (found >= 0) return found;
     const from = base ? node.require('internal/url').fileURLToPath(base) : '<base unknown>';
     const message = `Cannot find package '${resolve(folder, main ?? 'index.js')}' imported from ${from}`;

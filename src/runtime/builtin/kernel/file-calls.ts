@@ -37,6 +37,8 @@ export interface FileCalls {
   /** Creates files and their folders in one call, since a call costs more than a small file does. */
   createFiles(files: readonly NewFile[]): void;
   stat(target: Target, follow: boolean): Status;
+  /** The status of all that a folder holds, or `null` unless this is the real path of one. */
+  statChildren(path: string): [name: string, status: Status][] | null;
   /** What a path leads to, or `null`. */
   probe(path: string): FileKind | null;
   /** `bits` are those of `access(2)`. */
@@ -127,6 +129,13 @@ export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
     stat(target, follow) {
       if (!isSpecial(target)) return statusOf(nodeOf(target, follow));
       return { ...NAMELESS, kind: handleOf(target, 0, 0).isDevice ? 'device' : 'pipe' };
+    },
+    statChildren(path) {
+      const node = volume().find(path);
+      if (node?.kind !== 'directory' || volume().pathOf(node) !== path) return null;
+      return volume()
+        .list(node)
+        .map(([name, child]) => [name, statusOf(child)]);
     },
     probe: (path) => (isSpecial(path) ? 'device' : (volume().find(path)?.kind ?? null)),
     access(path, bits) {

@@ -16,7 +16,7 @@ import {
   type Taken,
   type TerminalSize,
 } from '../../port';
-import { exitCodeOf, HOME, SIGINT, SIGWINCH } from '../abi';
+import { exitCodeOf, HOME, isInPackage, SIGINT, SIGWINCH } from '../abi';
 import { PACKAGE_TOOLS, RESTORE_TOOL } from '../npm/names';
 import type { RegistryReply, RegistryRequest } from '../npm/registry/protocol';
 import { PythonEngine, unixCalls, type UnixCalls } from '../python/engine';
@@ -102,6 +102,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   const ports = new MessagePorts();
   const locks = new FileLocks();
   const parts = new Map<string, Bytes>();
+  const packageVersion = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const analyses = new LRUCache<string, Bytes>({
     maxSize: MAX_REMEMBERED,
     sizeCalculation: (analysis, source) => analysis.length + source.length,
@@ -122,7 +123,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   }
 
   const table: ProcessTable = new ProcessTable(
-    new Pool(scripts.start, share(scripts.library)),
+    new Pool(scripts.start, { ...share(scripts.library), packageVersion }),
     new PythonEngine(fetchPart),
     page,
     (process, program) => {
@@ -156,6 +157,14 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     return mount;
   }
 
+  function register(id: number, mount: Mount): void {
+    mounts.set(id, mount);
+    mount.volume.listeners.add((_event, path) => {
+      // `node_modules` itself counts, and so does any name that changes the times of a package's folder.
+      if (isInPackage(`${path}/`) || isInPackage(parentOf(path))) Atomics.add(packageVersion, 0, 1);
+    });
+  }
+
   function preview(next: Network): void {
     if (next === previewed) return;
     const onPort = (port: number, state: 'open' | 'closed'): void =>
@@ -184,6 +193,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     const taken = job.mount.network.move(job.id, to.network);
     job.mount.handOver(job, to);
     job.mount = to;
+    Atomics.add(packageVersion, 0, 1);
     for (const handle of handlesOf(job)) handle.moveTo?.(to.volume);
     if (taken.length === 0) return;
     const message = `Ended, as another program listens on ${taken.join(' and ')} (EADDRINUSE).\n`;
@@ -289,14 +299,14 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       mounts.forEach(close);
       const mount = new Mount(network, (job) => page.tell({ type: 'change', job }));
       installPrograms(mount.volume, commands);
-      mounts.set(id, mount);
+      register(id, mount);
     },
     async fork(parent, id, { sharesPorts, standsIn }) {
       // Half a restore would pass for a whole one.
       await Promise.allSettled(mountOf(parent).restores.values());
       const outer = mountOf(parent).network;
       const own = sharesPorts ? outer : new Network(standsIn ? outer : undefined);
-      mounts.set(id, mountOf(parent).fork(own));
+      register(id, mountOf(parent).fork(own));
     },
     land: (mount) => mountOf(mount).land(),
     adopt(mount, group) {

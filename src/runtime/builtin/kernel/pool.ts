@@ -47,7 +47,7 @@ export class Pool {
 }
 
 /** Puts the texts where every worker can read them without a copy of its own. */
-export function share(texts: Readonly<Record<string, string>>): Omit<Boot, 'replies'> {
+export function share(texts: Readonly<Record<string, string>>): Pick<Boot, 'library' | 'index'> {
   const encoder = new TextEncoder();
   const encoded = Object.entries(texts).map(([id, text]) => [id, encoder.encode(text)] as const);
   const library = new SharedArrayBuffer(encoded.reduce((sum, [, { length }]) => sum + length, 0));

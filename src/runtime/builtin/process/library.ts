@@ -3,7 +3,7 @@ import { RUNTIME_URL, type Boot } from '../abi';
 
 /** The runtime's own scripts. All but the first two are fetched by `page/parts.ts`. */
 export interface Parts {
-  runtime: { run(library: Library, port: MessagePort, replies: SharedArrayBuffer): void };
+  runtime: { run(library: Library, port: MessagePort, boot: Boot): void };
   parser: typeof import('../loader/parser');
   npm: typeof import('../npm/main');
   pip: typeof import('../python/pip/main');

@@ -13,6 +13,6 @@ self.onmessage = ({ ports: [port] }) => {
   if (!port) return;
   port.onmessage = ({ data: boot }: MessageEvent<Boot>) => {
     const library = new Library(boot, takePlatform());
-    library.load('runtime').run(library, port, boot.replies);
+    library.load('runtime').run(library, port, boot);
   };
 };

@@ -1,6 +1,6 @@
 // A worker that becomes one process. All that it can do before it knows its program, it does at once.
 import { NOT_CHECKED } from '../../notices';
-import type { Launch, Reply } from '../abi';
+import type { Boot, Launch, Reply } from '../abi';
 import { createBinding } from '../bindings';
 import { INSPECTOR_CONSOLE } from '../bindings/absent';
 import { parseEnv } from '../bindings/env';
@@ -12,6 +12,7 @@ import { prepareGlobals } from './globals';
 import { KernelClient } from './kernel-client';
 import type { Library } from './library';
 import { handleEndings } from './lifecycle';
+import { Lookups } from './lookups';
 import { Loop } from './loop';
 import { NodeLibrary } from './node';
 import { OptionError, parseCommandLine, type CommandLine } from './options';
@@ -21,15 +22,16 @@ import { absolute, type System } from './system';
 const BAD_OPTION = 9;
 const NOT_LAUNCHED: Launch = { program: 'node', argv: [], cwd: '/', env: {}, pid: 0, ppid: 0 };
 
-export function run(library: Library, port: MessagePort, replies: SharedArrayBuffer): void {
+export function run(library: Library, port: MessagePort, boot: Boot): void {
   const context = new AsyncContext();
   const loop = new Loop(context);
-  const kernel = new KernelClient(port.postMessage.bind(port), replies, loop);
+  const kernel = new KernelClient(port.postMessage.bind(port), boot.replies, loop);
   library.fetchPart = (name) => kernel.call('part', name);
   const scripts = new Scripts(kernel, library);
   const bindingOf = (name: string): object => createBinding(name, system);
   const system: System = {
     kernel,
+    lookups: new Lookups(kernel, boot.packageVersion),
     loop,
     context,
     library,

@@ -3,6 +3,7 @@ import type { Scripts } from '../loader/scripts';
 import type { AsyncContext } from './async-context';
 import type { KernelClient } from './kernel-client';
 import type { Library } from './library';
+import type { Lookups } from './lookups';
 import type { Loop } from './loop';
 import type { NodeLibrary } from './node';
 import type { CommandLine } from './options';
@@ -10,6 +11,7 @@ import type { CommandLine } from './options';
 /** What the bindings are built on. There is one in each process. */
 export interface System {
   readonly kernel: KernelClient;
+  readonly lookups: Lookups;
   readonly loop: Loop;
   readonly context: AsyncContext;
   readonly library: Library;
