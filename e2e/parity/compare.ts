@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from '@playwright/test';
+import { runs } from '../support/damage';
 import { openTwins, type Files, type Twins } from '../support/parity';
 
 export interface Subject {
@@ -18,6 +19,9 @@ export interface Subject {
 
 const TOTALS = /(?<=^[#ℹ] )(tests|pass|fail) +\d+$|\d+ (passing|failing)|(Total|Passed): +\d+/gm;
 
+/** A failure that a race can lose shows only in some runs, so `FUZZ=30` repeats each broken one. */
+const BROKEN_RUNS = runs(1).numRuns;
+
 /** Tests that each subject gets the same verdict in the page as under real Node. */
 export function compareWithNode(project: string, subjects: readonly Subject[]) {
   let twins: Twins;
@@ -31,12 +35,14 @@ export function compareWithNode(project: string, subjects: readonly Subject[]) {
   for (const { name, files, line, verdict = TOTALS, expected, fault, isQuick } of subjects) {
     const folder = name.replace(/\W+/g, '-');
 
+    const outcomeOf = ({ exitCode, stdout, stderr }) => ({
+      exitCode,
+      verdict: (stdout + stderr).match(verdict)?.join('\n') ?? '',
+    });
+
     async function agreedOutcome() {
       const results = await Promise.all([twins.natively(line, folder), twins.inPage(line, folder)]);
-      const [real, ours] = results.map(({ exitCode, stdout, stderr }) => ({
-        exitCode,
-        verdict: (stdout + stderr).match(verdict)?.join('\n') ?? '',
-      }));
+      const [real, ours] = results.map(outcomeOf);
       const log = test.info().outputPath('in-page.log');
       writeFileSync(log, results[1].stdout + results[1].stderr);
       expect(ours, `The page's output is in ${log}`).toEqual(real);
@@ -45,7 +51,7 @@ export function compareWithNode(project: string, subjects: readonly Subject[]) {
 
     const title = `${name}: \`${line}\` agrees with Node${fault ? ', also with a line broken' : ''}`;
     test(title, { tag: isQuick ? [] : '@extended' }, async () => {
-      test.slow();
+      test.setTimeout((2 + BROKEN_RUNS) * test.info().timeout);
       const sound = files();
       await twins.write(sound, folder);
       expect(await agreedOutcome()).toEqual({
@@ -59,6 +65,8 @@ export function compareWithNode(project: string, subjects: readonly Subject[]) {
       const broken = await agreedOutcome();
       expect(broken.exitCode).not.toBe(0);
       expect(broken.verdict).not.toBe('');
+      for (let run = 1; run < BROKEN_RUNS; run++)
+        expect(outcomeOf(await twins.inPage(line, folder)), `Run ${run + 1}`).toEqual(broken);
     });
   }
 }
