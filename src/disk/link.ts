@@ -12,6 +12,7 @@ import type { Skipped } from '../archive/selection';
 import { messageOf } from '../base/errors';
 import type { Unsubscribe } from '../base/listeners';
 import { Queue } from '../base/queue';
+import { firstOf } from '../base/wording';
 import { diffTrees, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
 import { StaleError } from '../fs/errors';
 import { newCause, type Cause } from '../fs/journal';
@@ -29,7 +30,7 @@ import { OverLimit, type Stamps, type Unread } from './scan';
 import { covers, scopeOf, type Scope } from './scope';
 import { NOTHING_TRACKED, readTracked, type Tracked } from './tracked';
 import { Watcher } from './watcher';
-import { Inhabited, objectionTo, stepsOf, takeStep } from './write';
+import { Inhabited, Moved, objectionTo, stepsOf, takeStep } from './write';
 
 /** After this many steps, what they did is stored, and another tab may have its turn. */
 const STEPS_AT_ONCE = 100;
@@ -37,6 +38,7 @@ const STEPS_AT_ONCE = 100;
 const SAME_CHANGE_MS = 1000;
 /** What failed is tried again after the first time, and then ever less often. */
 const RETRY_MS = { first: 1000, longest: 60_000 };
+const MAX_PATHS_NAMED = 3;
 
 export interface DiskStatus {
   readonly folder: Folder;
@@ -74,7 +76,7 @@ export class Link {
   private readonly stale = new Set<string>();
   private staleSince?: number;
   /** By path. Such a step is not taken again until it is due, or has changed. */
-  private readonly failures = new Map<string, { step: Change; reason: string; isDue?: boolean }>();
+  private readonly failures = new Map<string, { step: Change; error: unknown; isDue?: boolean }>();
   private readonly unread = new Map<string, Unread>();
   private isWriting = false;
   private scansUnderWay = 0;
@@ -282,17 +284,41 @@ export class Link {
     const own = unsure.flatMap((change) => ownWorkAt(change, read.tree) ?? []);
     const settled = advanced(state, own);
     const known = withEntries(read.tree, entriesOf(own));
-    const changes = diffTrees(settled.known, known);
+    const found = diffTrees(settled.known, known);
+    const changes = await this.withoutReplaced(found, read);
     const repository = diffTrees(main.repository, read.repository);
-    if (changes.length + repository.length > 0 || state.writing || ask !== undefined) {
+    if (found.length + repository.length > 0 || state.writing || ask !== undefined) {
       const cause = this.causeOf(changes, since, ask);
       const outside = { changes, repository, contents: read.contents };
       await this.land(outside, cause, { ...settled, known, asked, writing: undefined });
       if (changes.length > 0) this.lastOutside = { cause, time: Date.now() };
     }
 
+    // What stood in a step's way, such as the lack of its folder, may be what has just been found.
+    if (found.length > 0) {
+      for (const failure of this.failures.values())
+        failure.isDue ||= failure.error instanceof Moved;
+    }
     this.tracked = read.tracked;
     this.noteUnread(scopeOf(paths), read.unread);
+  }
+
+  /**
+   * An unread file that stands where the project has put its own, as after a build, is no outside
+   * change. It becomes the pre-image of the project's change, which may then replace it.
+   */
+  private async withoutReplaced(found: readonly Change[], read: Read): Promise<readonly Change[]> {
+    const { tree } = this.project.main;
+    const old = found.filter(({ path }) => read.firstRead.has(path) && lookup(tree, path));
+    if (old.length === 0) return found;
+    const kept = await this.project.keepReplaced(new Map(entriesOf(old)), read.contents);
+    if (kept.length > 0) {
+      this.listener.onNotice(
+        `The disk already had ${firstOf(kept, MAX_PATHS_NAMED)}, which had not been read. To get that back, revert the change that replaced it.`,
+      );
+    }
+    const replaced = new Set(kept);
+    return found.filter(({ path }) => !replaced.has(path));
   }
 
   private noteUnread(scope: Scope, unread: readonly Unread[]): void {
@@ -355,8 +381,16 @@ export class Link {
       this.announce();
       await navigator.locks.request('sandlark/disk', {}, () => this.write(batch, tree));
     }
-    if (hasTried && this.stale.size === 0) await this.store({ ...this.state, writing: undefined });
+    if (hasTried) await this.store({ ...this.state, writing: this.halfWritten() });
     return hasTried;
+  }
+
+  /** What the steps that have just failed may have left on disk. */
+  private halfWritten(): Tree | undefined {
+    const steps = [...this.failures.values()]
+      .filter(({ step, error }) => this.stale.has(step.path) && !(error instanceof Moved))
+      .map(({ step }) => step);
+    return steps.length > 0 ? withEntries(this.state.known, entriesOf(steps)) : undefined;
   }
 
   /** No two tabs are in here at once, even with two projects that are linked to one folder. */
@@ -378,7 +412,7 @@ export class Link {
           this.listener.onNotice(
             `${step.path} stays on disk, since it holds files that the project did not have.`,
           );
-        } else this.failures.set(step.path, { step, reason: reasonOf(error) });
+        } else this.failures.set(step.path, { step, error });
       }
     }
   }
@@ -406,8 +440,10 @@ export class Link {
 
   private announce(): void {
     const { tree } = this.project.main;
-    const reasonFor = (change: Change): string =>
-      objectionTo(change) ?? this.failures.get(change.path)?.reason ?? '';
+    const reasonFor = (change: Change): string => {
+      const failure = this.failures.get(change.path);
+      return objectionTo(change) ?? (failure ? reasonOf(failure.error) : '');
+    };
     const changes = diffTrees(this.state.known, tree);
     const named = new Set(withoutFolders(changes));
     const isWriting = this.isWriting || (this.nextPass && !this.fault && changes.length > 0);

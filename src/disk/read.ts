@@ -84,6 +84,7 @@ export async function readFolder(root: Folder, reading: Reading): Promise<Read> 
     repository: git.tree,
     contents: new Map([...files.contents, ...git.contents]),
     unread: [...git.unread, ...files.unread],
+    firstRead: files.firstRead,
     tracked,
   };
 }
@@ -92,7 +93,7 @@ async function readRepository(root: Folder, reading: Reading): Promise<Scanned> 
   const known = reading.project.repository;
   const just = (tree: Tree, reason?: string): Scanned => {
     const unread: Unread[] = reason ? [{ path: '.git', reason }] : [];
-    return { tree, contents: new Map(), unread };
+    return { tree, contents: new Map(), unread, firstRead: new Set() };
   };
   const whole = scopeOf(reading.paths);
   const scope = whole === 'all' ? whole : whole.get('.git');

@@ -58,6 +58,8 @@ export interface Scanned {
   /** Of the files that differ from the known ones. */
   readonly contents: Map<Hash, Bytes>;
   readonly unread: readonly Unread[];
+  /** The files of unread folders that were read only because the project has that path now. */
+  readonly firstRead: ReadonlySet<string>;
 }
 
 export class OverLimit extends Error {
@@ -96,6 +98,7 @@ class Scan {
   private readonly entries: [string, Entry | null][] = [];
   private readonly suspects: Suspect[] = [];
   private readonly unread = new Map<string, Unread>();
+  private readonly firstRead = new Set<string>();
   private readonly total: Size;
   /** Set once the scan has failed, to end those of its visits that are under way. */
   private refusal?: OverLimit;
@@ -119,7 +122,7 @@ class Scan {
     );
     for (const content of read) if (content) contents.set(content.hash, content.data);
     const tree = withEntries(this.survey.known, this.entries);
-    return { tree, contents, unread: [...this.unread.values()] };
+    return { tree, contents, unread: [...this.unread.values()], firstRead: this.firstRead };
   }
 
   private async visitFolder(
@@ -170,9 +173,12 @@ class Scan {
     assertPathFits(path);
     if (handle.kind === 'directory') return this.visitFolder(handle, path, scope, place);
     if (CLUTTER.test(handle.name) && !this.follows(path)) return;
-    if (place.unreadFolder && ignores(place, path, false) && !this.follows(path)) {
-      this.passOver(place.unreadFolder);
-      return;
+    if (place.unreadFolder && ignores(place, path, false) && !lookup(this.survey.known, path)) {
+      if (!this.follows(path)) {
+        this.passOver(place.unreadFolder);
+        return;
+      }
+      this.firstRead.add(path);
     }
     const now = Date.now();
     const file = await handle.getFile();

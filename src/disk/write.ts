@@ -11,7 +11,7 @@ import { contentOf, find, isNamed, keyOf, type Folder } from './handles';
 const EMPTY_FILE = { hash: hashOf(new Uint8Array()), size: 0 };
 
 /** The disk does not hold what a step was to replace, so the step did nothing. */
-class Moved extends Error {
+export class Moved extends Error {
   override readonly name = 'Moved';
 
   constructor() {

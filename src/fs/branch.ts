@@ -123,6 +123,15 @@ export class Branch implements Snapshot, Head {
     });
   }
 
+  /** Corrects past entries between two commits. `correct` stores them, and gives them. */
+  correctJournal(correct: () => Promise<readonly JournalEntry[]>): Promise<void> {
+    return this.writes.run(async () => {
+      const byId = new Map((await correct()).map((entry) => [entry.id, entry]));
+      for (const [at, entry] of this.journal.entries())
+        this.journal[at] = byId.get(entry.id) ?? entry;
+    });
+  }
+
   /** Gives a time that divides the journal: all that lands from now on is in later entries. */
   mark(): Promise<number> {
     return this.writes.run(() => Promise.resolve((this.markedAt = timestamp())));

@@ -66,6 +66,34 @@ function latestOfEachPath(changes: readonly Change[]): Change[] {
   return [...new Map(changes.map((change) => [change.path, change])).values()];
 }
 
+/**
+ * The entries that seemed to create these paths, each with what it has turned out to replace.
+ *
+ * @returns With the paths for which there is such an entry.
+ */
+export function withPreImages(
+  journal: readonly JournalEntry[],
+  preImages: ReadonlyMap<string, Entry | null>,
+): { entries: JournalEntry[]; paths: string[] } {
+  const creators = new Map<string, JournalEntry>();
+  for (const entry of journal) {
+    for (const { path, before } of entry.changes) {
+      const old = preImages.get(path);
+      // It may have been corrected already. An undo point goes back to its first pre-image.
+      const creates = old && (!before || isSameEntry(before, old));
+      if (creates && creators.get(path)?.cause.id !== entry.cause.id) creators.set(path, entry);
+    }
+  }
+  const entries = [...new Set(creators.values())].map((entry) => {
+    const changes = entry.changes.map((change) => {
+      const old = creators.get(change.path) === entry && preImages.get(change.path);
+      return old ? { ...change, before: old } : change;
+    });
+    return { ...entry, changes: sumChanges([changes]) };
+  });
+  return { entries, paths: [...creators.keys()] };
+}
+
 /** All that one call changed. Unlike a diff, it leaves out what others did meanwhile. */
 export function changesOfCall(journal: readonly JournalEntry[], cause: Cause): Change[] {
   const own = journal.filter(({ cause: { id, callId } }) => {

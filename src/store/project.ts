@@ -6,8 +6,8 @@ import { Listeners } from '../base/listeners';
 import { Queue } from '../base/queue';
 import { Branch, type Commit, type Head, type Storage } from '../fs/branch';
 import { diffTrees, type Change, type ChangeSet } from '../fs/change-set';
-import type { Cause, JournalEntry } from '../fs/journal';
-import { EMPTY_TREE, entryOf, isSameEntry, lookup, type Tree } from '../fs/tree';
+import { withPreImages, type Cause, type JournalEntry } from '../fs/journal';
+import { EMPTY_TREE, entryOf, isSameEntry, lookup, type Entry, type Tree } from '../fs/tree';
 import { keyed, readProjectRecord, type ProjectRecord } from './catalog';
 import type { Database, KeyValue } from './database';
 import { journalRecord, readJournal } from './journal';
@@ -161,6 +161,26 @@ export class Project {
       await this.save(commit, records, state);
     });
     return this.main.commit(changeSet, cause, conflicts, storage);
+  }
+
+  /**
+   * Stores files from the disk as what the project's own, which seemed new, have replaced. Gives
+   * the paths that a revert now brings back.
+   */
+  async keepReplaced(
+    preImages: ReadonlyMap<string, Entry | null>,
+    contents: ChangeSet['contents'],
+  ): Promise<string[]> {
+    const { id } = this.record;
+    let kept: string[] = [];
+    await this.main.correctJournal(async () => {
+      const { entries, paths } = withPreImages(await readJournal(this.database, id), preImages);
+      const records = entries.map((entry) => journalRecord(id, entry));
+      await this.writes.run(() => this.packs.save(contents, () => records));
+      kept = paths;
+      return entries;
+    });
+    return kept;
   }
 
   /** Catches up with what another tab has stored. */

@@ -4,7 +4,11 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { call, run, say } from '../../../e2e/support/model-server';
 import { bash } from '../../../e2e/support/real-git';
 import { scriptedModel } from '../../agent/agent.fixture';
+import { toBytes } from '../../base/utf8';
 import { Access, failure } from '../../disk/api.fixture';
+import { projectFrom } from '../../disk/read';
+import { Draft } from '../../fs/draft';
+import { newCause } from '../../fs/journal';
 import { lookup } from '../../fs/tree';
 import { filesIn, filesOnDisk, tempFolder } from '../../git/disk.fixture';
 import { studioOver } from '../studio.fixture';
@@ -93,6 +97,71 @@ test('a switch of branch is one undo point, which can be reverted on disk @exten
   expect(page.outside('ls')).toBe('a\n');
 });
 
+test('the model is told of an outside change', async () => {
+  const page = await linked('echo 1 > a');
+  await page.turn('First', [say('Done')]);
+  page.outside('echo 2 > a');
+  await page.check();
+  await page.turn('Second', [say('Done')]);
+  const told = page.events.find(({ subject }) => subject === 'activity');
+  expect(told.text).toContain('Another program, in the folder on disk: changed a');
+});
+
+test('nothing of a fork is written until it lands, as with an attempt or a rehearsal', async () => {
+  const page = await linked('echo 1 > a');
+  const fork = page.studio.open.project.lastingFork('attempt');
+  const draft = new Draft(fork);
+  draft.writeFile('a', toBytes('2\n'));
+  await fork.commit(draft.changeSet(), newCause('Try'));
+  await page.check();
+  expect(page.outside('cat a')).toBe('1\n');
+  await fork.land(fork.diff(), newCause('Pick'));
+  await page.settle();
+  expect(page.outside('cat a')).toBe('2\n');
+});
+
+test('the disk’s node_modules is never looked into', async () => {
+  const page = await linked('mkdir -p node_modules web/node_modules; touch {.,web}/node_modules/a');
+  const touched = [];
+  page.access.before = (_, path) => path.includes('node_modules') && touched.push(path);
+  await page.check();
+  await page.studio.open.link.look(['node_modules/a', 'web/node_modules']);
+  expect([touched, await page.files()]).toEqual([[], {}]);
+});
+
+test('linking tells its progress, and can be cancelled', async () => {
+  const page = await linked('touch {1..60}');
+  // Progress is told between slices of time.
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
+  onTestFinished(() => clock.mockRestore());
+  const stop = new AbortController();
+  const onProgress = vi.fn(() => stop.abort(new Error('Cancelled')));
+  const linking = projectFrom(page.access.root, { signal: stop.signal, onProgress });
+  await expect(linking).rejects.toThrow('Cancelled');
+  expect(onProgress.mock.calls).toEqual([[expect.any(Number), 60]]);
+});
+
+test('one change touches the disk as little beside many other folders as beside none', async () => {
+  async function callsBeside(others: string) {
+    const page = await linked(
+      `mkdir -p src/d ${others}; echo 1 > src/d/a; for d in ${others}; do touch $d/{a,b}; done`,
+    );
+    const calls = [];
+    page.access.before = (operation, path) => calls.push(`${operation} ${path}`);
+    const { project, link } = page.studio.open;
+    const draft = new Draft(project.main);
+    draft.writeFile('src/d/a', toBytes('2\n'));
+    await project.main.commit(draft.changeSet(), newCause('Edit'));
+    await link.sync();
+    page.outside('echo 3 >> src/d/a');
+    await link.look(['src/d/a']);
+    expect((await page.files())['src/d/a']).toBe('2\n3\n');
+    return calls;
+  }
+  expect(await callsBeside('{.,src}/{1..9}')).toEqual(await callsBeside(''));
+});
+
 test('a file that moved unseen is merged, or stays with the other version set aside', async () => {
   const page = await linked('seq 9 | tee a b c; touch -d yesterday a b c');
   // With the same size and time, only the content tells.
@@ -152,7 +221,7 @@ test('what the browser hides or cannot read is not deleted, and keeps its folder
   expect(page.unwritten()).toEqual({ f: 'The browser cannot read it.' });
 });
 
-test('large ignored folders and node_modules are listed, and no unread file is replaced', async () => {
+test('large ignored folders and node_modules are listed, and no unread file is removed', async () => {
   const page = await linked(
     `mkdir -p dist small data .venv node_modules; printf 'dist\nsmall/\ndata/*\n' > .gitignore; echo old | tee dist/{a,b} small/a .venv/pyvenv.cfg node_modules/a; touch data/{1..101}`,
   );
@@ -164,7 +233,7 @@ test('large ignored folders and node_modules are listed, and no unread file is r
     'node_modules',
   ]);
   await page.shell('mkdir dist; echo new | tee dist/a dist/c');
-  expect(page.outside('cat dist/*')).toBe('old\nold\nnew\n');
+  expect(page.outside('cat dist/*')).toBe('new\nold\nnew\n');
   await page.shell('rm -r dist');
   expect(page.outside('ls dist node_modules')).toBe('dist:\nb\n\nnode_modules:\na\n');
 
@@ -173,6 +242,32 @@ test('large ignored folders and node_modules are listed, and no unread file is r
   page.outside('echo > dist/d');
   await page.check();
   expect(Object.keys(await page.files())).toEqual(['.gitignore', 'dist/b', 'dist/d', 'small/a']);
+});
+
+test('a build into an unread folder lands, and its revert brings back the files that it replaced', async () => {
+  const page = await linked(
+    'mkdir -p dist/d; echo dist > .gitignore; echo old | tee dist/{a,b,c,d/a,e}',
+  );
+  const builds = {
+    'mkdir -p dist/d dist/e; echo new | tee dist/{a,d/a,e/a}':
+      'dist/a:new\ndist/d/a:new\ndist/e/a:new\n',
+    'echo new > dist/b; echo old > dist/c': 'dist/b:new\n',
+  };
+  for (const [line, built] of Object.entries(builds)) {
+    await page.shell(line);
+    expect([page.outside('grep -r new dist | sort'), page.unwritten()]).toEqual([built, {}]);
+    expect(page.problems.splice(0)).toContainEqual(expect.stringContaining('had not been read'));
+    await page.studio.open.project.tidy();
+    await page.reload();
+    const points = await page.commands.listUndoPoints();
+    expect(points.filter(({ conflicts, isOutside }) => isOutside || conflicts.length > 0)).toEqual(
+      [],
+    );
+    const { id } = points.find(({ label }) => label === `$ ${line}`);
+    await page.commands.revert({ changes: await page.commands.changesIn(id) }, id);
+    await page.settle();
+    expect(page.outside('cat dist/{a,b,c,d/a,e}')).toBe('old\n'.repeat(5));
+  }
 });
 
 test('what cannot be written is named, and is written once it can be @extended', async () => {
@@ -216,6 +311,13 @@ test('what cannot be written is named, and is written once it can be @extended',
   page.access.before = () => undefined;
   await page.until(() => page.state.disk.unwritten.length === 0);
   expect(page.outside('cat a')).toBe('2\n');
+});
+
+test('a file whose folder went unseen is written at once, with the folder', async () => {
+  const page = await linked('mkdir d; echo > a');
+  page.outside('rmdir d');
+  await page.shell('echo 1 > d/a');
+  expect([page.unwritten(), page.outside('cat d/a')]).toEqual([{}, '1\n']);
 });
 
 test('a rewritten file keeps its executable bit, and a new one that needs it is named', async () => {

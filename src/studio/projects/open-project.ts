@@ -54,9 +54,7 @@ export class OpenProject implements ProjectServices {
       const message = cause.isOutside
         ? `The project and the disk each had their own version of ${named}. The one on disk stays, and Changes has the other.`
         : `“${cause.label}” wrote to ${named} where that had changed meanwhile. The file stays as it was, and Changes has the other version.`;
-      // The Changes tab looks again whenever it is told of a change.
-      notices.send({ type: 'changes', changes: [] });
-      notices.send({ type: 'problem', message });
+      this.tellOfChanges(message);
     });
     project.moves.add(() => notices.state({ head: this.head }));
     project.main.onChange((changes) => {
@@ -90,7 +88,7 @@ export class OpenProject implements ProjectServices {
     const { Link } = await import('../../disk/link');
     this.link = await Link.open(this.project, this.database, {
       onStatus: (disk) => notices.state({ disk }),
-      onNotice: (message) => notices.send({ type: 'problem', message }),
+      onNotice: (message) => this.tellOfChanges(message),
     });
     void this.link.check();
   }
@@ -151,6 +149,12 @@ export class OpenProject implements ProjectServices {
   closeTerminal(name: string): void {
     this.terminals.get(name)?.close();
     this.terminals.delete(name);
+  }
+
+  /** Shows a message, and has the Changes tab look again although no file has moved. */
+  private tellOfChanges(message: string): void {
+    this.app.notices.send({ type: 'changes', changes: [] });
+    this.app.notices.send({ type: 'problem', message });
   }
 
   private async closeLink(): Promise<void> {
