@@ -1,12 +1,13 @@
 // Linking a folder and keeping up with it, beside the bare File System Access API.
 import { execSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, expect, test } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { corpus, SCALES } from './corpus';
 import { compare, median, report } from './measure';
+import { openOnDisk } from './profile';
 
 const EDITS = 15;
 
@@ -18,22 +19,11 @@ test('a linked folder', async ({ browser, launchOptions }) => {
   for (const scale of SCALES) {
     const root = mkdtempSync(join(tmpdir(), 'sandlark-disk-'));
     execSync(`zip -qr0 ${join(root, 'in.zip')} .`, { cwd: corpus(scale) });
-    // A profile on disk. Playwright's usual one keeps both the folder and the store in memory.
-    const context = await chromium.launchPersistentContext(join(root, 'profile'), launchOptions);
-    const page = await context.newPage();
-    const exports = await harness.open(page);
-    const input = await page.evaluateHandle(() =>
-      document.body.appendChild(Object.assign(document.createElement('input'), { type: 'file' })),
-    );
-    await input.setInputFiles(join(root, 'in.zip'));
-    const disk = await exports.evaluateHandle(
-      (module, { files }) => module.openDisk(files[0]),
-      input,
-    );
+    const { call, close } = await openOnDisk(harness, root, launchOptions, ['openDisk']);
     const step =
       (name: string, ...args: unknown[]) =>
       () =>
-        disk.evaluate((own, [method, rest]) => own[method](...rest), [name, args]);
+        call(name, ...args);
 
     const runs = scale > 1 ? 0 : 1;
     const rows = {
@@ -50,8 +40,7 @@ test('a linked folder', async ({ browser, launchOptions }) => {
       for (let edit = 0; edit < EDITS; edit++) list.push(await step(name, path)());
     }
     changes.push({ 'To disk': median(times.toDisk), 'From disk': median(times.fromDisk) });
-    await context.close();
-    rmSync(root, { recursive: true });
+    await close();
   }
 
   const [small, large] = changes;

@@ -1,14 +1,15 @@
 // A fork and its mount, with packages installed, beside `git worktree add` on the same files.
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, expect, test } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { fillRegistry, projectFolder } from '../e2e/support/projects';
 import { bash } from '../e2e/support/real-git';
 import { startRegistry } from '../e2e/support/registry';
 import { corpus, SCALES } from './corpus';
 import { compare, report, stopwatch } from './measure';
+import { openOnDisk } from './profile';
 
 const TARGET = 0.1;
 const TARGET_MB = 5;
@@ -40,20 +41,14 @@ test('forks', async ({ browser, launchOptions }) => {
 
     // Or a measurement of memory waits for the next collection.
     const args = [...launchOptions.args, '--enable-blink-features=ForceEagerMeasureMemory'];
-    const context = await chromium.launchPersistentContext(join(root, 'profile'), {
-      ...launchOptions,
-      args,
-    });
-    const page = await context.newPage();
-    const exports = await harness.open(page);
-    const input = await page.evaluateHandle(() =>
-      document.body.appendChild(Object.assign(document.createElement('input'), { type: 'file' })),
-    );
-    await input.setInputFiles(join(root, 'in.zip'));
-    const project = await exports.evaluateHandle(
-      (it, [{ files }, url]) => it.openInstalled(files[0], url),
-      [input, registry.url],
-    );
+    const {
+      page,
+      subject: project,
+      close,
+    } = await openOnDisk(harness, root, { ...launchOptions, args }, [
+      'openInstalled',
+      registry.url,
+    ]);
 
     const fork = () => project.evaluate((it) => it.fork());
     const time = await compare(
@@ -85,8 +80,7 @@ test('forks', async ({ browser, launchOptions }) => {
         'MB before': Math.round(before),
       },
     });
-    await context.close();
-    rmSync(root, { recursive: true });
+    await close();
   }
   await harness.close();
   registry.close();

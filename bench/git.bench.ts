@@ -1,12 +1,13 @@
 // add, status and commit in the shell, beside real git on the same files.
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, expect, test } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { bash, GIT_ENV } from '../e2e/support/real-git';
 import { corpus, SCALES } from './corpus';
 import { compare, report, stopwatch, type Comparison } from './measure';
+import { openOnDisk } from './profile';
 
 const TARGET = 2;
 /** Ten times the input may cost this many times the time. */
@@ -32,15 +33,7 @@ test('git', async ({ browser, launchOptions }) => {
     writeFileSync(join(cwd, 'README.md'), '');
     bash(cwd, 'zip -qr -1 ../in.zip .');
 
-    // A profile on disk, as a user has. Playwright's usual one keeps IndexedDB in memory.
-    const context = await chromium.launchPersistentContext(join(root, 'profile'), launchOptions);
-    const page = await context.newPage();
-    const exports = await harness.open(page);
-    const input = await page.evaluateHandle(() =>
-      document.body.appendChild(Object.assign(document.createElement('input'), { type: 'file' })),
-    );
-    await input.setInputFiles(join(root, 'in.zip'));
-    const shell = await exports.evaluateHandle((it, { files }) => it.openShell(files[0]), input);
+    const { subject: shell, close } = await openOnDisk(harness, root, launchOptions, ['openShell']);
 
     async function inPage(line: string) {
       const result = await shell.evaluate((run, line) => run(line), EXPORTS.join('') + line);
@@ -68,8 +61,7 @@ test('git', async ({ browser, launchOptions }) => {
     expect((await inPage(state)).stdout).toBe(bash(cwd, state).stdout);
     report(browser, `Git, ${bash(cwd, 'git ls-files | wc -l').stdout.trim()} files`, rows);
     tables.push(rows);
-    await context.close();
-    rmSync(root, { recursive: true });
+    await close();
   }
 
   const [small, large] = tables;

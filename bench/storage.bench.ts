@@ -11,11 +11,12 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { chromium, expect, test } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { corpus, SCALES } from './corpus';
 import { peakMb } from './memory';
 import { compare, report, stopwatch, type Comparison } from './measure';
+import { openOnDisk } from './profile';
 
 /** Ten times the input may cost this many times the time and the memory. */
 const GROWTH_TARGET = 12;
@@ -55,22 +56,13 @@ test('storage', async ({ browser, launchOptions }) => {
     let edits = 0;
     const nextLine = () => `// Edit ${++edits}\n`;
 
-    // A profile on disk, as a user has. Playwright's usual one keeps IndexedDB in memory.
-    const context = await chromium.launchPersistentContext(join(root, 'profile'), launchOptions);
-    const page = await context.newPage();
-    async function openStorage() {
-      const exports = await harness.open(page);
-      const input = await page.evaluateHandle(() =>
-        document.body.appendChild(Object.assign(document.createElement('input'), { type: 'file' })),
-      );
-      await input.setInputFiles(join(root, 'in.zip'));
-      return exports.evaluateHandle((module, { files }) => module.openStorage(files[0]), input);
-    }
-    const storage = await openStorage();
-    const inPage = (step: string, ...args: unknown[]) =>
-      storage.evaluate((own, [name, rest]) => own[name](...rest), [step, args]);
+    const {
+      page,
+      call: inPage,
+      close,
+    } = await openOnDisk(harness, root, launchOptions, ['openStorage']);
     const memory = {
-      'Import and export, peak MB': await peakMb(context, () =>
+      'Import and export, peak MB': await peakMb(page.context(), () =>
         inPage('import').then(() => inPage('export')),
       ),
     };
@@ -134,8 +126,7 @@ test('storage', async ({ browser, launchOptions }) => {
       ...Object.fromEntries(Object.entries(rows).map(([name, row]) => [name, row['Sandlark ms']])),
       ...memory,
     });
-    await context.close();
-    rmSync(root, { recursive: true });
+    await close();
   }
 
   const [small, large] = costs;
