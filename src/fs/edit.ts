@@ -1,6 +1,5 @@
 import { lineIndexAt, splitLines, withoutLineNumbers, type Line } from './edit/lines';
-import { exactMatches, type Match } from './edit/match';
-import { tolerantMatches } from './edit/tolerant';
+import { exactMatches, tolerantMatches, type Match } from './edit/match';
 
 export interface Edit {
   readonly old: string;

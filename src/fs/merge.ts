@@ -1,9 +1,9 @@
 // Lays changes over a tree that may have moved on since they were made. A revert is the same, with
 // each change turned round.
+import { diffArrays } from 'diff';
 import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { diffTrees, type Change, type ChangeSet } from './change-set';
 import { FileError } from './errors';
-import { mergeLines } from './merge-lines';
 import { parentOf } from './paths';
 import type { Snapshot } from './snapshot';
 import { decodeText, encodeText, type TextFile } from './text';
@@ -194,4 +194,51 @@ class Texts {
     this.contents.set(hash, bytes);
     return { ...like.entry, hash, size: bytes.length };
   }
+}
+
+/** Texts that take longer than this to compare have too little in common to merge. */
+const DIFF_TIMEOUT_MS = 2000;
+
+/** Puts `lines` in the place of the base's lines from `from` up to `to`. */
+interface Splice {
+  readonly from: number;
+  to: number;
+  lines: readonly string[];
+}
+
+/** `base` with the changes of both sides, or `null` if they meet. */
+export function mergeLines(base: string, ours: string, theirs: string): string | null {
+  const lines = base.split('\n');
+  const [mine, others] = [ours, theirs].map((side) => splicesOf(lines, side.split('\n')));
+  if (!mine || !others) return null;
+
+  const merged: (readonly string[])[] = [];
+  let last: Splice | undefined;
+  for (const splice of [...mine, ...others].sort((a, b) => a.from - b.from)) {
+    if (last && splice.from <= last.to) {
+      if (JSON.stringify(splice) === JSON.stringify(last)) continue;
+      return null;
+    }
+    merged.push(lines.slice(last?.to, splice.from), splice.lines);
+    last = splice;
+  }
+  return [...merged, lines.slice(last?.to)].flat().join('\n');
+}
+
+function splicesOf(base: string[], changed: string[]): Splice[] | null {
+  const parts = diffArrays(base, changed, { timeout: DIFF_TIMEOUT_MS });
+  if (!parts) return null;
+  const splices: Splice[] = [];
+  let position = 0;
+  for (const { added, removed, value } of parts) {
+    if (added || removed) {
+      let splice = splices.at(-1);
+      if (splice?.to !== position)
+        splices.push((splice = { from: position, to: position, lines: [] }));
+      if (added) splice.lines = value;
+      else splice.to += value.length;
+    }
+    if (!added) position += value.length;
+  }
+  return splices;
 }
