@@ -7,12 +7,10 @@ import {
   type Entry,
   type Tree,
 } from '../fs/tree';
-import { inBatches } from './batches';
 import { hashed, type Content } from './content';
-import type { Progress } from './pace';
+import { inBatches, type Progress } from './pace';
 import { select, type Listed, type Origin, type Skipped } from './selection';
 
-export { assertWithinTotal } from './limits';
 export type { Skipped };
 
 /** An item that reads itself, giving at most `size` bytes. */

@@ -3,11 +3,10 @@ import type { Bytes } from '../base/hash';
 import { encodeText } from '../fs/text';
 import { walk, type TreeNode } from '../fs/tree';
 import type { Snapshot } from '../fs/snapshot';
-import { inBatches } from './batches';
 import { movable } from './codec';
 import { CodecPool } from './codec-pool';
 import { checksumOf, STORED, type Packed } from './deflate';
-import type { Progress } from './pace';
+import { inBatches, type Progress } from './pace';
 
 /** Marks our own exports, whose names need no guessing: no wrapping folder, no `\` for `/`. */
 export const EXPORT_COMMENT = 'Exported from Sandlark';

@@ -24,13 +24,22 @@ import type { Database } from '../store/database';
 import { forgetFolder, readHandle, readStamps, stampsRecord, type DiskState } from '../store/disk';
 import type { Project } from '../store/project';
 import { assertReachable, reasonOf, Unreachable, type Folder } from './handles';
-import { advanced, entriesOf, isExecutable, ownWorkAt } from './known';
 import { readFolder, type Read } from './read';
 import { OverLimit, type Stamps, type Unread } from './scan';
 import { covers, scopeOf, type Scope } from './scope';
 import { NOTHING_TRACKED, readTracked, type Tracked } from './tracked';
 import { Watcher } from './watcher';
-import { Inhabited, Moved, objectionTo, stepsOf, takeStep } from './write';
+import {
+  advanced,
+  entriesOf,
+  Inhabited,
+  isExecutable,
+  Moved,
+  objectionTo,
+  ownWorkAt,
+  stepsOf,
+  takeStep,
+} from './write';
 
 /** After this many steps, what they did is stored, and another tab may have its turn. */
 const STEPS_AT_ONCE = 100;

@@ -1,9 +1,8 @@
 // Finds out what a folder on disk holds now, given what it was known to hold. Whatever cannot be
 // seen stays as it was known, so only a path that is shown to be absent counts as deleted.
-import { inBatches } from '../archive/batches';
 import { hashed, type Content } from '../archive/content';
 import { assertPathFits, excessOf } from '../archive/limits';
-import type { Progress } from '../archive/pace';
+import { inBatches, type Progress } from '../archive/pace';
 import { dependenciesIn, type Skipped } from '../archive/selection';
 import type { Bytes, Hash } from '../base/hash';
 import { toText } from '../base/utf8';

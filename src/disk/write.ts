@@ -4,11 +4,14 @@ import { hashOf } from '../base/hash';
 import type { Change } from '../fs/change-set';
 import { nameOf, parentOf, segmentsOf } from '../fs/paths';
 import type { Snapshot } from '../fs/snapshot';
-import type { FileEntry } from '../fs/tree';
+import { entryOf, isSameEntry, lookup, withEntries } from '../fs/tree';
+import type { Entry, FileEntry, Tree } from '../fs/tree';
 import { isUnsafeName } from '../git/store/names';
+import type { DiskState } from '../store/disk';
 import { contentOf, find, isNamed, keyOf, type Folder } from './handles';
 
 const EMPTY_FILE = { hash: hashOf(new Uint8Array()), size: 0 };
+const EXECUTABLE = 0o100;
 
 /** The disk does not hold what a step was to replace, so the step did nothing. */
 export class Moved extends Error {
@@ -79,6 +82,39 @@ export async function takeStep(root: Folder, step: Change, store: Snapshot): Pro
   if (found) return removeFolder(folder, name);
   if (after?.kind === 'file') return create(folder, name, after, store);
   await folder.getDirectoryHandle(name, { create: true }).catch(explainCreation);
+}
+
+/** The state once these steps are on disk. A file that is rewritten keeps the mode that it has there. */
+export function advanced(state: DiskState, steps: readonly Change[]): DiskState {
+  const unmarked = steps
+    .filter(({ before, after }) => isExecutable(after) && !isExecutable(before))
+    .map(({ path }) => path);
+  return {
+    ...state,
+    known: withEntries(state.known, entriesOf(steps)),
+    notExecutable: [...new Set([...state.notExecutable, ...unmarked])],
+  };
+}
+
+/** How far a change had got when its write was cut short, unless the disk shows no sign of it. */
+export function ownWorkAt(change: Change, disk: Tree): Change | undefined {
+  const { before, after } = change;
+  const found = entryOf(lookup(disk, change.path));
+  const isRewrite = before?.kind === after?.kind;
+  if (found?.kind === 'file' && after?.kind === 'file') {
+    const isOwn = found.hash === after.hash || (!isRewrite && found.size === 0);
+    return isOwn ? { ...change, after: { ...found, mode: after.mode } } : undefined;
+  }
+  const isOwn = found ? isSameEntry(found, after) : before && !isRewrite;
+  return isOwn ? { ...change, after: found } : undefined;
+}
+
+export function entriesOf(changes: readonly Change[]): [string, Entry | null][] {
+  return changes.map(({ path, after }) => [path, after]);
+}
+
+export function isExecutable(entry: Entry | null): boolean {
+  return entry?.kind === 'file' && (entry.mode & EXECUTABLE) !== 0;
 }
 
 async function folderAt(root: Folder, path: string): Promise<Folder> {

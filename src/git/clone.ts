@@ -1,4 +1,5 @@
-import { assertWithinTotal, importItems, type Incoming, type Skipped } from '../archive/import';
+import { importItems, type Incoming, type Skipped } from '../archive/import';
+import { assertWithinTotal } from '../archive/limits';
 import { isWithin } from '../fs/paths';
 import type { NewProject } from '../store/catalog';
 import { EMPTY_SNAPSHOT } from '../fs/snapshot';

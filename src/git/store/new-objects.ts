@@ -1,10 +1,10 @@
 // Stores the objects that a command made: a few as loose files, and many in packs.
 import { bytesToHex } from '@noble/hashes/utils.js';
 import CRC32 from 'crc-32';
-import { inBatches } from '../../archive/batches';
 import { movable } from '../../archive/codec';
 import { CodecPool } from '../../archive/codec-pool';
 import { zlib } from '../../archive/deflate';
+import { inBatches } from '../../archive/pace';
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { toBytes, writeHex, writeRaw } from '../bytes';
