@@ -61,6 +61,21 @@ export async function find(folder: Folder, name: string): Promise<Handle | null>
   }
 }
 
+/** Like `list`, for those of these names that are there. */
+export async function findAll(
+  folder: Folder,
+  names: readonly string[],
+): Promise<Map<string, Handle>> {
+  const found = new Map<string, Handle>();
+  await Promise.all(
+    names.map(async (name) => {
+      const handle = await find(folder, name);
+      if (handle) found.set(name, handle);
+    }),
+  );
+  return found;
+}
+
 /** Names with the same key are one name on macOS and Windows. */
 export function keyOf(name: string): string {
   return name.normalize().toLowerCase();

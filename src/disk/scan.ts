@@ -11,7 +11,7 @@ import { DIRECTORY, isSameEntry, lookup, entryOf, withEntries } from '../fs/tree
 import type { Entry, FileEntry, Tree, TreeNode } from '../fs/tree';
 import { rulesIn, type Rule } from '../git/checkout/path-patterns';
 import { SYMLINK } from '../git/version';
-import { contentOf, find, isNamed, keyOf, list, reasonOf } from './handles';
+import { contentOf, find, findAll, isNamed, keyOf, list, reasonOf } from './handles';
 import type { Folder, Handle } from './handles';
 import type { Scope } from './scope';
 import { permissionsOf } from './tracked';
@@ -138,7 +138,7 @@ class Scan {
       return;
     }
 
-    const listing = await list(folder);
+    const listing = await this.listingOf(folder, path, scope);
     const rules = isIgnored ? null : await this.rulesBelow(path, listing, outer);
     // As by `data/*`, or by a `*` in its own `.gitignore`.
     const hidesAll = !isIgnored && path !== '' && ignores({ rules }, `${path}/\0`, false);
@@ -152,7 +152,7 @@ class Scan {
     const names =
       inScope === 'all'
         ? new Set([...listing.keys(), ...namesIn(known), ...namesIn(tracked)])
-        : inScope.keys();
+        : withTwins(inScope.keys(), known);
     const visits = [...names].map(async (name) => {
       const child = joinPath(path, name);
       try {
@@ -165,6 +165,27 @@ class Scan {
       }
     });
     await Promise.all(visits);
+  }
+
+  /**
+   * What a visit needs of a folder. To list one takes as long as it is large, so known names are
+   * asked for one by one. Only a listing tells how a name is spelt where case is ignored.
+   */
+  private async listingOf(
+    folder: Folder,
+    path: string,
+    scope: Scope,
+  ): Promise<Map<string, Handle>> {
+    const known = lookup(this.survey.known, path);
+    if (scope === 'all' || known?.kind !== 'directory') return list(folder);
+    const asked = withTwins(scope.keys(), known);
+    const isPlain =
+      new Set(asked.map(keyOf)).size === asked.length &&
+      asked.every((name) => known.children.has(name));
+    if (!isPlain) return list(folder);
+    const names = this.isRepository ? asked : [...asked, '.gitignore', ...MARKERS];
+    // A listing leaves out a name that the browser refuses.
+    return findAll(folder, names).catch(() => list(folder));
   }
 
   private async visit(handle: Handle, path: string, scope: Scope, place: Place): Promise<void> {
@@ -356,6 +377,14 @@ async function fitsIn(folder: Folder, room: typeof SMALL): Promise<boolean> {
 
 function namesIn(node: TreeNode | undefined): Iterable<string> {
   return node?.kind === 'directory' ? node.children.keys() : [];
+}
+
+/** These names, and the known ones that may be their former spellings. */
+function withTwins(names: Iterable<string>, known: TreeNode | undefined): string[] {
+  const all = new Set(names);
+  const keys = new Set([...all].map(keyOf));
+  for (const name of namesIn(known)) if (keys.has(keyOf(name))) all.add(name);
+  return [...all];
 }
 
 /** Half a hash tells versions apart, and is not taken by the store for a claim on the content. */

@@ -159,7 +159,10 @@ test('one change touches the disk as little beside many other folders as beside 
     expect((await page.files())['src/d/a']).toBe('2\n3\n');
     return calls;
   }
-  expect(await callsBeside('{.,src}/{1..9}')).toEqual(await callsBeside(''));
+  const calls = await callsBeside('{.,src,src/d}/{1..9}');
+  expect(calls).toEqual(await callsBeside(''));
+  // The root is only opened, to see that it is there.
+  expect(calls.filter((each) => each.startsWith('list src'))).toEqual([]);
 });
 
 test('a file that moved unseen is merged, or stays with the other version set aside', async () => {
@@ -339,6 +342,12 @@ test('where case is ignored, a name can be respelt, and its twin replaces nothin
   await page.shell('rm A');
   page.outside('mv a A');
   await page.check();
+  expect(await page.files()).toEqual({ A: '1\n', 'D/a': '1\n' });
+  page.outside('mv A a');
+  for (const path of ['a', 'A']) await page.studio.open.link.look([path]);
+  expect(await page.files()).toEqual({ a: '1\n', 'D/a': '1\n' });
+  page.outside('mv a A');
+  for (const path of ['a', 'A']) await page.studio.open.link.look([path]);
   expect(await page.files()).toEqual({ A: '1\n', 'D/a': '1\n' });
 });
 
