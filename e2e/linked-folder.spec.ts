@@ -61,6 +61,7 @@ test('a linked folder gets what lands, and its own changes arrive and are shown 
   await app.transcript.getByRole('button', { name: 'Restore', exact: true }).click();
   const dialog = page.getByRole('dialog');
   await expect(dialog).toContainText('It takes back work done outside Sandlark, in a.txt.');
+  await expect(dialog).toContainText('This changes the files in work on disk too.');
   await dialog.getByRole('button', { name: 'Restore', exact: true }).click();
   await expect.poll(() => Promise.all(['a.txt', 'b.txt'].map(disk.read))).toEqual(['one\n', null]);
 });
@@ -94,6 +95,42 @@ test('an ignored folder is read on request, one tab writes, and a link outlasts 
     .click();
   await expect(disk.status).toBeHidden();
   expect(await other.files()).toEqual({ '.gitignore': 'dist\n', 'dist/out.js': '' });
+});
+
+test('focus finds that permission has lapsed, one click writes what has waited, and a revert asks first @extended', async ({
+  app,
+  page,
+}) => {
+  const disk = await link(app, page, { 'a.txt': 'one\n' });
+  // The private file system always has permission, so the browser's answers are scripted.
+  const permit = (state: string) =>
+    Promise.allSettled(
+      page
+        .workers()
+        .map((worker) =>
+          worker.evaluate(`FileSystemHandle.prototype.queryPermission = async () => '${state}'`),
+        ),
+    );
+  await page.exposeFunction('grant', async () => void (await permit('granted')));
+  await page.evaluate('void (FileSystemHandle.prototype.requestPermission = () => grant())');
+  await permit('prompt');
+  await page.evaluate(() => window.dispatchEvent(new Event('focus')));
+  await expect(disk.status).toContainText('Needs permission');
+
+  await app.setMode('Full');
+  await app.send('Write', call('write_file', { path: 'b.txt', content: 'new\n' }), say('Done'));
+  const trouble = page.getByRole('region', { name: 'Folder on disk' });
+  await expect(trouble).toContainText('Not on disk yet: b.txt.');
+  await app.idle();
+  await app.button('Link again').click();
+  await expect(disk.status).toContainText('Matches the disk');
+  expect(await disk.read('b.txt')).toBe('new\n');
+
+  await page.getByRole('tab', { name: 'Changes' }).click();
+  await app.button('Revert b.txt').click();
+  const question = page.getByRole('dialog', { name: 'Revert on disk too?' });
+  await question.getByRole('button', { name: 'Revert', exact: true }).click();
+  await expect.poll(() => disk.read('b.txt')).toBeNull();
 });
 
 test('a browser that cannot link a folder says so, and offers a copy @extended', async ({
