@@ -28,6 +28,8 @@ export interface ChangeSet {
   readonly repository?: readonly Change[];
 }
 
+export const NO_CHANGES: ChangeSet = { changes: [], contents: new Map() };
+
 /** What turns `before` into `after`, in order, each folder before its children. */
 export function diffTrees(before: Tree, after: Tree): Change[] {
   return [...diffFolders(before, after, '')];

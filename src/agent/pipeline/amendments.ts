@@ -1,11 +1,25 @@
 import { structuredPatch } from 'diff';
-import type { Amendment } from '../../fs/amend';
+import { amend, type Amendment } from '../../fs/amend';
+import type { Branch } from '../../fs/branch';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Snapshot } from '../../fs/snapshot';
 import { decodeText } from '../../fs/text';
+import type { AmendedCommits } from '../../git/amend-commits';
 import { withoutMiddle } from './bounds';
 
 const DIFF_TIMEOUT_MS = 500;
+
+/** What is left to land of a program's changes, in the files and in the commits that it made. */
+export async function amendWithCommits(
+  proposed: ChangeSet,
+  amendments: readonly Amendment[],
+  onto: Branch,
+): Promise<AmendedCommits> {
+  const changeSet = amend(proposed, amendments);
+  if (amendments.length === 0 || !proposed.repository?.length) return { changeSet, notes: [] };
+  const { amendCommits } = await import('../../git/amend-commits');
+  return amendCommits(onto, proposed, changeSet);
+}
 
 /** Tells the model how what landed differs from what it proposed. Empty if it does not. */
 export async function amendmentsInWords(

@@ -11,7 +11,7 @@ import type { SessionEvent } from '../../session/events';
 import { resultsOf } from '../../session/views/results';
 import type { Mount } from '../../shell/sandbox';
 import type { Subject } from '../gate/rules';
-import { amendmentsInWords } from './amendments';
+import { amendmentsInWords, amendWithCommits } from './amendments';
 import type { Call, Step } from './call';
 import type { Result } from './result';
 
@@ -106,7 +106,7 @@ export class CallFork {
     let isShown = answered !== undefined;
 
     const carryOut = async (amendments: readonly Amendment[]): Promise<Step | Result> => {
-      const chosen = amend(proposed, amendments);
+      const { changeSet: chosen, notes } = await amendWithCommits(proposed, amendments, branch);
       try {
         await branch.commit(chosen, cause, met);
       } catch (error) {
@@ -115,7 +115,7 @@ export class CallFork {
         return this.landing(diff, target, report, undefined, isShown);
       }
       await this.mount.land(diff.head);
-      const note = await amendmentsInWords(proposed, amendments, branch);
+      const note = [await amendmentsInWords(proposed, amendments, branch), ...notes].join('\n');
       return report({ hasLanded: true, conflicts, note });
     };
 

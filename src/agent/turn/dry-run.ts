@@ -1,6 +1,6 @@
 // A dry run is a turn on a fork of the project. It ends in a proposal, to apply or discard.
 import { firstOf } from '../../base/wording';
-import { amend, type Amendment } from '../../fs/amend';
+import type { Amendment } from '../../fs/amend';
 import type { Branch } from '../../fs/branch';
 import { stalePaths, type ChangeSet } from '../../fs/change-set';
 import { StaleError } from '../../fs/errors';
@@ -9,6 +9,7 @@ import { CONTINUE, type EventOf, type SessionEvent } from '../../session/events'
 import type { SessionLog } from '../../session/log';
 import type { Sandbox } from '../../shell/sandbox';
 import type { Project } from '../../store/project';
+import { amendWithCommits } from '../pipeline/amendments';
 
 const GIT_MOVED =
   'The dry run changed the git repository, and so has something else since. Run the request again.';
@@ -85,7 +86,8 @@ export class DryRuns {
     const isLast = proposal === events.findLast((event) => event.type === 'proposal');
     const branch = isLast && !hasDryRunAfter(events, proposal) ? this.branch : null;
     const { changes, repository } = proposal;
-    const chosen = amend({ changes, repository, contents: new Map() }, amendments);
+    const proposed = { changes, repository, contents: new Map() };
+    const { changeSet: chosen } = await amendWithCommits(proposed, amendments, project.main);
 
     if (apply) {
       const asked = events.slice(0, events.indexOf(proposal));
