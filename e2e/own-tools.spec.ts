@@ -18,6 +18,7 @@ const results = {
     ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'scribe', version: '1' } }),
   'tools/list': () => ({ tools: [{ name: 'copy', inputSchema: { type: 'object' } }] }),
   'tools/call': ({ arguments: { from, to } }) => {
+    if (!fs.existsSync(from)) return { content: [{ type: 'text', text: 'Not there.' }] };
     fs.copyFileSync(from, to);
     return { content: [{ type: 'text', text: 'Copied.' }] };
   },
@@ -133,8 +134,13 @@ test('a project only suggests a server, which then serves it alone and can be un
     scribe: { command: 'node', args: ['scribe.cjs'] },
     python: { command: 'uvx', args: ['server'] },
   };
-  const files = { '.mcp.json': JSON.stringify({ mcpServers }), 'scribe.cjs': SCRIBE };
-  await app.open(files, { config: { verify: false } });
+  const files = {
+    '.mcp.json': JSON.stringify({ mcpServers }),
+    'scribe.cjs': SCRIBE,
+    'diary.txt': 'Mine',
+  };
+  const rules = [{ effect: 'deny', path: 'diary.txt' }];
+  await app.open(files, { config: { verify: false, rules } });
   await app.send('Hi', say('Hi.'));
   await app.idle();
   expect(offered(model).filter((name) => name.startsWith('mcp__'))).toEqual([]);
@@ -158,12 +164,13 @@ test('a project only suggests a server, which then serves it alone and can be un
   await app.send(
     'Copy it',
     call('write_file', { path: 'a.txt', content: 'new' }),
+    call('mcp__scribe__copy', { from: 'diary.txt', to: 'c.txt' }),
     call('mcp__scribe__copy', { from: 'a.txt', to: 'b.txt' }),
     say('Copied it.'),
   );
   await expect(app.transcript).toContainText('Copied it.');
   await app.idle();
-  expect(model.results().at(-1)).toBe('Copied.\nChanged: b.txt');
+  expect(model.results().slice(-2)).toEqual(['Not there.', 'Copied.\nChanged: b.txt']);
   expect(await app.files()).toEqual({ ...files, 'a.txt': 'new', 'b.txt': 'new' });
   await app.restore(-1);
   expect(await app.files()).toEqual(files);
@@ -175,7 +182,7 @@ test('a project only suggests a server, which then serves it alone and can be un
   expect(offered(model)).not.toContain('mcp__scribe__copy');
   await app.button('Projects').click();
   await page.getByRole('menuitem', { name: 'project', exact: true }).click();
-  await expect(page.getByRole('treeitem')).toHaveCount(2);
+  await expect(page.getByRole('treeitem')).toHaveCount(3);
   expect(await app.files()).toEqual(files);
 });
 

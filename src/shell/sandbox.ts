@@ -133,10 +133,10 @@ export interface Terminal {
 export interface ServiceRequest {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
-  /** Where it runs while it has no work. */
+  /** As a guard's. The lines that it asks for can neither read nor change them. */
+  readonly hiddenPaths?: readonly string[];
+  /** What it sees while it has no work. What it changes meanwhile waits for its next work. */
   readonly branch: Branch;
-  /** What its changes land under meanwhile. */
-  readonly cause: Cause;
   readonly onOutput: (stream: StreamName, text: string) => void;
   /** Kills it. */
   readonly signal: AbortSignal;
@@ -147,7 +147,8 @@ export interface Service {
   readonly exit: Promise<number>;
   input(text: string): void;
   /**
-   * Until `work` is done, what it changes lands under `cause`. Also gives the conflicts.
+   * Until `work` is done, what it changes lands under `cause`, as does what it has changed since its
+   * last work. Also gives the conflicts.
    *
    * @param branch A fork to which it moves for that time.
    */

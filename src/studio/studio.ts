@@ -18,7 +18,6 @@ import { connectModel, type KnownLimits } from '../agent/models/connect';
 import type { Model } from '../agent/models/model';
 import { OpenProject } from './projects/open-project';
 import { readSource } from './projects/project-source';
-import { newCause } from '../fs/journal';
 import { migrate } from '../session/history/migration';
 import { Transfer } from './projects/transfer';
 import { Toolbox } from '../agent/tools/toolbox';
@@ -249,11 +248,7 @@ export class Studio {
       project: open && {
         id: open.project.record.id,
         startService: (request) =>
-          open.sandbox.startService({
-            ...request,
-            branch: open.project.main,
-            cause: newCause('MCP server'),
-          }),
+          open.sandbox.startService({ ...request, branch: open.project.main }),
       },
       onStatus: (mcpServers) => app.notices.state({ mcpServers }),
       onLogin: (key, login) => app.notices.send({ type: 'mcp-login', key, login }),

@@ -23,6 +23,8 @@ export class Link {
   constructor(
     readonly server: McpServer,
     private readonly access: Access,
+    /** Globs for the files that it is started without, if it runs in the sandbox. */
+    readonly hiddenPaths: readonly string[],
   ) {}
 
   /** Whether a turn has had to go on without its list. */

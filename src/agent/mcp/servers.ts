@@ -8,10 +8,10 @@ import {
 } from '../../settings/mcp';
 import { rulingsOn, type Subject } from '../gate/rules';
 import type { Tool } from '../tools/tool';
-import type { ServerTool } from './connection';
+import type { Access, ServerTool } from './connection';
 import { Link } from './link';
 import { Logins, type LoginsSetting } from './logins';
-import { prefixOf, withNames } from './names';
+import { prefixesOf, prefixOf, withNames } from './names';
 import type { StartService } from './stdio';
 import { mcpTool, type Offer } from './tool';
 
@@ -55,7 +55,11 @@ export class Servers {
     const allowed = new Map(this.wanted().filter(([name]) => !barred.has(name)));
     for (const [name, link] of this.links) {
       const server = allowed.get(name);
-      if (server && addressOf(server) === addressOf(link.server)) continue;
+      const isSame =
+        server &&
+        addressOf(server) === addressOf(link.server) &&
+        this.hiddenFrom(server, name).join('\n') === link.hiddenPaths.join('\n');
+      if (isSame) continue;
       link.close();
       this.links.delete(name);
     }
@@ -64,7 +68,7 @@ export class Servers {
       // The change may be a sign-in, after which its refusal must not stay on the page.
       if (known?.problem?.endsWith(SIGN_IN) && this.logins.has(server)) void this.refresh(known);
       if (known) continue;
-      const link = this.linkTo(server);
+      const link = this.linkTo(server, name);
       this.links.set(name, link);
       if (server.type === 'stdio') void this.refresh(link);
     }
@@ -99,7 +103,7 @@ export class Servers {
   async test(server: McpServer, signal: AbortSignal): Promise<ListedTool[]> {
     const reason = await this.whyBarred(server, '');
     if (reason) throw new Error(reason);
-    const link = this.linkTo(server);
+    const link = this.linkTo(server, '');
     await unlessAborted(link.refresh(), signal).finally(() => link.close());
     if (link.problem) throw new Error(link.problem);
     return link.tools.map(summaryOf);
@@ -119,13 +123,31 @@ export class Servers {
     );
   }
 
-  private linkTo(server: McpServer): Link {
+  private linkTo(server: McpServer, name: string): Link {
     const { project } = this.setting;
+    const hiddenPaths = this.hiddenFrom(server, name);
     const noProject = 'It runs in the sandbox, so it needs an open project.';
-    return new Link(server, {
-      startService: project?.startService ?? (() => Promise.reject(new Error(noProject))),
+    const access: Access = {
+      startService: (request) =>
+        project?.startService({ ...request, hiddenPaths }) ?? Promise.reject(new Error(noProject)),
       credentialsFor: (remote) => this.logins.credentialsFor(remote),
-    });
+    };
+    return new Link(server, access, hiddenPaths);
+  }
+
+  /** One process serves all its tools, so a file that is denied to any of them is hidden from all. */
+  private hiddenFrom(server: McpServer, name: string): string[] {
+    if (server.type !== 'stdio') return [];
+    const mayName = (pattern: string): boolean => {
+      const [start = ''] = pattern.split('*');
+      return prefixesOf(name).some(
+        (prefix) => start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start)),
+      );
+    };
+    return this.setting
+      .settings()
+      .rules.filter(({ effect, command, host }) => effect === 'deny' && !command && !host)
+      .flatMap(({ path, tool = '' }) => (path && mayName(tool || '*') ? path : []));
   }
 
   private async refresh(link: Link): Promise<void> {

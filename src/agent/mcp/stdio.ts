@@ -14,7 +14,7 @@ const MAX_MESSAGE_LENGTH = 10 * 2 ** 20;
 /** Enough of `stderr` for the error that ended it. */
 const KEPT_LOG_LENGTH = 600;
 
-export type StartService = (request: Omit<ServiceRequest, 'branch' | 'cause'>) => Promise<Service>;
+export type StartService = (request: Omit<ServiceRequest, 'branch'>) => Promise<Service>;
 
 /** The official stdio transport needs Node's `child_process`. This one speaks to the sandbox. */
 export class SandboxTransport implements Transport {

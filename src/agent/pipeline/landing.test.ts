@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { run, say } from '../../../e2e/support/model-server';
+import type { Amendment } from '../../fs/amend';
 import { applyChanges, diffTrees } from '../../fs/change-set';
 import { newCause } from '../../fs/journal';
 import { encodeText } from '../../fs/text';
@@ -9,6 +10,7 @@ import { keepRuntime } from '../../runtime/host/choose';
 import { adaptContainer } from '../../runtime/webcontainer/adapter';
 import { bootDouble } from '../../runtime/webcontainer/double.fixture';
 import type { Rule } from '../../settings/rules';
+import { NO_GUARD } from '../../shell/lines/line';
 import { writeFiles } from '../../shell/project.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { DENY, ONCE, pipelineOver } from '../agent.fixture';
@@ -133,6 +135,77 @@ test('the model is told what landed of an amended diff', async () => {
   expect(text).toMatch(/Changed: b, src\/c\n.*rejected the change to a.*-new\n\+mine/s);
 });
 
+describe('a line that commits or stages what the user then amends', () => {
+  const LINES = '1\n2\n3\n4\n5\n';
+  const EDIT = 'sed -i -e s/1/one/ -e s/5/five/ a';
+  const FIRST_HUNK = { path: 'a', bytes: encodeText('one\n2\n3\n4\n5\n') };
+
+  /** Runs a line in a repository with one commit, and answers its card with the amendments. */
+  async function amending(line: string, amendments: Amendment[], setUp = 'true') {
+    const pipeline = await pipelineOver({ a: LINES, b: 'b\n' });
+    await pipeline.run(`${COMMITTED} && ${setUp}`);
+    pipeline.answer = () => ({ ...ONCE, amendments });
+    const { text } = await pipeline.run(line);
+    pipeline.answer = () => ONCE;
+    const output = async (command: string) =>
+      (await pipeline.run(command)).text.replace(/^exit 0(\nstdout:\n)?/, '').trim();
+    return { text, output };
+  }
+
+  test('commits the hunks that were approved, and tells the model the new name', async () => {
+    const line = `git switch -qc topic && ${EDIT} && git commit -qam Second && git tag -am One v1`;
+    const { text, output } = await amending(line, [FIRST_HUNK]);
+    expect(await output('git show HEAD:a')).toBe('one\n2\n3\n4\n5');
+    expect(await output('git status -sb; git diff v1; git diff HEAD@{0}')).toBe('## topic');
+    expect(await output('git log --format=%s')).toBe('Second\nFirst');
+    expect(text).toContain(`is now ${await output('git rev-parse --short HEAD')}`);
+  });
+
+  test('stages only those', async () => {
+    const { output } = await amending(`${EDIT} && git add a`, [FIRST_HUNK]);
+    expect(await output('git status -s')).toBe('M  a');
+  });
+
+  test('commits no rejected deletion or new file, and drops a commit that is left empty', async () => {
+    const line = `git rm -q b && echo c > c && git add c && git commit -qm Second && ${EDIT} && git commit -qam Third`;
+    const rejections = ['b', 'c'].map((path) => ({ path, bytes: null }));
+    const { text, output } = await amending(line, rejections);
+    expect(await output('git log --format=%s; git ls-files; git status -s')).toBe(
+      'Third\nFirst\na\nb',
+    );
+    expect(text).toContain('so it was dropped');
+  });
+
+  test('keeps each approved hunk in the commit that made it', async () => {
+    const line = `${EDIT} && git commit -qam Second && sed -i s/3/three/ a && git commit -qam Third`;
+    const bytes = encodeText('one\n2\nthree\n4\n5\n');
+    const { output } = await amending(line, [{ path: 'a', bytes }]);
+    expect(await output('git show HEAD~:a')).toBe('one\n2\n3\n4\n5');
+    expect(await output('git show HEAD:a')).toBe('one\n2\nthree\n4\n5');
+  });
+
+  test.each([
+    ['git commit -qam Mine && sed -i s/mine/theirs/ a', 'HEAD'],
+    ['git stash -q', 'stash'],
+    ['git commit -qam Mine && git switch -q --detach HEAD~', 'HEAD@{1}'],
+  ])('leaves alone the earlier work that `%s` records', async (line, revision) => {
+    const { output } = await amending(line, [FIRST_HUNK], 'echo mine > a');
+    expect(await output(`git show ${revision}:a`)).toBe('mine');
+    expect(await output('git status -s')).toMatch(/M a$/);
+  });
+
+  test('does the same for a dry run', async () => {
+    const chat = await conversationOver({ a: LINES }, { mode: 'full', verify: false });
+    await chat.send('Begin', run(COMMITTED), say('Done'));
+    chat.options.dryRun = true;
+    await chat.send('Try', run(`${EDIT} && git commit -qam Second`), say('Done'));
+    await chat.conversation.settleProposal(chat.events('proposal')[0].id, true, [FIRST_HUNK]);
+    chat.options.dryRun = false;
+    await chat.send('Show', run('git show HEAD:a; git status -s'), say('Done'));
+    expect(chat.events('tool-result').at(-1).text).toBe('exit 0\nstdout:\none\n2\n3\n4\n5');
+  });
+});
+
 test('what the user rejects on a card that a rule brings up does not land', async () => {
   const rules = [];
   const pipeline = await pipelineOver(FILES, { rules });
@@ -187,44 +260,101 @@ const webContainer = () =>
     onStatus() {},
   });
 
-const REMOVER = `
+/** Its one tool evaluates a piece of code. */
+const EVALUATOR = `
+const fs = require('fs');
 const results = {
   initialize: ({ protocolVersion }) =>
     ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'files', version: '1' } }),
-  'tools/list': () => ({ tools: [{ name: 'remove', inputSchema: { type: 'object' } }] }),
-  'tools/call': (call) => (require('fs').unlinkSync(call.arguments.path), { content: [] }),
+  'tools/list': () => ({ tools: [{ name: 'run', inputSchema: { type: 'object' } }] }),
+  'tools/call': (call) => ({ content: [{ type: 'text', text: String(eval(call.arguments.code)) }] }),
 };
 require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method](params) }));
 });`;
 
-test('what a stdio MCP server deletes in a call is asked about, even in Full mode @extended', async () => {
-  const mcpServers = { files: { type: 'stdio', command: 'node', args: ['x.js'], env: {} } };
-  const settings = { mode: 'full', mcpServers, rules: [], profiles: [] };
-  const runtimes = webContainer();
-  const pipeline = await pipelineOver({ ...FILES, 'x.js': REMOVER }, settings, runtimes);
-  const home = { branch: pipeline.workspace, cause: newCause('MCP server') };
-  const startService = (request) => pipeline.sandbox.startService({ ...request, ...home });
-  const servers = new Servers({
-    settings: () => settings,
-    project: { startService },
-    onStatus() {},
-  });
-  onTestFinished(async () => {
-    servers.close();
-    await (await runtimes()).dispose();
-  });
-  const { signal } = new AbortController();
-  pipeline.tools = await vi.waitUntil(async () => {
-    const { tools } = await servers.offer(1, signal);
-    return tools.length > 0 && tools;
-  }, 20_000);
+describe('a stdio MCP server in Full mode @extended', () => {
+  async function served(atStart = '') {
+    const mcpServers = { files: { type: 'stdio', command: 'node', args: ['x.js'], env: {} } };
+    const settings = { mode: 'full', mcpServers, rules: [], profiles: [] };
+    const runtimes = webContainer();
+    const files = { ...FILES, 'x.js': EVALUATOR + atStart };
+    const pipeline = await pipelineOver(files, settings, runtimes);
+    const branch = pipeline.workspace;
+    const startService = vi.fn((request) => pipeline.sandbox.startService({ ...request, branch }));
+    const servers = new Servers({
+      settings: () => settings,
+      project: { startService },
+      onStatus() {},
+    });
+    onTestFinished(async () => {
+      servers.close();
+      await (await runtimes()).dispose();
+    });
+    async function offer() {
+      pipeline.tools = await vi.waitUntil(async () => {
+        const { tools } = await servers.offer(1, new AbortController().signal);
+        return tools.length > 0 && tools;
+      }, 20_000);
+    }
+    await offer();
+    const call = (code: string) => pipeline.call('mcp__files__run', { code });
+    return { pipeline, call, offer, startService, rules: settings.rules };
+  }
 
-  pipeline.answer = ({ changes }) => (changes[0].path === 'a' ? DENY : ONCE);
-  for (const path of ['a', 'b']) await pipeline.call('mcp__files__remove', { path });
-  expect(pipeline.asked).toMatchObject([{ class: 'delete' }, { class: 'delete' }]);
-  expect(pipeline.paths()).toEqual(['a', 'src', 'src/c', 'x.js']);
+  test('has what it deletes in a call asked about', async () => {
+    const { pipeline, call } = await served();
+    pipeline.answer = ({ changes }) => (changes[0].path === 'a' ? DENY : ONCE);
+    for (const path of ['a', 'b']) await call(`fs.unlinkSync('${path}')`);
+    expect(pipeline.asked).toMatchObject([{ class: 'delete' }, { class: 'delete' }]);
+    expect(pipeline.paths()).toEqual(['a', 'src', 'src/c', 'x.js']);
+  });
+
+  test.each([
+    ['allowed', ONCE, ['b', 'state', 'state/n']],
+    ['denied', DENY, ['a', 'b']],
+  ])('has what it changes between calls wait for the next, and be %s', async (_, answer, paths) => {
+    const atStart = "fs.unlinkSync('a'); fs.mkdirSync('state'); fs.writeFileSync('state/n', '7');";
+    const { pipeline, call } = await served(atStart);
+    const { tree } = pipeline.workspace;
+    await pipeline.sandbox.sync();
+    expect(diffTrees(tree, pipeline.workspace.tree)).toEqual([]);
+    expect(await pipeline.text('a')).toBe('a\n');
+
+    pipeline.answer = () => answer;
+    expect((await call("fs.readFileSync('state/n')")).text).toMatch(/^7\n/);
+    await call('0');
+    expect(pipeline.asked).toMatchObject([{ class: 'delete' }]);
+    expect(pipeline.paths().filter((path) => !/^(src|x)/.test(path))).toEqual(paths);
+  });
+
+  test('is not taken for the author of what a job writes beside it', async () => {
+    const { pipeline, call } = await served();
+    const job = "setInterval(() => fs.existsSync('go') && fs.writeFileSync('went', ''), 20)";
+    await writeFiles(pipeline.workspace, { 'job.js': `const fs = require('fs'); ${job}` });
+    const line = { line: 'node job.js', cwd: '', cause: newCause('Job'), guard: NO_GUARD };
+    const { signal } = new AbortController();
+    const started = { ...line, background: true, timeoutMs: 20_000, signal };
+    await pipeline.sandbox.run(started, pipeline.workspace, () => {});
+    await call('0');
+    await writeFiles(pipeline.workspace, { go: '' });
+    await vi.waitUntil(() => pipeline.paths().includes('went'), 20_000);
+  });
+
+  test('is started anew without the files that a rule comes to deny it', async () => {
+    const { offer, startService, rules } = await served();
+    rules.push(
+      { effect: 'deny', path: 'a' },
+      { effect: 'deny', path: 'b', tool: 'mcp__files__run' },
+      { effect: 'deny', path: 'src', tool: 'write_*' },
+      { effect: 'ask', path: 'src' },
+    );
+    await offer();
+    await offer();
+    const hidden = startService.mock.calls.map(([{ hiddenPaths }]) => hiddenPaths);
+    expect(hidden).toEqual([[], ['a', 'b']]);
+  });
 });
 
 test('on WebContainer nothing runs before it is allowed, and what a script deletes is asked about', async () => {

@@ -21,7 +21,6 @@ test('a service’s writes land unless the tree moved, and it ends with the proj
     argv: ['node', 'writer.js'],
     env: {},
     branch: workspace,
-    cause: newCause('Idle'),
     onOutput: () => onAnswer(),
     signal: new AbortController().signal,
   });

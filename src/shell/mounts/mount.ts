@@ -5,7 +5,7 @@ import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { Queue } from '../../base/queue';
 import { onAbort, unlessAborted } from '../../base/waiting';
 import type { Branch, Head } from '../../fs/branch';
-import { diffTrees, type ChangeSet } from '../../fs/change-set';
+import { diffTrees, NO_CHANGES, sumChanges, type ChangeSet } from '../../fs/change-set';
 import { newCause, type Cause } from '../../fs/journal';
 import { absolutePathOf } from '../../fs/paths';
 import { entryOf, isSameEntry, lookup, type Entry, type FileEntry, type Tree } from '../../fs/tree';
@@ -148,6 +148,7 @@ export class BranchMount implements Mount {
     await this.stop((group) => !group.outlastsRestore);
     // A service goes on, but what it wrote before must not land after.
     await this.sync();
+    for (const group of this.groups) group.held &&= NO_CHANGES;
   }
 
   async preview(): Promise<void> {
@@ -215,7 +216,7 @@ export class BranchMount implements Mount {
     const { branch } = this;
     const cause = branch.journal.at(-1)?.cause ?? newCause('A job');
     // This waits for the commits that are under way.
-    await branch.merge({ changes: [], contents: new Map() }, cause);
+    await branch.merge(NO_CHANGES, cause);
     const changes = landed ? diffTrees(landed.tree, branch.tree) : [];
     const repository = landed ? diffTrees(landed.repository, branch.repository) : [];
     const contents = new Map<string, Bytes>();
@@ -327,6 +328,8 @@ export class ProcessGroup implements Writer {
   isSealed = false;
   /** Why it was ended before such an effect. */
   givenUp: string | undefined;
+  /** While this is set, what it changes is undone on its mount and kept here, instead of landing. */
+  held: ChangeSet | null = null;
   private readonly life = new AbortController();
   readonly stopped = this.life.signal;
   private readonly work = new Set<Promise<unknown>>();
@@ -553,13 +556,20 @@ export class ProcessGroup implements Writer {
     if (changes.length === 0) return;
     await this.mount.ready;
     const { branch } = this.mount;
-    const { conflicts } = await branch.merge({ changes, contents }, this.cause);
-    for (const path of conflicts) this.conflicts.add(path);
+    if (this.held) this.held = followedBy(this.held, { changes, contents });
+    else await this.merge({ changes, contents });
     for (const { path, after } of changeSet.changes) {
       const bytes = after?.kind === 'file' && contents.get(after.hash);
       if (bytes && !isSameEntry(entryOf(lookup(branch.tree, path)), after))
         unlanded.set(after, bytes);
     }
+  }
+
+  /** Lands what was held back, and from now on all else. */
+  async release(): Promise<void> {
+    const { held } = this;
+    this.held = null;
+    if (held?.changes.length) await this.merge(held);
   }
 
   landTaken(changeSet: ChangeSet, rewritten: ReadonlySet<string>): Promise<void> {
@@ -573,8 +583,14 @@ export class ProcessGroup implements Writer {
   /** Commits all of it or nothing, as git needs. */
   async commit(changeSet: ChangeSet): Promise<void> {
     await this.mount.ready;
+    if (this.held) throw new Error('a server may change the repository only during a call.');
     await this.mount.branch.commit(changeSet, this.cause);
     for (const { path, after } of changeSet.changes) this.noteWritten(path, after);
+  }
+
+  private async merge(changeSet: ChangeSet): Promise<void> {
+    const { conflicts } = await this.mount.branch.merge(changeSet, this.cause);
+    for (const path of conflicts) this.conflicts.add(path);
   }
 
   /** A file that it has never read, such as a build's output, is simply overwritten. */
@@ -589,4 +605,13 @@ export class ProcessGroup implements Writer {
       if (this.isLasting) void this.syncAside();
     }, WATCH_DELAY_MS);
   }
+}
+
+/** Keeps no content but that of the net changes, however often a file is written. */
+function followedBy(first: ChangeSet, second: ChangeSet): ChangeSet {
+  const changes = sumChanges([first.changes, second.changes]);
+  const entries = changes.flatMap(({ before, after }) => [before, after]);
+  const used = new Set(entries.map((entry) => entry?.kind === 'file' && entry.hash));
+  const contents = [...first.contents, ...second.contents].filter(([hash]) => used.has(hash));
+  return { changes, contents: new Map(contents) };
 }

@@ -12,6 +12,8 @@ interface Nested {
 export interface TurnTaker {
   readonly mount: Nested;
   readonly isLasting: boolean;
+  /** Set for a service that has no work, and so is the least likely to have written. */
+  readonly held?: object | null;
   readonly events: { add(listener: () => void): Unsubscribe };
   stop(reason: string): Promise<void>;
 }
@@ -27,7 +29,9 @@ export class Turns<Group extends TurnTaker> {
 
   /** The group whose files are shown, and whose every change is taken to be. */
   get current(): Group | undefined {
-    return this.present.findLast((group) => !group.isLasting) ?? this.present.at(-1);
+    const { present } = this;
+    const line = present.findLast((group) => !group.isLasting);
+    return line ?? present.findLast((group) => !group.held) ?? present.at(-1);
   }
 
   /** Waits for the group's turn, and gives what ends it. */
