@@ -2,7 +2,7 @@
 // rejected or edited there too, so that history holds nothing that they did not approve.
 import type { Head } from '../fs/branch';
 import { diffTrees, NO_CHANGES, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
-import { mergeLines } from '../fs/merge-lines';
+import { mergeLines } from '../fs/merge';
 import type { Snapshot } from '../fs/snapshot';
 import { withEntries, type Tree } from '../fs/tree';
 import { fromRaw, toRaw } from './bytes';
