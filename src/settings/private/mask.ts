@@ -1,3 +1,4 @@
+import { bytesToHex } from '@noble/hashes/utils.js';
 import stripAnsi from 'strip-ansi';
 import { toBase64 } from '../../base/bytes';
 import type { Secret } from './secret-values';
@@ -9,6 +10,8 @@ const MIN_EMBEDDED_LENGTH = 8;
 /** A shorter part of a long value, such as a line with a lone brace, is no secret. */
 const MIN_PART_LENGTH = 12;
 const BUCKETS = 1 << 16;
+/** Where `base64` and `openssl` end a full line. */
+const BASE64_WRAP = /^([a-z\d+/]{64}|[a-z\d+/]{76})\r?\n/gim;
 
 export interface Match {
   readonly start: number;
@@ -46,7 +49,10 @@ export class Mask {
       this.matchesIn(source).filter(({ secret }) => maskFor(secret) !== null);
     // A colour can start in the middle of a value.
     const plain = stripAnsi(text);
-    const source = plain !== text && hidden(plain).length > 0 ? plain : text;
+    let source = plain !== text && hidden(plain).length > 0 ? plain : text;
+    const unwrapped = source.replace(BASE64_WRAP, '$1');
+    if (unwrapped !== source && hidden(unwrapped).length > hidden(source).length)
+      source = unwrapped;
 
     let [masked, done] = ['', 0];
     for (const { start, end, secret } of hidden(source)) {
@@ -104,9 +110,9 @@ function formsOf(written: string): string[] {
     const bytes = new TextEncoder().encode(value);
     return [
       value,
-      JSON.stringify(value).slice(1, -1),
-      encodeURIComponent(value.toWellFormed()),
-      new URLSearchParams({ '': value }).toString().slice(1),
+      ...jsonForms(value),
+      ...urlForms(value.toWellFormed()),
+      bytesToHex(bytes),
       // As a binary file is searched.
       new TextDecoder('latin1').decode(bytes),
       ...base64Forms(bytes),
@@ -123,12 +129,42 @@ function urlDecoded(value: string): string {
   }
 }
 
-/** Its whole groups, for each of the three places in a group at which it can start. */
+/** Once, twice as in a logged request's body, and in ASCII as Python has it. */
+function jsonForms(value: string): string[] {
+  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const once = escaped(value);
+  return [once, escaped(once), once.replace(/[^ -~]/g, (unit) => `\\u${hexOf(unit, 4)}`)];
+}
+
+/** Encoders differ in the punctuation that they leave. The last three are Python's. */
+function urlForms(value: string): string[] {
+  const component = encodeURIComponent(value);
+  const strict = component.replace(/[!'()*]/g, (mark) => `%${hexOf(mark, 2).toUpperCase()}`);
+  return [
+    component,
+    encodeURI(value),
+    new URLSearchParams({ '': value }).toString().slice(1),
+    strict,
+    strict.replaceAll('%2F', '/'),
+    strict.replaceAll('%20', '+'),
+  ];
+}
+
+function hexOf(character: string, digits: number): string {
+  return character.charCodeAt(0).toString(16).padStart(digits, '0');
+}
+
+/**
+ * By itself, as `echo` passes it on, and its whole groups for each of the three places in a group at
+ * which it can start. Each is in both alphabets.
+ */
 function base64Forms(bytes: Uint8Array): string[] {
-  return [0, 1, 2]
+  const groups = [0, 1, 2]
     .map((skipped) => bytes.subarray(skipped, bytes.length - ((bytes.length - skipped) % 3)))
-    .filter(({ length }) => length >= 6)
-    .map(toBase64);
+    .filter(({ length }) => length >= 6);
+  return [bytes, Uint8Array.from([...bytes, 0x0a]), ...groups]
+    .map((each) => toBase64(each).replace(/=+$/, ''))
+    .flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_')]);
 }
 
 /** A file's lines are numbered when it is read. */

@@ -128,6 +128,36 @@ describe('a mask', () => {
     }
   });
 
+  test.each([
+    ['JSON', String.raw`p/ä?s\"s&w'o(r)d>>>~`],
+    ['JSON within JSON', String.raw`p/ä?s\\\"s&w'o(r)d>>>~`],
+    ["Python's JSON", String.raw`p/\u00e4?s\"s&w'o(r)d>>>~`],
+    ['encodeURIComponent', "p%2F%C3%A4%3Fs%22s%26w'o(r)d%3E%3E%3E~"],
+    ['encodeURI', "p/%C3%A4?s%22s&w'o(r)d%3E%3E%3E~"],
+    ['URLSearchParams', 'p%2F%C3%A4%3Fs%22s%26w%27o%28r%29d%3E%3E%3E%7E'],
+    ["Python's quote", 'p/%C3%A4%3Fs%22s%26w%27o%28r%29d%3E%3E%3E~'],
+    ["Python's urlencode", 'p%2F%C3%A4%3Fs%22s%26w%27o%28r%29d%3E%3E%3E~'],
+    ...(['base64', 'base64url', 'hex'] as const).map((encoding) => [
+      encoding,
+      Buffer.from(`p/ä?s"s&w'o(r)d>>>~`).toString(encoding).replace(/=+$/, ''),
+    ]),
+  ])('hides all of a value as %s writes it', (_, printed) => {
+    expect(maskOf(`p/ä?s"s&w'o(r)d>>>~`).text(`is ${printed}.`)).toBe('is [masked].');
+  });
+
+  test('hides a short value that is in base64 by itself', () => {
+    const printed = `${btoa('70413')} ${btoa('70413\n')}`;
+    expect(maskOf('70413').text(printed)).toBe('[masked]= [masked]');
+  });
+
+  test('hides a value at which base64 is wrapped, and unwraps nothing else', () => {
+    const wrapped = (text: string) => btoa(text).replace(/.{76}/g, '$&\n');
+    const mask = maskOf('secret-one-two');
+    expect(mask.text(wrapped(`${'x'.repeat(50)}secret-one-two`))).toContain('[masked]');
+    const other = wrapped('x'.repeat(200));
+    expect(mask.text(`${other} secret-one-two`)).toBe(`${other} [masked]`);
+  });
+
   test('hides a token that a limit has cut short', () => {
     expect(maskOf('9f8a7b6c5d4e3f2a1b0c9d8e').text('is 9f8a7b6c5d4e3f2a…')).toBe('is [masked]…');
   });
