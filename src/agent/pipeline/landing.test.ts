@@ -373,57 +373,88 @@ test('on WebContainer nothing runs before it is allowed, and what a script delet
   expect((await pipeline.run(`node -p "fs.existsSync('a')"`)).text).toContain('true');
 });
 
-test('whatever the line, the edits and the answers, what lands is what the card last showed', async () => {
+describe('whatever the edits and the answers, what lands is what the card last showed', () => {
+  const START = { a: '1\n2\n3\n4\n', b: '5\n6\n7\n8\n', 'src/c': '9\n' };
+  const FUZZ = Number(process.env.FUZZ ?? 1);
   const path = fc.constantFrom('a', 'b', 'src/c', 'new');
-  const command = fc.oneof(
-    path.map((to) => `echo $RANDOM >> ${to}`),
-    path.map((to) => `sed -i 1s/.*/$RANDOM/ ${to}`),
-    path.map((to) => `rm -f ${to}`),
-    fc.tuple(fc.constantFrom('cp', 'mv'), path, path).map((words) => words.join(' ')),
-    fc.constantFrom('rm -r src', 'sleep 0.3'),
-  );
   const turn = fc.record({ edit: fc.option(path), isAllowed: fc.boolean(), rejects: fc.boolean() });
-  const lines = fc.array(command, { minLength: 1, maxLength: 4 });
-  await fc.assert(
-    fc.asyncProperty(
-      lines,
-      fc.array(turn, { maxLength: 3 }),
-      fc.boolean(),
-      async (commands, turns, isEarly) => {
-        const pipeline = await pipelineOver({
-          a: '1\n2\n3\n4\n',
-          b: '5\n6\n7\n8\n',
-          'src/c': '9\n',
-        });
-        const { workspace } = pipeline;
+  const someOf = (step: fc.Arbitrary<string>) => fc.array(step, { minLength: 1, maxLength: 4 });
+
+  async function check(pipeline, line: string, turns) {
+    const { workspace } = pipeline;
+    let [expected, count] = [workspace.tree, 0];
+    pipeline.answer = async ({ changes }) => {
+      const { edit, isAllowed, rejects } = turns[count++] ?? { isAllowed: true };
+      if (edit)
+        await writeFiles(workspace, { [edit]: `${await pipeline.text(edit)}typed ${count}\n` });
+      expected = workspace.tree;
+      if (!isAllowed) return DENY;
+      const rejected = rejects ? changes.find(({ before, after }) => before && after) : undefined;
+      try {
+        expected = applyChanges(
+          expected,
+          changes.filter((change) => change !== rejected),
+        );
+      } catch {
+        // The card has gone stale, so either another follows or nothing lands.
+      }
+      return { ...ONCE, amendments: rejected ? [{ path: rejected.path, bytes: null }] : [] };
+    };
+    await pipeline.run(line);
+    expect(diffTrees(expected, workspace.tree)).toEqual([]);
+  }
+
+  test('for any line', async () => {
+    const command = fc.oneof(
+      path.map((to) => `echo $RANDOM >> ${to}`),
+      path.map((to) => `sed -i 1s/.*/$RANDOM/ ${to}`),
+      path.map((to) => `rm -f ${to}`),
+      fc.tuple(fc.constantFrom('cp', 'mv'), path, path).map((words) => words.join(' ')),
+      fc.constantFrom('rm -r src', 'sleep 0.3'),
+    );
+    const turns = fc.array(turn, { maxLength: 3 });
+    await fc.assert(
+      fc.asyncProperty(someOf(command), turns, fc.boolean(), async (commands, given, isEarly) => {
+        const pipeline = await pipelineOver(START);
         pipeline.answersEarly = isEarly;
-        let [expected, count] = [workspace.tree, 0];
-        pipeline.answer = async ({ changes }) => {
-          const { edit, isAllowed, rejects } = turns[count++] ?? { isAllowed: true };
-          if (edit)
-            await writeFiles(workspace, { [edit]: `${await pipeline.text(edit)}typed ${count}\n` });
-          expected = workspace.tree;
-          if (!isAllowed) return DENY;
-          const rejected = rejects
-            ? changes.find(({ before, after }) => before && after)
-            : undefined;
-          try {
-            expected = applyChanges(
-              expected,
-              changes.filter((change) => change !== rejected),
-            );
-          } catch {
-            // The card has gone stale, so either another follows or nothing lands.
-          }
-          return { ...ONCE, amendments: rejected ? [{ path: rejected.path, bytes: null }] : [] };
-        };
-        await pipeline.run(commands.join('; '));
-        expect(diffTrees(expected, workspace.tree)).toEqual([]);
-      },
-    ),
-    { numRuns: 40 * Number(process.env.FUZZ ?? 1) },
-  );
-}, 300_000);
+        await check(pipeline, commands.join('; '), given);
+      }),
+      { numRuns: 40 * FUZZ },
+    );
+  }, 300_000);
+
+  test('for any Node program @extended', async () => {
+    const statement = fc.oneof(
+      path.map((to) => `fs.appendFileSync('${to}', Math.random() + '\\n')`),
+      path.map((to) => `fs.writeFileSync('t', String(Date.now())); fs.renameSync('t', '${to}')`),
+      path.map((to) => `setTimeout(() => fs.writeFileSync('${to}', crypto.randomUUID()))`),
+      path.map((to) => `fs.rmSync('${to}', { force: true })`),
+      fc
+        .tuple(fc.constantFrom('copyFileSync', 'renameSync'), path, path)
+        .map(([act, from, to]) => `fs.${act}('${from}', '${to}')`),
+      fc.constantFrom("fs.rmSync('src', { recursive: true })", 'process.exit(1)'),
+    );
+    // The first card is for the line, and shows no diff on this runtime.
+    const turns = fc.array(turn, { maxLength: 2 }).map((rest) => [{ isAllowed: true }, ...rest]);
+    const runtimes = webContainer();
+    onTestFinished(async () => (await runtimes()).dispose());
+    let diffsShown = 0;
+    await fc.assert(
+      fc.asyncProperty(someOf(statement), turns, async (statements, given) => {
+        const program = ["const fs = require('fs'), crypto = require('crypto')", ...statements];
+        const pipeline = await pipelineOver(
+          { ...START, 'x.js': program.join(';\n') },
+          {},
+          runtimes,
+        );
+        await check(pipeline, 'node x.js', given).finally(() => pipeline.sandbox.dispose());
+        diffsShown += pipeline.asked.length - 1;
+      }),
+      { numRuns: 20 * FUZZ },
+    );
+    expect(diffsShown).toBeGreaterThan(0);
+  }, 300_000);
+});
 
 test.each([
   ['echo b > a', ['full']],
