@@ -76,6 +76,16 @@ describe('a SKILL.md', () => {
     });
   });
 
+  test('is read out of the Markdown fence that it was copied in', () => {
+    const body = '```sh\nboil\n```';
+    const text = `\`\`\`markdown\n---\nname: brew\ndescription: Tea\n---\n${body}\n\`\`\`\n`;
+    expect(parseSkillFile(encodeText(text), '')).toEqual({
+      name: 'brew',
+      description: 'Tea',
+      body,
+    });
+  });
+
   test('is imported alone, or with its neighbours from a zip', async () => {
     const among = (path: string, bytes) => skillsAmong([{ path, file: new Blob([bytes]) }]);
     expect(await among('brew.md', 'Boil.')).toMatchObject([{ name: 'brew' }]);

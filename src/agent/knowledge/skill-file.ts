@@ -3,6 +3,8 @@ import { isScalar, parseDocument } from 'yaml';
 import { decodeText } from '../../fs/text';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)?---[ \t]*(?:\n|$)/;
+/** As a whole file is copied from a chat. */
+const FENCED = /^\s*(`{3,})\w*\n(---[^]*\n)\1\s*$/;
 const NEXT_FIELD = /\n(?=[\w-]+:(?:\s|$))/;
 const COMMENT = /(?<=\s)#+(?: .*)?$/gm;
 /** As in `issue #12`, where YAML would start a comment. */
@@ -21,7 +23,7 @@ export interface SkillFile {
 
 /** `null` if the bytes are not text, or hold nothing. */
 export function parseSkillFile(bytes: Uint8Array, folderName: string): SkillFile | null {
-  const text = decodeText(bytes)?.text.replace(/\r\n?/g, '\n');
+  const text = decodeText(bytes)?.text.replace(/\r\n?/g, '\n').replace(FENCED, '$2');
   if (!text?.trim()) return null;
   const [header = '', yaml = ''] = FRONT_MATTER.exec(text) ?? [];
   const body = text.slice(header.length).trim();
