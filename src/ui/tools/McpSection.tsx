@@ -102,13 +102,13 @@ function Suggestions({ servers, onReview }: SuggestionsProps): ReactNode {
   const { commands } = usePage();
   const tree = useAgent((agent) => agent.tree);
   const projectId = useAgent((agent) => agent.project?.id);
-  const { value: suggestions = [] } = useLoaded(
+  const { value: suggested } = useLoaded(
     useCallback(() => suggestionsIn(tree, (hash) => commands.readContent(hash)), [tree, commands]),
   );
   const serving = Object.entries(servers).filter(
     ([, server]) => (server.projectId ?? projectId) === projectId,
   );
-  return suggestions
+  const rows = suggested?.suggestions
     .filter(({ name, server }) =>
       serving.every(([other, own]) => other !== name && addressOf(own) !== addressOf(server)),
     )
@@ -128,4 +128,14 @@ function Suggestions({ servers, onReview }: SuggestionsProps): ReactNode {
         </div>
       </div>
     ));
+  return (
+    <>
+      {rows}
+      {suggested?.faults.map((fault) => (
+        <p key={fault} className="callout warning">
+          {reveal(fault)}
+        </p>
+      ))}
+    </>
+  );
 }

@@ -33,16 +33,29 @@ export function parseObject(written: string, what: string): Record<string, unkno
   return data;
 }
 
-/** The servers in any client's settings. One that has no name is given one that is not `taken`. */
-export function parseServers(text: string, taken: readonly string[] = []): McpServers {
+/**
+ * The servers in any client's settings. One that has no name is given one that is not `taken`.
+ *
+ * @param onFault Is told of each one that cannot be used. Without it, the first is thrown.
+ */
+export function parseServers(
+  text: string,
+  taken: readonly string[] = [],
+  onFault?: (error: unknown) => void,
+): McpServers {
   const entries = entriesIn(parseObject(text, 'This'));
   if (entries.length === 0) {
     throw new Error('This names no server. It should read { "mcpServers": { "name": { … } } }.');
   }
   const servers = new Map<string, McpServer>();
   for (const [name, entry] of entries) {
-    const server = parseServer(name ?? 'The server', entry);
-    servers.set(name ?? nameFor(server, [...taken, ...servers.keys()]), server);
+    try {
+      const server = parseServer(name ?? 'The server', entry);
+      servers.set(name ?? nameFor(server, [...taken, ...servers.keys()]), server);
+    } catch (error) {
+      if (!onFault) throw error;
+      onFault(error);
+    }
   }
   return Object.fromEntries(servers);
 }
