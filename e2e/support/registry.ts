@@ -20,7 +20,7 @@ export function integrityOf(bytes: Uint8Array) {
 
 /** An npm registry on loopback, good enough for the real npm client. It starts empty. */
 export async function startRegistry() {
-  const packuments = new Map<string, { versions: object; 'dist-tags': object }>();
+  const packuments = new Map<string, { versions: object; 'dist-tags': object; time: object }>();
   const tarballs = new Map<string, { name: string; read: () => Uint8Array | undefined }>();
   const faults = new Map<string, Fault>();
   /** The path of each request so far. */
@@ -33,7 +33,7 @@ export async function startRegistry() {
     if (request.method !== 'GET') return response.writeHead(405).end();
     if (packuments.has(path)) {
       response.setHeader('content-type', 'application/json');
-      return response.end(JSON.stringify({ name: path, ...packuments.get(path) }));
+      return response.end(JSON.stringify({ _id: path, name: path, ...packuments.get(path) }));
     }
     const bytes = tarballs.get(path)?.read();
     if (!bytes) return response.writeHead(404).end('{"error":"Not found"}');
@@ -62,8 +62,9 @@ export async function startRegistry() {
   ) {
     const { name, version } = manifest;
     const path = `${name}/-/${name.split('/').at(-1)}-${version}.tgz`;
-    const packument = packuments.get(name) ?? { versions: {}, 'dist-tags': {} };
+    const packument = packuments.get(name) ?? { versions: {}, 'dist-tags': {}, time: {} };
     packument.versions[version] = { ...manifest, dist: { integrity, tarball: url + path } };
+    packument.time[version] = manifest.published ?? '2020-01-01T00:00:00.000Z';
     packument['dist-tags'][tag] = version;
     packuments.set(name, packument);
     tarballs.set(path, { name, read });

@@ -211,6 +211,23 @@ test.for(['npm test', 'npx greet'])(
   },
 );
 
+test('a lost install comes back without the releases that are too new for the project', async () => {
+  const project = await setUp(
+    {
+      'package.json': { dependencies: { greeter: '*' }, scripts: { test: 'greet' } },
+      '.npmrc': 'package-lock=false\nmin-release-age=7\n',
+    },
+    [
+      tool('greeter@1.0.0', 'greet'),
+      tool('greeter@2.0.0', 'greet', { published: new Date().toISOString() }),
+    ],
+  );
+  await project.run('npm install');
+  project.remove('node_modules');
+  project.registry.close();
+  expect((await project.run('npm test')).stdout).toContain('greeter@1.0.0');
+});
+
 test('without a lock file, falls back on cached packuments when the registry is down', async () => {
   const project = await app({ dependencies: { old: '*' } }, { '.npmrc': 'package-lock=false\r\n' });
   await project.run('npm install');

@@ -18,12 +18,13 @@ const DAY_MS = 86_400_000;
 export async function withCatalogue<Result>(
   { host, options, log }: Context,
   work: (catalogue: Catalogue) => Promise<Result>,
+  isOffline = options.isOn('offline'),
 ): Promise<Result> {
   if (options.get('registry') !== undefined) {
     log('warn', 'The registry option is ignored: packages come from the page’s npmRegistry.');
   }
   const preference = options.isOn('prefer-offline') ? 'cached' : 'fresh';
-  const source = options.isOn('offline') ? 'offline' : preference;
+  const source = isOffline ? 'offline' : preference;
   const catalogue = new Catalogue(host.registry, source, host.nodeVersion, cutoffOf(options));
   try {
     return await work(catalogue);

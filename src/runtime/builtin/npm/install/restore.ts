@@ -2,8 +2,8 @@ import { countPackages, type Context } from '../context';
 import { NpmError } from '../errors';
 import { settle } from '../graph/lock';
 import { findProject, type Project } from '../project';
-import { Catalogue } from '../registry/catalogue';
-import { complete, gapsInLock, lockedGraph } from './installer';
+import type { Catalogue } from '../registry/catalogue';
+import { complete, gapsInLock, lockedGraph, withCatalogue } from './installer';
 import { locationsIn } from './modules-folder';
 import { writePackages } from './write-packages';
 
@@ -12,12 +12,10 @@ import { writePackages } from './write-packages';
  * It uses no network, runs no script and changes none of the project's files.
  */
 export async function restoreFromCache(context: Context, project: Project): Promise<void> {
-  const { fs, registry, nodeVersion } = context.host;
-  if (locationsIn(fs, project.root.folder, '').length > 0) return;
+  if (locationsIn(context.host.fs, project.root.folder, '').length > 0) return;
 
-  const catalogue = new Catalogue(registry, 'offline', nodeVersion);
-  try {
-    const quiet = { ...context, log: () => undefined };
+  const quiet = { ...context, log: () => undefined };
+  async function refill(catalogue: Catalogue): Promise<void> {
     const { graph, lock } = await lockedGraph(context, project, catalogue);
     if (lock && gapsInLock(graph).length > 0) return;
     if (lock) settle(graph);
@@ -25,11 +23,12 @@ export async function restoreFromCache(context: Context, project: Project): Prom
     if (graph.entries.size === 1) return;
     const { added } = await writePackages(quiet, graph, catalogue);
     context.log('notice', `restored ${countPackages(added)} from the cache`);
+  }
+  try {
+    await withCatalogue(quiet, refill, true);
   } catch (error) {
     // The command may well need no package. If it does, `npm install` will name the obstacle.
     if (!(error instanceof NpmError)) throw error;
-  } finally {
-    catalogue.close();
   }
 }
 
