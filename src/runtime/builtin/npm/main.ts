@@ -5,6 +5,7 @@ import { versionOf, type Client } from './clients/manager';
 import { exec } from './commands/exec';
 import { init } from './commands/init';
 import { ci, install, uninstall, update } from './commands/install';
+import { outdated, view } from './commands/lookup';
 import { ls } from './commands/ls';
 import { pkg } from './commands/pkg';
 import { run, runOwnName } from './commands/run';
@@ -27,6 +28,8 @@ const COMMANDS: readonly (readonly [Command, string, ...string[]])[] = [
   [uninstall, 'uninstall', 'remove', 'rm', 'r', 'un'],
   [update, 'update', 'up', 'upgrade'],
   [ls, 'ls', 'list'],
+  [outdated, 'outdated'],
+  [view, 'view', 'info', 'show', 'v'],
   [run, 'run', 'run-script'],
   [runOwnName, 'test', 't', 'tst'],
   [runOwnName, 'start'],
@@ -38,16 +41,7 @@ const COMMANDS: readonly (readonly [Command, string, ...string[]])[] = [
 ];
 
 /** Real npm's, so whoever types one does not mean a script. */
-const REGISTRY_COMMANDS = [
-  'audit',
-  'fund',
-  'info',
-  'outdated',
-  'publish',
-  'search',
-  'show',
-  'view',
-];
+const MISSING_COMMANDS = ['audit', 'dedupe', 'fund', 'link', 'pack', 'publish', 'search'];
 
 /** Runs one of `PACKAGE_TOOLS` and gives its exit code. */
 export async function runPackageTool(argv: readonly string[], host: NpmHost): Promise<number> {
@@ -110,7 +104,7 @@ async function runNpm(
 
   const found = COMMANDS.find(([, ...names]) => names.includes(name));
   if (!found) {
-    const hint = REGISTRY_COMMANDS.includes(name) ? '' : ` (for a script, use: npm run ${name})`;
+    const hint = MISSING_COMMANDS.includes(name) ? '' : ` (for a script, use: npm run ${name})`;
     throw unsupported(`the command "${name}"${hint}`);
   }
   const [perform, command] = found;

@@ -58,7 +58,8 @@ const COMMANDS = new Map([
   ...['remove', 'rm', 'uninstall'].map((name) => [name, 'uninstall'] as const),
   ...['update', 'up', 'upgrade'].map((name) => [name, 'update'] as const),
   ...['list', 'ls', 'why'].map((name) => [name, 'ls'] as const),
-  ...['init', 'pkg', 'version'].map((name) => [name, name] as const),
+  ...['view', 'info'].map((name) => [name, 'view'] as const),
+  ...['init', 'outdated', 'pkg', 'version'].map((name) => [name, name] as const),
 ]);
 
 export function toNpmArguments(client: Client, args: readonly string[], host: NpmHost): string[] {

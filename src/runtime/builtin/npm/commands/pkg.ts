@@ -6,7 +6,7 @@ import { readJson, writeJson } from '../files';
 import { manifestPath } from '../manifest';
 import { requireProject, selectPackages } from '../project';
 
-type Json = z.infer<ReturnType<typeof z.json>>;
+export type Json = z.infer<ReturnType<typeof z.json>>;
 
 const USAGE = 'Usage: npm pkg get [<key>…], set <key>=<value>…, or delete <key>…';
 
@@ -48,11 +48,16 @@ function childOf(json: Json | undefined, key: string): Json | undefined {
 /** One path gives its value. Several, or one that goes through a list, give an object by path. */
 function query(json: Json, paths: readonly string[]): Json {
   if (paths.length === 0) return json;
-  const found = paths.flatMap((path) => valuesAt(json, keysOf(path), '', path));
+  const found = paths.flatMap((path) => valuesOf(json, path));
   const [first] = found;
   return paths.length === 1 && first && first[0] === paths[0]
     ? first[1]
     : Object.fromEntries(found);
+}
+
+/** Each value that a path leads to, with a path that leads only to it. */
+export function valuesOf(json: Json, path: string): [string, Json][] {
+  return valuesAt(json, keysOf(path), '', path);
 }
 
 function valuesAt(

@@ -91,6 +91,20 @@ export class Catalogue {
     return this.preferringCache().pick(name, version);
   }
 
+  /** All that the registry says of each release that fits, oldest first. */
+  async describe(name: string, wanted: string): Promise<{ version: string; fields: object }[]> {
+    const packument = await this.packument(name, this.source, true);
+    const fitting = semver.sort([...new Set(candidates(packument, wanted))], true);
+    if (fitting.length === 0)
+      throw new NpmError('E404', `No version of ${name} matches ${wanted}.`);
+    const { 'dist-tags': tags, time = {} } = packument;
+    const versions = semver.sort(Object.keys(packument.versions), true);
+    return fitting.map((version) => ({
+      version,
+      fields: Object.assign({ 'dist-tags': tags, time, versions }, packument.versions[version]),
+    }));
+  }
+
   tarball(name: string, version: string, integrity: string): Promise<Bytes> {
     return this.fetch({ kind: 'tarball', name, version, integrity, source: this.source });
   }
