@@ -44,7 +44,7 @@ test('a turn is verified by the run of its check, after one round of repair @ext
   await app.setMode('Full');
   await app.send('Break it', write('sum.js', sum('-')), say('Verified!'), say('Really.'));
   await app.idle();
-  await expect(badge).toHaveText('Failingnpm testCheck again');
+  await expect(badge).toHaveText('Failingnpm test0 passed, 1 failedCheck again');
   await app.send('Add notes', write('NOTES.md', 'Hm\n'), say('Done.'));
   await app.idle();
   await expect(badge).toContainText(/Failing.*already failing before this turn/);

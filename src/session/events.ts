@@ -275,7 +275,7 @@ const verificationSchema = z.object({
   command: z.string().optional(),
   /** The call whose result is the evidence, if the check ran. */
   callId: z.string().optional(),
-  /** What passed, as in `41 passed, 2 skipped`. With `unverified`, the check passed in part. */
+  /** The totals, as in `41 passed, 2 failed`. With `unverified`, the check passed in part. */
   passed: z.string().optional(),
   /** Why it is unverified, what was not checked, or that it failed before the turn too. */
   notes: z.array(z.string()).readonly(),

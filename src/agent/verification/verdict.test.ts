@@ -136,7 +136,9 @@ test('a threshold that is missed for want of any measure is not a failure', asyn
   expect(await badge('vitest', passing + missed, unmeasured)).toMatch(
     /^unverified \| 2 passed \| Not checked: coverage/,
   );
-  expect(await badge('vitest', failing + missed, unmeasured)).toMatch(/^failing/);
+  expect(await badge('vitest', failing + missed, unmeasured)).toMatch(
+    /^failing \| 1 passed, 1 failed/,
+  );
   expect(await badge('vitest', passing, unmeasured)).toMatch(/^failing/);
   expect(await badge('vitest', passing + missed, { exitCode: 1 })).toBe('failing');
 });

@@ -75,7 +75,9 @@ export function verdictOn(
     return unverified(`Dependencies are not installed: ${module} is missing. Run pip install.`);
   const obstacle = obstacleIn(output, command.exitCode, missing);
   if (obstacle) return unverified(obstacle);
-  return { status: 'failing', notes: unchecked };
+  // Totals with no failure would mislead: what failed was then another step, or a crash.
+  const passed = totals.failed > 0 ? totalsInWords(totals) : undefined;
+  return { status: 'failing', passed, notes: unchecked };
 }
 
 function noticesOf({ notices = [] }: CommandRecord, prefix: string): string[] {
