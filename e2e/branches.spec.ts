@@ -73,6 +73,8 @@ test('attempts are compared by verdict and preview, and one lands @extended', as
 
   await right.getByRole('button', { name: 'Land' }).click();
   await expect(right).toContainText('Landed');
+  const result = page.getByRole('region', { name: 'Dry run result' });
+  await expect(result.getByText('Applied', { exact: true })).toBeVisible();
   expect(await app.files()).toEqual({ ...files, 'word.js': "module.exports = 'right';\n" });
   await wrong.getByRole('button', { name: 'Read' }).click();
   await expect(app.transcript).toContainText('Done by wrong');

@@ -16,6 +16,8 @@ export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> })
   const busy = useBusy();
   const disabled = busy || settling;
   const { event, withheld, state, landed } = entry;
+  // A landed attempt lists what landed even if that is all of it, as the model has not seen it.
+  const isAmended = landed && JSON.stringify(landed) !== JSON.stringify(event.changes);
   const hasChanges = event.changes.length > 0;
   const { review, isDrawn } = useReview(event.changes);
 
@@ -33,7 +35,7 @@ export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> })
         <FlaskConical />
         <h3>Dry run</h3>
         <span className="spacer" />
-        <span className="hint">{landed ? 'Applied as amended' : STATES[state]}</span>
+        <span className="hint">{isAmended ? 'Applied as amended' : STATES[state]}</span>
       </header>
       {withheld.length > 0 && (
         <ul aria-label="Withheld actions" className="withheld">
