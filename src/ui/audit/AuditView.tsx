@@ -85,6 +85,8 @@ export function AuditView(): ReactNode {
 function AuditRow({ record }: { readonly record: AuditRecord }): ReactNode {
   const short = (image: string | null): string =>
     image?.replace(/^[\da-f]{64}$/, (hash) => hash.slice(0, SHORT_HASH)) ?? 'none';
+  const changed = new Set(record.changes.map(({ path }) => path));
+  const others = record.targets.filter((target) => !changed.has(target));
   return (
     <tr>
       <td className="hint">
@@ -97,7 +99,7 @@ function AuditRow({ record }: { readonly record: AuditRecord }): ReactNode {
         <p className="hint">{[record.class, record.tier].filter(Boolean).join(' · ')}</p>
       </td>
       <td className="audit-wide">
-        <code>{reveal(record.targets.join(', '))}</code>
+        <code>{reveal(others.join(', '))}</code>
         <Paged items={record.changes}>
           {(shown) =>
             shown.map(({ path, before, after }) => (
