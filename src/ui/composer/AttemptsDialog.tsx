@@ -45,7 +45,7 @@ export function AttemptsDialog({ onClose }: { readonly onClose: () => void }): R
       <Lines label="Request" name="request" rows={4} required defaultValue={view.state.draft} />
       <Segments
         label="How many"
-        options={COUNTS.map((each) => [each, each])}
+        options={COUNTS.map((each) => [each, `${each} attempts`])}
         value={count}
         onChange={setCount}
       />
