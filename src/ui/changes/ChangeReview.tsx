@@ -1,5 +1,5 @@
 import { Pencil } from 'lucide-react';
-import { useCallback, useState, type ReactNode } from 'react';
+import { memo, useCallback, useState, type ReactNode } from 'react';
 import type { Change } from '../../fs/change-set';
 import { Fold } from '../controls/Fold';
 import { IconButton } from '../controls/IconButton';
@@ -56,7 +56,12 @@ export function ChangeReview({ review }: Props): ReactNode {
   );
 }
 
-function ReviewedChange({ review, row }: Props & { readonly row: ShownChange }): ReactNode {
+interface RowProps extends Props {
+  readonly row: ShownChange;
+}
+
+/** A long list renders at each step of a scroll, when the rows that stay in view need not. */
+const ReviewedChange = memo(function ReviewedChange({ review, row }: RowProps): ReactNode {
   const { path } = row;
   const isRejected = useStore(review, ({ left }) => left.has(path));
   const isOpen = useStore(review, ({ open }) => open.has(path));
@@ -101,7 +106,7 @@ function ReviewedChange({ review, row }: Props & { readonly row: ShownChange }):
       )}
     </Fold>
   );
-}
+});
 
 interface EditProps {
   readonly row: ShownChange;
