@@ -12,6 +12,8 @@ interface Window {
 interface FileSystemChangeRecord {
   /** After `unknown`, changes may have been missed. After `errored`, no more are reported. */
   readonly type: 'appeared' | 'disappeared' | 'modified' | 'moved' | 'unknown' | 'errored';
+  /** `null` if it is gone. */
+  readonly changedHandle: FileSystemHandle | null;
   readonly relativePathComponents: readonly string[];
   readonly relativePathMovedFrom: readonly string[] | null;
 }

@@ -87,7 +87,7 @@ export class Link {
   /** By path. Such a step is not taken again until it is due, or has changed. */
   private readonly failures = new Map<string, { step: Change; error: unknown; isDue?: boolean }>();
   private readonly unread = new Map<string, Unread>();
-  private isWriting = false;
+  private activity: DiskStatus['activity'] = null;
   private scansUnderWay = 0;
   private nextScan?: Promise<void>;
   private fault: DiskStatus['fault'] = null;
@@ -106,7 +106,12 @@ export class Link {
     private readonly stamps: Stamps,
     private tracked: Tracked,
   ) {
-    this.watcher = new Watcher(root, (paths, since) => void this.look(paths, since));
+    this.watcher = new Watcher(
+      root,
+      (path) =>
+        lookup(withGit(this.state.known, project.main.repository), path)?.kind === 'directory',
+      (paths, since) => void this.look(paths, since),
+    );
     this.unsubscribe = project.main.onChange(() => {
       void this.sync();
       this.announce();
@@ -125,15 +130,15 @@ export class Link {
     return new Link(root, project, database, listener, state, stamps, tracked);
   }
 
-  /** Scans the whole folder, and tries again all that has failed. */
-  check(): Promise<void> {
+  /** Scans the whole folder, and tries again all that has failed. What it finds dates from `since`. */
+  check(since = Date.now()): Promise<void> {
     for (const failure of this.failures.values()) failure.isDue = true;
     if (this.nextScan) return this.nextScan;
     this.scansUnderWay++;
     this.announce();
     return (this.nextScan = this.scans.run(async () => {
       this.nextScan = undefined;
-      await this.scan().catch((error: unknown) => this.fail(error));
+      await this.scan(since).catch((error: unknown) => this.fail(error));
       await this.sync();
       this.scansUnderWay--;
       this.announce();
@@ -144,7 +149,7 @@ export class Link {
   look(paths: readonly string[], since = Date.now()): Promise<void> {
     this.staleSince ??= since;
     for (const path of paths) if (path !== '') this.doubt(path);
-    return paths.includes('') ? this.check() : this.sync();
+    return paths.includes('') ? this.check(since) : this.sync();
   }
 
   /** Reads what is stale and writes what is unwritten. What fails is in the status. */
@@ -187,7 +192,7 @@ export class Link {
    * Finds the stale paths. In a large folder that takes many seconds, so it runs beside the passes,
    * and changes nothing itself: a pass looks at each path again.
    */
-  private async scan(): Promise<void> {
+  private async scan(since: number): Promise<void> {
     const { signal } = this.closing;
     signal.throwIfAborted();
     await this.assertPresent();
@@ -202,6 +207,7 @@ export class Link {
     const read = await this.read([''], { signal });
     const changes = diffTrees(withGit(known, repository), withGit(read.tree, read.repository));
     for (const { path } of changes) this.stale.add(path);
+    if (changes.length > 0) this.staleSince = Math.min(since, this.staleSince ?? since);
     this.noteUnread('all', read.unread);
     if (stamps.size !== stampCount) this.areStampsStored = false;
     // They are one record, so they are stored only by a scan, which has cost as much.
@@ -214,6 +220,7 @@ export class Link {
       while (!this.fault) {
         const paths = [...this.stale];
         this.stale.clear();
+        if (paths.length > 0) this.announce('reading');
         // A write that was cut short must be accounted for before the next.
         if (paths.length > 0 || this.state.writing) await this.pull(paths);
         if (!(await this.push())) break;
@@ -221,8 +228,7 @@ export class Link {
     } catch (error) {
       this.fail(error);
     }
-    this.isWriting = false;
-    this.announce();
+    this.announce(null);
     this.planRetry();
   }
 
@@ -386,8 +392,7 @@ export class Link {
       const batch = steps.slice(at, at + STEPS_AT_ONCE);
       if (!batch.some((step) => this.isReady(step))) continue;
       hasTried = true;
-      this.isWriting = true;
-      this.announce();
+      this.announce('writing');
       await navigator.locks.request('sandlark/disk', {}, () => this.write(batch, tree));
     }
     if (hasTried) await this.store({ ...this.state, writing: this.halfWritten() });
@@ -447,7 +452,9 @@ export class Link {
     await this.database.put([stampsRecord(this.project.record.id, this.stamps)]);
   }
 
-  private announce(): void {
+  /** @param activity Of the pass that is under way. */
+  private announce(activity = this.activity): void {
+    this.activity = activity;
     const { tree } = this.project.main;
     const reasonFor = (change: Change): string => {
       const failure = this.failures.get(change.path);
@@ -455,10 +462,10 @@ export class Link {
     };
     const changes = diffTrees(this.state.known, tree);
     const named = new Set(withoutFolders(changes));
-    const isWriting = this.isWriting || (this.nextPass && !this.fault && changes.length > 0);
+    const willWrite = this.nextPass && !this.fault && changes.length > 0;
     this.listener.onStatus({
       folder: this.root,
-      activity: isWriting ? 'writing' : this.scansUnderWay > 0 ? 'reading' : null,
+      activity: activity ?? (willWrite ? 'writing' : this.scansUnderWay > 0 ? 'reading' : null),
       fault: this.fault,
       unwritten: changes
         .filter((change) => named.has(change) || this.failures.has(change.path))

@@ -15,6 +15,7 @@ export class Watcher {
 
   constructor(
     private readonly root: Folder,
+    private readonly wasFolder: (path: string) => boolean,
     private readonly onTouched: (paths: readonly string[], since?: number) => void,
   ) {}
 
@@ -46,12 +47,12 @@ export class Watcher {
       this.onTouched(['']);
       return;
     }
-    const paths = records.flatMap(pathsOf).filter((path) => ownerOf(path) !== 'runtime');
+    const paths = records
+      .flatMap((record) => this.suspectsOf(record))
+      .filter((path) => ownerOf(path) !== 'runtime');
     if (paths.length === 0) return;
     if (this.touched.size === 0) this.since = Date.now();
-    // New rules may bring in a folder that was ignored.
-    for (const path of paths)
-      this.touched.add(nameOf(path) === '.gitignore' ? parentOf(path) : path);
+    for (const path of paths) this.touched.add(path);
     clearTimeout(this.timer);
     const wait = Math.min(QUIET_MS, this.since + PATIENCE_MS - Date.now());
     this.timer = setTimeout(() => {
@@ -59,6 +60,20 @@ export class Watcher {
       this.touched.clear();
       this.onTouched(touched, this.since);
     }, wait);
+  }
+
+  /**
+   * A path, and in two cases its whole parent. New rules may bring in a folder that was ignored. And
+   * when a folder comes or goes on Linux, Chromium renews every watch below its parent, and silently
+   * drops what happens there meanwhile: most of a `git switch`.
+   */
+  private suspectsOf(record: FileSystemChangeRecord): string[] {
+    return pathsOf(record).flatMap((path) => {
+      const isFolder = record.changedHandle?.kind === 'directory' || this.wasFolder(path);
+      const reachesFurther =
+        nameOf(path) === '.gitignore' || (isFolder && record.type !== 'modified');
+      return reachesFurther ? [path, parentOf(path)] : path;
+    });
   }
 }
 

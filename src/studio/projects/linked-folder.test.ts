@@ -365,7 +365,8 @@ test('a file over the limit refuses a link, and is left out of one that stands',
   ).rejects.toThrow('1 GB, so nothing was imported');
 });
 
-test('the observer brings a change, and a scan reads no file that has not changed', async () => {
+/** Gives what tells the page of records, as the browser's observer would. */
+function scriptedObserver() {
   let tell;
   vi.stubGlobal(
     'FileSystemObserver',
@@ -377,6 +378,11 @@ test('the observer brings a change, and a scan reads no file that has not change
       disconnect() {}
     },
   );
+  return (records: object[]) => tell(records);
+}
+
+test('the observer brings a change, and a scan reads no file that has not changed', async () => {
+  const tell = scriptedObserver();
   const page = await linked('echo 1 | tee a b; touch -d yesterday a b');
   page.outside('mv a c; touch c');
   const read = [];
@@ -386,6 +392,33 @@ test('the observer brings a change, and a scan reads no file that has not change
   expect(await page.files()).toEqual({ b: '1\n', c: '1\n' });
   await page.reload();
   expect(new Set(read)).toEqual(new Set(['c']));
+});
+
+test.each([
+  ['rmdir d/old', { type: 'disappeared', relativePathComponents: ['d', 'old'] }],
+  [
+    'mkdir new',
+    { type: 'appeared', relativePathComponents: ['new'], changedHandle: { kind: 'directory' } },
+  ],
+])('what the observer drops beside `%s` arrives in the same undo point', async (line, record) => {
+  const tell = scriptedObserver();
+  const page = await linked('mkdir -p d/old d/e; echo 1 > d/e/a');
+  page.outside(`${line}; echo 22 > d/e/a`);
+  // A large folder takes seconds to look through.
+  const { now } = Date;
+  const clock = vi.spyOn(Date, 'now');
+  onTestFinished(() => clock.mockRestore());
+  const activities = new Set();
+  page.access.before = (operation, path) => {
+    if (operation !== 'read' || path !== 'd/e/a') return;
+    clock.mockImplementation(() => now() + 5000);
+    activities.add(page.state.disk.activity);
+  };
+  tell([record]);
+  await page.until(() => activities.size > 0 && !page.state.disk.activity);
+  expect(await page.files()).toEqual({ 'd/e/a': '22\n' });
+  expect(await page.commands.listUndoPoints()).toHaveLength(1);
+  expect(activities).toEqual(new Set(['reading']));
 });
 
 test('a checkout that is reported in parts is one undo point, and a later change is another', async () => {
