@@ -26,6 +26,7 @@ test('the agent starts informed, is steered, answers on the side, and asks acros
   await app.answer('Once');
   const questions = page.getByRole('region', { name: 'Questions' });
   await expect(questions).toBeVisible();
+  await expect(page).toHaveTitle(/Waiting for your answer/);
   expect(told()).toMatch(/Use tabs\.\s+Ask me about the name$/);
   await expect(app.transcript).toContainText(/Loaded AGENTS.md.*Loaded lib\/CLAUDE.md.*Steered/);
 

@@ -36,7 +36,9 @@ function Frame(): ReactNode {
   // React shows a fallback for 300 ms at least, which is longer than a layout takes to load.
   const hasPanes = useDeferredValue(started);
   const projectName = useAgent((agent) => agent.project?.name);
-  const waiting = useAgent((agent) => agent.approval !== null || agent.asking);
+  const waiting = useAgent(({ approval, asking }) =>
+    approval ? '● Waiting for permission' : asking && '● Waiting for your answer',
+  );
   const theme = useTheme();
 
   useShortcuts();
@@ -47,7 +49,7 @@ function Frame(): ReactNode {
   }, [theme]);
 
   useLayoutEffect(() => {
-    const parts = [waiting && '● Waiting for permission', projectName, 'Sandlark'];
+    const parts = [waiting, projectName, 'Sandlark'];
     document.title = parts.filter(Boolean).join(' · ');
   }, [waiting, projectName]);
 
