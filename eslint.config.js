@@ -31,8 +31,8 @@ const LAYERS = [
 /** The modules below `ui` that hold only pure functions. From any other, `ui` takes only types. */
 const PURE_MODULES = [
   'agent/gate/(rules|rule-faults)',
-  'base/(bytes|errors|hash|local-network|stored|wording)',
-  'fs/(amend|change-set|errors|kept|line-endings|paths|text|tree)',
+  'base/(alike|bytes|errors|hash|local-network|queue|stored|wording)',
+  'fs/(amend|change-set|errors|ignore-rules|kept|line-endings|paths|text|tree)',
   'git/remote/(address|user)',
   'share/(interest|link|outline|timeline)',
   'search/(file-kinds|places)',

@@ -44,7 +44,7 @@ test('the Changes tab reverts by hunk, by file and by action, and undoes its own
     say('Done'),
   );
   await app.idle();
-  await expect(rows).toHaveText([/Added docs\/new.md/, /Changed src\/numbers.js/]);
+  await expect(rows).toHaveText([/Changed src\/numbers.js/, /Added docs\/new.md/]);
   await expect(hunks).toHaveCount(3);
 
   await hunks.nth(1).click();
@@ -68,7 +68,7 @@ test('the Changes tab reverts by hunk, by file and by action, and undoes its own
   await show('Turn: Negate three');
   await page.getByRole('radio', { name: 'Side by side' }).check();
   await expect(rows).toHaveCount(2);
-  await expect(rows.last()).toContainText('Changed since');
+  await expect(rows.first()).toContainText('Changed since');
   await hunks.first().click();
   await expect(tab.getByRole('status')).toContainText('Reverted a hunk of numbers.js');
   await expect(hunks).toHaveCount(2);
@@ -91,7 +91,7 @@ test('the Changes tab reverts by hunk, by file and by action, and undoes its own
   await expect(tab.getByRole('alert')).toContainText('later changes to src/numbers.js');
   expect(await numbers()).toBe(lines(second, ...mine));
   await app.button('Revert anyway').click();
-  await expect(rows.last()).toContainText('Reverted');
+  await expect(rows.first()).toContainText('Reverted');
   await app.button('Revert docs/new.md').click();
   await expect(page.getByRole('treeitem', { name: 'docs' })).toBeHidden();
 

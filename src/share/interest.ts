@@ -45,7 +45,8 @@ export function byInterest<Row extends Change>(
   return { telling, generated: rows.filter(isGenerated) };
 }
 
-function rankOf({ path, after }: Change): number {
+/** The lower, the more telling: source, styles, tests, other files, and then what is no file. */
+export function rankOf({ path, after }: Change): number {
   if (after?.kind !== 'file') return 4;
   if (CONFIGURATION.test(path)) return 3;
   if (CODE.test(path)) return TEST.test(path) ? 2 : 0;

@@ -3,6 +3,8 @@ import { useCallback, useMemo, type ReactNode } from 'react';
 import { splitByMarks, type Split } from '../../fs/kept';
 import type { PastChange } from '../../fs/journal';
 import type { Hunk, RevertRequest } from '../../fs/merge';
+import { decodeText } from '../../fs/text';
+import { lookup } from '../../fs/tree';
 import type { UndoPointSummary } from '../../protocol/history';
 import { Alert } from '../controls/Alert';
 import { Loading } from '../controls/Deferred';
@@ -11,7 +13,7 @@ import { Paged } from '../controls/Paged';
 import { Segments } from '../controls/Segments';
 import { Select } from '../controls/Select';
 import { useAgent, usePage, useStore, useView } from '../page/context';
-import { useLoaded } from '../page/use-loaded';
+import { useLoaded, type Loaded } from '../page/use-loaded';
 import { reveal } from '../page/wording';
 import { ChangedFile } from './ChangedFile';
 import { summaryOf } from './ChangeList';
@@ -21,6 +23,7 @@ import type { ShownChange } from './describe-change';
 import { DiffLayout } from './diff-layout';
 import { KeptFiles } from './KeptFiles';
 import { Notes } from './notes';
+import { inReadingOrder } from './order';
 import { RevertNotice } from './RevertNotice';
 import { changesBehind, rowsOf } from './rows';
 import { useFollowingTree } from './use-following-tree';
@@ -31,8 +34,6 @@ const SINCE_IMPORT = 'import';
 
 /** Each open diff is an editor, so a long list starts with only these open. */
 const MAX_OPEN_DIFFS = 12;
-/** These start folded: what an install or a build writes would bury the real changes. */
-const GENERATED = /(?:^|\/)(?:dist\/|(?:package-lock\.json|pnpm-lock\.yaml|yarn\.lock)$)/;
 
 const LAYOUTS = [
   ['unified', 'Unified'],
@@ -79,7 +80,8 @@ function Changes({ notes }: { readonly notes: Notes }): ReactNode {
       [commands, base, pointId],
     ),
   );
-  const isListed = list.value !== undefined || list.error !== undefined;
+  const gitignore = useGitignore();
+  const isListed = [list, gitignore].every(({ value, error }) => (value ?? error) !== undefined);
   const changes = isListed ? loaded.value : undefined;
   const error = loaded.error ?? list.error;
   const marks = useStore(notes, (state) => state.marks);
@@ -133,7 +135,13 @@ function Changes({ notes }: { readonly notes: Notes }): ReactNode {
               <ConflictHint points={points} fresh={fresh} />
             )}
             {(!point || fresh.length + kept.length > 0) && (
-              <ChangedFiles split={split} notes={notes} onRevert={revert} onKeep={keep} />
+              <ChangedFiles
+                split={split}
+                gitignore={gitignore.value ?? ''}
+                notes={notes}
+                onRevert={revert}
+                onKeep={keep}
+              />
             )}
             <OtherComments notes={notes} split={split} />
             <KeptFiles changes={kept} notes={notes} />
@@ -143,6 +151,18 @@ function Changes({ notes }: { readonly notes: Notes }): ReactNode {
       <RevertNotice {...reverting} />
       <SendComments notes={notes} />
     </>
+  );
+}
+
+/** The text of the root's `.gitignore`. */
+function useGitignore(): Loaded<string> {
+  const { agent, commands } = usePage();
+  return useFollowingTree(
+    useCallback(async () => {
+      const file = lookup(agent.state.tree, '.gitignore');
+      if (file?.kind !== 'file') return '';
+      return decodeText(await commands.readContent(file.hash))?.text ?? '';
+    }, [agent, commands]),
   );
 }
 
@@ -158,13 +178,20 @@ function nameOf({ label, time, isTurn, isOutside, conflicts }: UndoPointSummary)
 
 interface FilesProps {
   readonly split: Split<PastChange>;
+  readonly gitignore: string;
   readonly notes: Notes;
   readonly onRevert: (request: RevertRequest) => void;
   readonly onKeep: (request: RevertRequest) => void;
 }
 
-function ChangedFiles({ split: { fresh, kept }, notes, onRevert, onKeep }: FilesProps): ReactNode {
-  const rows = useMemo(() => rowsOf(fresh), [fresh]);
+/** Generated files come last, and start folded. */
+function ChangedFiles({ split, gitignore, notes, onRevert, onKeep }: FilesProps): ReactNode {
+  const { fresh, kept } = split;
+  const { agent } = usePage();
+  const { rows, generated } = useMemo(
+    () => inReadingOrder(rowsOf(fresh), agent.state.events, gitignore),
+    [agent, fresh, gitignore],
+  );
   const keptPaths = useMemo(() => new Set(kept.map(({ path }) => path)), [kept]);
   if (rows.length === 0 && kept.length > 0) {
     return (
@@ -195,7 +222,7 @@ function ChangedFiles({ split: { fresh, kept }, notes, onRevert, onKeep }: Files
                 key={row.path}
                 change={row}
                 notes={notes}
-                open={index < MAX_OPEN_DIFFS && !GENERATED.test(row.path)}
+                open={index < MAX_OPEN_DIFFS && !generated.has(row)}
                 isSinceKept={keptPaths.has(row.path)}
                 onRevert={(hunk) => onRevert(requestFor(row, hunk))}
                 onKeep={(hunk) => onKeep(requestFor(row, hunk))}
