@@ -40,20 +40,23 @@ const CHAT: Wire = {
     ['cache', /cache_control/],
     ['echo', /signature|reasoning_(content|details).*(unsupported|not permitted)/i],
   ],
-  send: (client, request) => ({
-    events: client.chat.completions.create(bodyOf(request), { signal: request.signal }),
-    assembler: new ChatAssembler(),
-  }),
+  path: '/chat/completions',
+  headOf,
+  encode(messages, { endpoint: { name, provider } }) {
+    const accent = ACCENTS[MISTRAL_MODEL.test(name) ? 'mistral' : provider] ?? {};
+    const joined = withUserMessagesJoined(withImagesAfterResults(messages));
+    return { items: joined.map((message) => toWire(message, accent)) };
+  },
+  assembler: () => new ChatAssembler(),
 };
 
 export function chatModel(settings: ModelSettings, refused?: Set<Extra>): Model {
   return streamingModel(CHAT, settings, refused);
 }
 
-function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
+function headOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
   const { endpoint, refused, system, tools, replyTokens } = request;
   const { provider, name, effort } = endpoint;
-  const accent = ACCENTS[MISTRAL_MODEL.test(name) ? 'mistral' : provider] ?? {};
   // Other models cache a repeated prefix unasked.
   const asksToCache = provider === 'openrouter' && /claude/i.test(name) && !refused.has('cache');
   // Mistral counts unasked, and refuses fields that it does not know.
@@ -62,7 +65,6 @@ function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
     type: 'function' as const,
     function: { name, description, parameters },
   }));
-  const messages = withUserMessagesJoined(withImagesAfterResults(request.messages));
   return {
     model: name,
     stream: true,
@@ -72,10 +74,7 @@ function bodyOf(request: WireRequest): ChatCompletionCreateParamsStreaming {
     ...(asksToCache && { cache_control: { type: 'ephemeral' } }),
     // An empty list is an error at OpenAI.
     ...(functions.length > 0 && { tools: functions }),
-    messages: [
-      { role: 'system', content: system },
-      ...messages.map((message) => toWire(message, accent)),
-    ],
+    messages: [{ role: 'system', content: system }],
   };
 }
 

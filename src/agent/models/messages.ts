@@ -1,6 +1,5 @@
 // Anthropic's Messages. The OpenAI SDK carries it too, since its events are plain server-sent ones.
 import CRC32 from 'crc-32';
-import type { Stream } from 'openai/streaming';
 import type { ToolCall } from '../../session/events';
 import type { PastedImage } from '../../session/content/message';
 import type { ModelSettings } from '../../settings/settings';
@@ -24,15 +23,10 @@ const MESSAGES: Wire = {
     ['reasoning', /thinking|adaptive/i],
     ['cache', /cache_control/],
   ],
-  send(client, request) {
-    const { messages, prefix } = historyOf(request);
-    const body = { ...headOf(request), messages };
-    const { signal } = request;
-    return {
-      events: client.post<Stream<unknown>>('/messages', { body, signal, stream: true }),
-      assembler: new MessagesAssembler(prefix),
-    };
-  },
+  path: '/messages',
+  headOf,
+  encode,
+  assembler: (prefix) => new MessagesAssembler(prefix),
 };
 
 export function messagesModel(settings: ModelSettings, refused?: Set<Extra>): Model {
@@ -52,6 +46,7 @@ function headOf(request: WireRequest): object {
     ...marker,
     ...(tools.length > 0 && { tools: tools.map(toolOf) }),
     system: [{ type: 'text', text: system, ...marker }],
+    messages: [],
   };
 }
 
@@ -74,10 +69,13 @@ function toolOf({ name, description, parameters }: WireRequest['tools'][number])
  * A thinking block is signed with all that came before it, and is refused once any of that has
  * changed, as by compaction or Plan mode. `prefix` is a running checksum, which each echo records.
  */
-function historyOf(request: WireRequest): { messages: WireMessage[]; prefix: number } {
+function encode(
+  history: readonly Message[],
+  { system, tools }: WireRequest,
+  prefix = CRC32.str(JSON.stringify([system, tools.map(toolOf)])),
+): { items: WireMessage[]; checksum: number } {
   const messages: WireMessage[] = [];
-  let prefix = CRC32.str(JSON.stringify([request.system, request.tools.map(toolOf)]));
-  for (const message of request.messages) {
+  for (const message of history) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
     const content = blocksOf(message, prefix);
     prefix = CRC32.str(JSON.stringify(content), prefix);
@@ -85,7 +83,7 @@ function historyOf(request: WireRequest): { messages: WireMessage[]; prefix: num
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) messages.push({ role, content });
   }
-  return { messages, prefix };
+  return { items: messages, checksum: prefix };
 }
 
 function blocksOf(message: Message, prefix: number): object[] {

@@ -21,18 +21,18 @@ const RESPONSES: Wire = {
     ['encryption', /encrypted.content|"include"/i],
     ['reasoning', /reasoning/i],
   ],
-  send: (client, request) => ({
-    events: client.responses.create(bodyOf(request), { signal: request.signal }),
-    assembler: new ResponsesAssembler(),
-  }),
+  path: '/responses',
+  headOf,
+  encode: (messages) => ({ items: messages.flatMap(itemsOf) }),
+  assembler: () => new ResponsesAssembler(),
 };
 
 export function responsesModel(settings: ModelSettings, refused?: Set<Extra>): Model {
   return streamingModel(RESPONSES, settings, refused);
 }
 
-function bodyOf(request: WireRequest): ResponseCreateParamsStreaming {
-  const { endpoint, refused, system, tools, messages, replyTokens } = request;
+function headOf(request: WireRequest): ResponseCreateParamsStreaming {
+  const { endpoint, refused, system, tools, replyTokens } = request;
   const reasoning = {
     ...(endpoint.effort && { effort: endpoint.effort }),
     ...(!refused.has('reasoning') && { summary: 'auto' as const }),
@@ -53,7 +53,7 @@ function bodyOf(request: WireRequest): ResponseCreateParamsStreaming {
       parameters,
       strict: false,
     })),
-    input: messages.flatMap(itemsOf),
+    input: [],
   };
 }
 

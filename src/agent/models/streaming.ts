@@ -1,7 +1,9 @@
 import { APIConnectionError, APIError } from 'openai';
+import type { Stream } from 'openai/streaming';
 import { ZodError } from 'zod';
 import type { PartialReply } from '../../protocol/protocol';
 import type { ModelSettings } from '../../settings/settings';
+import { BodyWriter } from './body';
 import { clientFor, endpointOf, Refusal, type Endpoint } from './endpoint';
 import * as failures from './failures';
 import {
@@ -40,6 +42,7 @@ export function streamingModel(
 class ModelCaller {
   /** Another endpoint or model would refuse an echo that it did not make. */
   private readonly source: string;
+  private readonly writer: BodyWriter;
   private silenceSeconds: number;
   /** It is not kept for later turns, by when the key may have more credit. */
   private replyTokens: number | undefined;
@@ -51,6 +54,7 @@ class ModelCaller {
     private readonly refused: Set<Extra>,
   ) {
     this.source = `${endpoint.host} ${endpoint.name}`;
+    this.writer = new BodyWriter(wire);
     this.silenceSeconds = endpoint.silenceSeconds ?? SILENCE_SECONDS;
     this.replyTokens = firstReplyLimit(endpoint);
   }
@@ -91,13 +95,23 @@ class ModelCaller {
       seen.isStream = response.headers.get('content-type')?.includes('event-stream') ?? false;
       return silence.watch(response);
     });
-    const { events, assembler } = wire.send(client, {
+    const messages = request.messages.map((message) => this.acceptable(message));
+    const { body, checksum } = this.writer.write({
       ...request,
-      messages: request.messages.map((message) => this.acceptable(message)),
-      signal: AbortSignal.any([request.signal, silence.signal]),
+      messages,
       endpoint,
       refused,
       replyTokens,
+    });
+    const assembler = wire.assembler(checksum);
+    // The SDK leaves a listener on this signal, which keeps it alive until it can no longer abort.
+    const ended = new AbortController();
+    const events = client.post<Stream<unknown>>(wire.path, {
+      body,
+      // Without it the SDK would write a string as JSON once more.
+      headers: { 'content-type': 'application/json' },
+      stream: true,
+      signal: AbortSignal.any([request.signal, silence.signal, ended.signal]),
     });
 
     try {
@@ -112,6 +126,7 @@ class ModelCaller {
       if (!silence.signal.aborted) this.throwUnlessDropped(error);
     } finally {
       silence.end();
+      ended.abort();
     }
     // The SDK ends a stream silently both when it is stopped and when the server just hangs up.
     request.signal.throwIfAborted();

@@ -1,11 +1,10 @@
 // What a wire format must provide, and the pieces that the three have in common.
 import CRC32 from 'crc-32';
-import type OpenAI from 'openai';
 import type { PastedImage } from '../../session/content/message';
 import type { PartialReply } from '../../protocol/protocol';
 import type { Usage } from '../../session/events';
 import type { Endpoint } from './endpoint';
-import type { Extra, ModelRequest } from './model';
+import type { Extra, Message, ModelRequest } from './model';
 
 /** Joins a stream's events into one reply. */
 export interface Assembler {
@@ -27,7 +26,7 @@ export class StreamError extends Error {
 }
 
 /** A request whose messages hold only the echoes and images that this endpoint takes. */
-export interface WireRequest extends Omit<ModelRequest, 'onProgress'> {
+export interface WireRequest extends Omit<ModelRequest, 'onProgress' | 'signal'> {
   readonly endpoint: Endpoint;
   readonly refused: ReadonlySet<Extra>;
   /** The limit on the reply to name, if any. */
@@ -37,10 +36,20 @@ export interface WireRequest extends Omit<ModelRequest, 'onProgress'> {
 export interface Wire {
   /** For each extra that the format sends, how an error that refuses it reads. */
   readonly extras: readonly (readonly [Extra, RegExp])[];
-  send(
-    client: OpenAI,
+  readonly path: string;
+  /** The body without the history. Its last field is the list that the history is added to. */
+  headOf(request: WireRequest): object;
+  /**
+   * A stretch of the history, which is cut only between a result and the next reply. A format whose
+   * echoes depend on all before them keeps a running `checksum`, which is absent at the start.
+   */
+  encode(
+    messages: readonly Message[],
     request: WireRequest,
-  ): { readonly events: Promise<AsyncIterable<unknown>>; readonly assembler: Assembler };
+    checksum?: number,
+  ): { readonly items: readonly object[]; readonly checksum?: number };
+  /** @param checksum That of the whole request. */
+  assembler(checksum: number): Assembler;
 }
 
 /** A call's id if the provider takes it, or else nine letters and digits, the same each time. */
