@@ -41,11 +41,15 @@ export function rootInstructionsOf(branch: readonly SessionEvent[]): readonly In
 export async function loadNestedInstructions(turn: Turn, agent?: string): Promise<void> {
   const { log, branch } = turn;
   const events = log.branch();
-  const thread = threadOf(events, agent);
-  const folders = foldersTouched(thread, branch.tree).filter((folder) =>
+  const lastReply = events.findLastIndex(
+    (event) => event.type === 'reply' && event.agent === agent,
+  );
+  const recent = threadOf(events.slice(Math.max(0, lastReply)), agent);
+  const folders = foldersTouched(recent, branch.tree).filter((folder) =>
     PLACES.flat().some((name) => exists(branch.tree, joinPath(folder, name))),
   );
-  const remembered = uncompacted(thread);
+  if (folders.length === 0) return;
+  const remembered = uncompacted(threadOf(events, agent));
   let room = MAX_FOLDERS_A_STEP;
   for (const folder of folders) {
     const files = await instructionsIn(folder, turn, rootInstructionsOf(events));
@@ -72,11 +76,10 @@ function uncompacted(thread: readonly SessionEvent[]): readonly SessionEvent[] {
   return thread.slice(thread.findLastIndex(({ id }) => covered.has(id)) + 1);
 }
 
-/** The subfolders that hold what the last reply and any later message named, the outer ones first. */
-function foldersTouched(thread: readonly SessionEvent[], tree: Tree): string[] {
-  const lastReply = thread.findLastIndex(({ type }) => type === 'reply');
+/** The subfolders that hold what the events named, the outer ones first. */
+function foldersTouched(events: readonly SessionEvent[], tree: Tree): string[] {
   const folders = new Set<string>();
-  for (const written of new Set(thread.slice(Math.max(0, lastReply)).flatMap(pathsNamed))) {
+  for (const written of new Set(events.flatMap(pathsNamed))) {
     const path = normal(tree, written);
     let folder = lookup(tree, path)?.kind === 'directory' ? path : parentOf(path);
     for (; folder && !folders.has(folder); folder = parentOf(folder)) folders.add(folder);

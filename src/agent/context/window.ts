@@ -40,7 +40,7 @@ export interface WindowSetting extends Pick<ModelRequest, 'tools' | 'signal' | '
 
 export class ContextWindow {
   private briefing: Briefing | null = null;
-  /** The history of the thread's first `eventCount` events. */
+  /** The history of the branch's first `eventCount` events. */
   private known: { history: History; eventCount: number } = {
     history: { exchanges: [] },
     eventCount: 0,
@@ -140,13 +140,13 @@ export class ContextWindow {
 
   /** Only a compaction changes how earlier events read, so a step adds to what the last one sent. */
   private history(): History {
-    const thread = this.thread();
+    const branch = this.setting.log.branch();
     const { history: known, eventCount } = this.known;
-    const added = thread.slice(eventCount);
+    const added = threadOf(branch.slice(eventCount), this.setting.agent);
     const history = added.some(({ type }) => type === 'compaction')
-      ? historyOf(thread)
+      ? historyOf(this.thread())
       : { ...known, exchanges: known.exchanges.concat(historyOf(added).exchanges) };
-    this.known = { history, eventCount: thread.length };
+    this.known = { history, eventCount: branch.length };
     return history;
   }
 

@@ -1,6 +1,6 @@
 import type { EventOf, SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
-import { threadOf } from '../../session/views/thread';
+import { agentOf, threadOf } from '../../session/views/thread';
 import { todosOf, unfinished } from '../../session/views/todos';
 
 const MAX_REMINDERS = 2;
@@ -49,12 +49,14 @@ export async function remindOfTodos(log: SessionLog): Promise<boolean> {
 
 /** Whether a reminder was met by ticking the list off. One more reply would only bury the account. */
 export function hasOnlyTickedOff(log: SessionLog): boolean {
-  const thread = threadOf(log.branch());
-  const [prompt, reply] = thread.filter(({ type }) => SPOKEN.has(type)).slice(-2);
+  const branch = log.branch();
+  const isSpoken = (event: SessionEvent): boolean => SPOKEN.has(event.type) && !agentOf(event);
+  const reply = branch.findLast(isSpoken);
+  const prompt = branch.findLast((event) => event !== reply && isSpoken(event));
   return (
     prompt?.type === 'reminder' &&
     reply?.type === 'reply' &&
     reply.calls.every(({ name }) => name === 'manage_todos') &&
-    unfinished(todosOf(thread)).length === 0
+    unfinished(todosOf(threadOf(branch))).length === 0
   );
 }

@@ -8,7 +8,8 @@ export function threadOf(branch: readonly SessionEvent[], agent?: string): Sessi
   return branch.filter((event) => agentOf(event) === agent);
 }
 
-function agentOf(event: SessionEvent): string | undefined {
+/** The sub-agent whose event it is, if any. */
+export function agentOf(event: SessionEvent): string | undefined {
   if (event.type === 'subagent-started') return event.id;
   return 'agent' in event ? event.agent : undefined;
 }

@@ -1,6 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decision, ended, logOf, message, reply, restored, result } from '../log.fixture';
-import { transcriptOf } from './transcript';
+import { transcriptOf, transcriptReader } from './transcript';
 
 const kinds = (log, busy = false) => transcriptOf(log, busy).map((entry) => entry.kind);
 
@@ -93,4 +94,55 @@ test('a proposal lists what its turn withheld, and knows how a later turn settle
   expect(proposal()).toMatchObject({ state: 'open', withheld: [{ call: { id: 'b' } }] });
   expect(proposal(message(), ended(), settled(true)).state).toBe('applied');
   expect(proposal(settled(false)).state).toBe('discarded');
+});
+
+/** Whole steps, and what may come between them. */
+const PARTS: Record<string, (id: string, at: number) => object[]> = {
+  read: (id) => [reply('', { [id]: 'read_file' }), decision(id), result(id)],
+  edit: (id) => [reply('Fixing.', { [id]: 'edit_file' }), decision(id), result(id)],
+  subagent: (id, at) => [
+    reply('', { [id]: 'dispatch_subagents' }),
+    { type: 'subagent-started', callId: id },
+    { ...reply('Looking.', { [`${id}-own`]: 'glob' }), agent: `e${at + 1}` },
+    result(`${id}-own`, { agent: `e${at + 1}` }),
+    result(id),
+  ],
+  check: (id) => [
+    { type: 'check', call: { id, name: 'run_command' } },
+    result(id),
+    { type: 'verification', callId: id },
+  ],
+  lateJob: () => [{ type: 'job-changes', callId: 'first', changes: [{ path: 'late' }] }],
+  steering: () => [{ type: 'steering', text: 'Also this.' }],
+  plan: () => [reply('A plan.'), { type: 'plan', text: 'A plan.' }, ended(), message()],
+  nextTurn: () => [reply('Done.'), ended(), message()],
+  restore: () => [ended(), restored('e3', 'e3'), message()],
+};
+
+test('a log that is read as it grows gives the transcript of the whole', () => {
+  const parts = fc.array(fc.constantFrom(...Object.values(PARTS)), { maxLength: 12 });
+  fc.assert(
+    fc.property(parts, fc.integer({ min: 1, max: 5 }), (chosen, stride) => {
+      const bodies = [message(), ...PARTS.read('first', 1)];
+      for (const part of chosen) bodies.push(...part(`call-${bodies.length}`, bodies.length));
+      const log = logOf(...bodies);
+      const read = transcriptReader();
+      for (let length = 1; length <= log.length; length += stride) {
+        const events = log.slice(0, length);
+        expect(read(events, true)).toEqual(transcriptOf(events, true));
+      }
+      expect(read(log, false)).toEqual(transcriptOf(log, false));
+    }),
+    { numRuns: 50 },
+  );
+});
+
+test('a step makes no earlier entry again, and another log takes none of them', () => {
+  const steps = ['a', 'b', 'c'].flatMap((id) => PARTS.edit(id, 0));
+  const log = logOf(message(), ...steps);
+  const read = transcriptReader();
+  const [, , call] = read(log.slice(0, 7), true);
+  expect(read(log, true)[2]).toBe(call);
+  const other = logOf(message('Another.'), ...steps);
+  expect(read(other, true)).toEqual(transcriptOf(other, true));
 });

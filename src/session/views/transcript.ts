@@ -2,7 +2,7 @@
 import { currentBranch } from './current-path';
 import type { CommandRecord, EventOf, SessionEvent, ToolCall } from '../events';
 import { openQuestionOf } from './question';
-import { resultsOf, type Results } from './results';
+import { callsOf, resultsOf, type Results } from './results';
 import { threadOf } from './thread';
 
 /** A tool call with all that the log says of it. */
@@ -102,6 +102,59 @@ export function transcriptOf(events: readonly SessionEvent[], busy: boolean): Tr
   );
   const verdict = entries.findLast((entry) => entry.kind === 'verification');
   return verdict ? entries.with(entries.indexOf(verdict), { ...verdict, isLatest: true }) : entries;
+}
+
+/** The events that begin or end a turn, or that change how the entries before them read. */
+const FAR_REACHING = new Set<SessionEvent['type']>([
+  'user-message',
+  'job-report',
+  'restored',
+  'turn-ended',
+  'verification',
+  'plan',
+  'proposal',
+  'proposal-settled',
+]);
+
+/**
+ * `transcriptOf` for a log that grows. While a turn runs, the entries before its newest reply are
+ * kept, so that a step costs no more in a long conversation than in a short one.
+ */
+export function transcriptReader(): typeof transcriptOf {
+  let kept: { end: number; reply?: SessionEvent; entries: readonly TranscriptEntry[] } | undefined;
+  return (events, busy) => {
+    const end = events.findLastIndex((event) => event.type === 'reply' && !event.agent);
+    if (!busy || end < 1 || !areSteps(events, end, events.length)) {
+      kept = undefined;
+      return transcriptOf(events, busy);
+    }
+    const entries =
+      kept && kept.reply === events[kept.end] && kept.end <= end && areSteps(events, kept.end, end)
+        ? withSteps(kept.entries, events.slice(kept.end, end))
+        : transcriptOf(events.slice(0, end), true);
+    kept = { end, reply: events[end], entries };
+    return withSteps(entries, events.slice(end));
+  };
+}
+
+/** Whether a stretch of the log only carries its turn on, and speaks of no calls but its own. */
+function areSteps(events: readonly SessionEvent[], start: number, end: number): boolean {
+  const steps = events.slice(start, end);
+  const calls = new Set<string | undefined>(steps.flatMap(callsOf).map(({ id }) => id));
+  return steps.every(
+    (event, index) =>
+      event.parent === events[start + index - 1]?.id &&
+      !FAR_REACHING.has(event.type) &&
+      (!('callId' in event) || calls.has(event.callId)),
+  );
+}
+
+function withSteps(
+  entries: readonly TranscriptEntry[],
+  steps: readonly SessionEvent[],
+): TranscriptEntry[] {
+  const added = entriesOf(steps, true, resultsOf(steps), new Map());
+  return entries.slice(0, -1).concat(foldReads([...entries.slice(-1), ...added]));
 }
 
 function ofType<Type extends SessionEvent['type']>(
@@ -258,6 +311,9 @@ function foldReads(entries: readonly TranscriptEntry[]): TranscriptEntry[] {
     } else if (isPlainRead(entry) && isPlainRead(last)) {
       calls = [last, entry];
       folded[folded.length - 1] = { kind: 'explored', id: last.id, calls };
+    } else if (entry.kind === 'explored') {
+      calls = [...entry.calls];
+      folded.push({ ...entry, calls });
     } else {
       folded.push(entry);
     }

@@ -1,6 +1,6 @@
 import { ArrowDown, Compass, MessageSquare } from 'lucide-react';
-import { lazy, useMemo, type ReactNode } from 'react';
-import { transcriptOf } from '../../session/views/transcript';
+import { lazy, useMemo, useState, type ReactNode } from 'react';
+import { transcriptReader } from '../../session/views/transcript';
 import { Deferred } from '../controls/Deferred';
 import { Empty } from '../controls/Empty';
 import { IconButton } from '../controls/IconButton';
@@ -21,7 +21,8 @@ export function Transcript(): ReactNode {
   const summarising = useAgent((agent) => agent.summarising);
   const busy = useBusy();
   const isUnderWay = useIsUnderWay();
-  const entries = useMemo(() => transcriptOf(events, turnRuns), [events, turnRuns]);
+  const [read] = useState(transcriptReader);
+  const entries = useMemo(() => read(events, turnRuns), [read, events, turnRuns]);
   const lastMessage = entries.findLastIndex((entry) => entry.kind === 'message');
   const { scroller, following, follow, show } = useFollow(entries[lastMessage]?.id);
 
