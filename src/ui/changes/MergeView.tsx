@@ -12,6 +12,7 @@ import { createPortal } from 'react-dom';
 import type { Hunk } from '../../fs/merge';
 import { languageOf } from '../editor/code-look';
 import { useLoaded } from '../page/use-loaded';
+import { useOwnTask } from '../page/use-own-task';
 import { showSlots, type Lines, type Sides } from './comment-places';
 import type { TextComparison } from './compare';
 import { DiffLayout } from './diff-layout';
@@ -43,7 +44,9 @@ export function MergeView({ path, comparison, isStale, reviewing, amending }: Pr
   const focused = useRef<Element>(null);
   const layout = use(DiffLayout);
   // Removed lines are highlighted once, when first drawn, so the language must be there by then.
-  const language = useLoaded(useCallback(() => languageOf(path), [path])).value;
+  const loaded = useLoaded(useCallback(() => languageOf(path), [path])).value;
+  // A diff that waits for the user's answer goes first.
+  const language = useOwnTask(loaded !== undefined && !amending) ? loaded : undefined;
   const current = useEffectEvent(() => (isStale ? undefined : reviewing));
   const canChoose = reviewing?.onRevert !== undefined;
   const canComment = reviewing?.onComment !== undefined;

@@ -2,13 +2,13 @@ import {
   memo,
   useCallback,
   useEffect,
-  useLayoutEffect,
   useMemo,
   useRef,
   useState,
   type ReactNode,
   type RefObject,
 } from 'react';
+import { flushSync } from 'react-dom';
 import type { PartialReply } from '../../protocol/protocol';
 import type { TranscriptEntry } from '../../session/views/transcript';
 import { ToolCard } from '../cards/ToolCard';
@@ -20,7 +20,7 @@ import type { Follow } from './use-follow';
 /** Several screens of entries: what stays in the page while the view is at the end. */
 const KEPT = 100;
 /** Few enough to draw at once without a stall. */
-const PAGE = 20;
+const PAGE = 10;
 /** Earlier entries are drawn this long before the view reaches them. */
 const AHEAD = '600px 0px 0px';
 
@@ -60,7 +60,7 @@ export default function Entries({
   return (
     <>
       {start > 0 && (
-        <div ref={edge} className="marker">
+        <div ref={edge} className="marker earlier">
           <button className="button quiet small" onClick={showEarlier}>
             Show earlier entries ({start.toLocaleString('en')})
           </button>
@@ -102,8 +102,6 @@ interface EntryWindow {
 /** Bounds what a long conversation puts in the page. Nothing goes while the user is scrolled up. */
 function useEntryWindow(entries: readonly TranscriptEntry[], following: boolean): EntryWindow {
   const edge = useRef<HTMLDivElement>(null);
-  /** An entry that must stay where it is on the screen as others arrive above it. */
-  const anchor = useRef<{ element: Element; top: number }>(null);
   const newest = Math.max(0, entries.length - KEPT);
   const [held, setHeld] = useState({ entries, start: newest });
   const sought = useView((view) => view.sought);
@@ -114,16 +112,12 @@ function useEntryWindow(entries: readonly TranscriptEntry[], following: boolean)
   if (held.entries !== entries || held.start !== start) setHeld({ entries, start });
 
   const showEarlier = useCallback(() => {
-    const element = edge.current?.nextElementSibling;
-    anchor.current = element ? { element, top: offsetOf(element) } : null;
-    setHeld((last) => ({ ...last, start: Math.max(0, start - PAGE) }));
-  }, [start]);
-
-  useLayoutEffect(() => {
-    if (!anchor.current) return;
-    const { element, top } = anchor.current;
-    anchor.current = null;
-    scrollerOf(element)?.scrollBy(0, offsetOf(element) - top);
+    const first = edge.current?.nextElementSibling;
+    if (!first) return;
+    // It must stay where it is on the screen as others arrive above it.
+    const { top } = first.getBoundingClientRect();
+    flushSync(() => setHeld((last) => ({ ...last, start: Math.max(0, start - PAGE) })));
+    scrollerOf(first)?.scrollBy(0, first.getBoundingClientRect().top - top);
   }, [start]);
 
   useEffect(() => {
@@ -143,11 +137,6 @@ function useEntryWindow(entries: readonly TranscriptEntry[], following: boolean)
 
 function scrollerOf(element: Element): Element | null {
   return element.closest('[role=log]');
-}
-
-/** How far down the content an element is, wherever that is scrolled to. */
-function offsetOf(element: Element): number {
-  return element.getBoundingClientRect().top + (scrollerOf(element)?.scrollTop ?? 0);
 }
 
 /** Brings the message that a search has led to into view, and gives it the focus. */

@@ -1,7 +1,8 @@
-import { memo, useDeferredValue, useRef, type ReactNode } from 'react';
+import { memo, useDeferredValue, useRef, useState, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { CopyButton } from '../controls/CopyButton';
+import { useOwnTask } from '../page/use-own-task';
 import { sectionsOf } from './sections';
 
 const PLUGINS = [remarkGfm];
@@ -67,16 +68,37 @@ function Section({ text }: { readonly text: string }): ReactNode {
   return <Parsed text={text.length > QUICK_LENGTH ? deferred : text} />;
 }
 
+/** Plain text while it `waits` to be parsed. The browser lays it out only when it is near the view. */
+function LaterSection({
+  text,
+  waits,
+}: {
+  readonly text: string;
+  readonly waits: boolean;
+}): ReactNode {
+  return (
+    <div className="prose-section">
+      {useOwnTask(waits) ? <Section text={text} /> : <p className="verbatim">{text}</p>}
+    </div>
+  );
+}
+
 /** Untrusted Markdown. HTML in it is shown as text. */
 export function Markdown({ text }: { readonly text: string }): ReactNode {
   const sections = sectionsOf(text.slice(0, MAX_PARSED_LENGTH));
   if (text.length > MAX_PARSED_LENGTH) sections.pop();
   const rest = text.slice(sections.reduce((sum, { length }) => sum + length, 0));
+  // A stream brings its sections one at a time, but a finished text brings them all at once.
+  const [countAtFirst] = useState(sections.length);
   return (
     <>
-      {sections.map((section, index) => (
-        <Section key={index} text={section} />
-      ))}
+      {sections.map((section, index) =>
+        index === 0 ? (
+          <Section key={index} text={section} />
+        ) : (
+          <LaterSection key={index} text={section} waits={index < countAtFirst} />
+        ),
+      )}
       {rest && <p className="verbatim">{rest}</p>}
     </>
   );

@@ -19,6 +19,12 @@ export function useFollow(topic: unknown): Follow {
   const scroller = useRef<HTMLDivElement>(null);
   const [following, setFollowing] = useState(true);
   const attached = useRef(true);
+  const attach = useCallback((isAttached: boolean) => {
+    attached.current = isAttached;
+    // At the end, the browser's own corrections would pass for the user's scrolling.
+    scroller.current?.style.setProperty('overflow-anchor', isAttached ? 'none' : 'auto');
+    setFollowing(isAttached);
+  }, []);
 
   useEffect(() => {
     const element = scroller.current;
@@ -31,16 +37,14 @@ export function useFollow(topic: unknown): Follow {
       const { scrollTop, scrollHeight } = element;
       // A diff that is finding its height also moves the view, and that is not the user's doing.
       const byUser = steered || scrollHeight === lastHeight;
-      if (isAtEnd(element)) attached.current = true;
-      else if (scrollTop < lastTop && byUser) attached.current = false;
+      attach(isAtEnd(element) || (attached.current && !(scrollTop < lastTop && byUser)));
       steered = false;
       lastTop = scrollTop;
-      setFollowing(attached.current);
     };
     const observer = new ResizeObserver(() => {
       if (attached.current) element.scrollTop = element.scrollHeight;
       // Content that fits sends no scroll event.
-      setFollowing(attached.current);
+      attach(attached.current);
       [lastTop, lastHeight] = [element.scrollTop, element.scrollHeight];
     });
 
@@ -54,14 +58,16 @@ export function useFollow(topic: unknown): Follow {
       listening.abort();
       observer.disconnect();
     };
-  }, [topic]);
+  }, [attach, topic]);
 
   const follow = (): void => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  const show = useCallback((part: HTMLElement) => {
-    part.scrollIntoView({ block: 'start' });
-    attached.current = scroller.current !== null && isAtEnd(scroller.current);
-    setFollowing(attached.current);
-  }, []);
+  const show = useCallback(
+    (part: HTMLElement) => {
+      part.scrollIntoView({ block: 'start' });
+      attach(scroller.current !== null && isAtEnd(scroller.current));
+    },
+    [attach],
+  );
   return { scroller, following, follow, show };
 }
 

@@ -1,3 +1,4 @@
+import { Queue } from '../../base/queue';
 import type { RuntimeStatus } from '../../runtime/port';
 import type { Commands, Notice } from '../../protocol/protocol';
 import type { Comparer } from '../changes/comparer';
@@ -30,6 +31,8 @@ export interface Page {
   readonly actions: Actions;
   readonly navigation: Navigation;
   readonly projects: ProjectActions;
+  /** Where parts that are slow to draw wait for a task of their own. */
+  readonly slowDraws: Queue;
   /** Loaded with the first diff. */
   readonly comparer: () => Promise<Comparer>;
 }
@@ -89,6 +92,7 @@ export function openPage(
       const { Comparer } = await import('../changes/comparer');
       return (comparer ??= new Comparer(commands));
     },
+    slowDraws: new Queue(),
     projects,
     agent,
     drawnAgent: paced(agent, ({ busy, approval }) => busy && !approval),
