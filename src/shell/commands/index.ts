@@ -47,6 +47,7 @@ export const COMMANDS = new Map<string, Command>(
     ...lazy(() => import('./curl'), { curl: 'curl' }),
     ...lazy(() => import('./diff'), { diff: 'diff', cmp: 'cmp' }),
     ...lazy(() => import('./jq'), { jq: 'jq' }),
+    ...lazy(() => import('./less'), { less: 'less' }),
     ...lazy(() => import('./make/make'), { make: 'make' }),
     ...lazy(() => import('./patch'), { patch: 'patch' }),
     ...lazy(() => import('./rg'), { rg: 'rg' }),
