@@ -4,7 +4,7 @@ import type { Page } from '../page/page';
 import { recipeFor } from './recipe';
 
 const NO_APP =
-  'There is no app to run: no package.json has a dev, start or serve script, and there is no index.html.';
+  'There is no app to run: no package.json has a dev, start or serve script, and there is no index.html or Python web app.';
 
 /**
  * Shows the open project's app in the Preview tab. A server is installed and started in a new

@@ -57,3 +57,32 @@ test('plain files are shown as they are, and a library has no app', async () => 
   const library = { 'package.json': { scripts: { test: 'node --test' } }, 'test/index.html': '' };
   expect(await recipeOf(library)).toBeNull();
 });
+
+test.each([
+  [
+    {
+      'app.py': 'import flask\nsite = flask.Flask(__name__)',
+      'requirements.txt': '',
+      'index.html': '',
+    },
+    ['pip install -r requirements.txt flask', 'python3 -m flask --app app:site run'],
+  ],
+  [
+    { 'app/__init__.py': 'def create_app():\n    return Flask(__name__)' },
+    ['pip install flask', 'python3 -m flask --app app run'],
+  ],
+  [
+    { 'app/main.py': 'api: FastAPI = FastAPI()', 'pyproject.toml': '[project]' },
+    ['pip install -e . fastapi uvicorn', 'python3 -m uvicorn app.main:api'],
+  ],
+  [
+    { 'web/manage.py': 'import django' },
+    ['(cd web && pip install django)', '(cd web && python3 manage.py runserver --noreload)'],
+  ],
+])('a Python web app is installed and served: %j', async (files, [install, start]) => {
+  expect(await recipeOf(files)).toEqual({ kind: 'server', install, start });
+});
+
+test('a Python program that is no web app has no recipe', async () => {
+  expect(await recipeOf({ 'main.py': '# app = Flask()', 'requirements.txt': 'flask' })).toBeNull();
+});

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Hash } from '../../base/hash';
 import { joinPath } from '../../fs/paths';
 import { lookup, sortedChildren, type Tree } from '../../fs/tree';
+import { pythonLinesOf } from './recipe-python';
 
 export type Recipe =
   /** Plain files, which need no server. */
@@ -53,7 +54,16 @@ async function recipeIn(folder: string, tree: Tree, read: Read): Promise<Recipe 
   const file = lookup(tree, joinPath(folder, 'package.json'));
   const manifest = file?.kind === 'file' ? parseManifest(await read(file.hash)) : undefined;
   const script = SCRIPTS.find((name) => typeof manifest?.scripts[name] === 'string');
+  const inFolder = (line: string): string => (folder ? `(cd ${folder} && ${line})` : line);
   if (!manifest || !script) {
+    const python = await pythonLinesOf(async (path) => {
+      const source = lookup(tree, joinPath(folder, path));
+      return source?.kind === 'file'
+        ? new TextDecoder().decode(await read(source.hash))
+        : undefined;
+    });
+    if (python)
+      return { kind: 'server', install: inFolder(python.install), start: inFolder(python.start) };
     const page = joinPath(folder, 'index.html');
     return lookup(tree, page)?.kind === 'file' ? { kind: 'site', path: `/${page}` } : null;
   }
@@ -66,7 +76,6 @@ async function recipeIn(folder: string, tree: Tree, read: Read): Promise<Recipe 
     Object.keys({ ...dependencies, ...devDependencies }).length > 0 ||
     workspaces !== undefined ||
     has('pnpm-workspace.yaml');
-  const inFolder = (line: string): string => (folder ? `(cd ${folder} && ${line})` : line);
   return {
     kind: 'server',
     install: needsPackages ? inFolder(`${client} install`) : undefined,
