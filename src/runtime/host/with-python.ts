@@ -2,6 +2,7 @@
 // with the first of them. The two keep the same files: each is given what the other's programs changed.
 import { messageOf } from '../../base/errors';
 import { Listeners } from '../../base/listeners';
+import { onAbort } from '../../base/waiting';
 import { isWithin, nameOf } from '../../fs/paths';
 import { PYTHON_COMMANDS } from '../builtin/python/names';
 import {
@@ -104,6 +105,10 @@ function joined(main: Mount, commands: readonly string[], builtin: () => Promise
     },
     spawn: (request, host) =>
       isPython(request.argv) ? spawnOn(pythonMount(), request, host) : main.spawn(request, host),
+    readOwned: async (path) =>
+      isWithin(path, '/usr')
+        ? ((await onSide((mount) => mount.readOwned(path))) ?? null)
+        : main.readOwned(path),
     async takeChanges(group) {
       const own = await main.takeChanges(group);
       const python = (await onSide((mount) => mount.takeChanges(group)))?.changes ?? [];
@@ -125,10 +130,9 @@ function joined(main: Mount, commands: readonly string[], builtin: () => Promise
 
 /** A process on a mount that is still to come. What it is told meanwhile waits. */
 function spawnOn(mount: Promise<Mount>, request: SpawnRequest, host: ProcessHost): RunningProcess {
-  const killed = Promise.withResolvers<null>();
-  const started = Promise.race([killed.promise, mount]).then((ready) =>
-    ready?.spawn(request, host),
-  );
+  const killed = new AbortController();
+  const wasKilled = new Promise<null>((resolve) => onAbort(killed.signal, () => resolve(null)));
+  const started = Promise.race([wasKilled, mount]).then((ready) => ready?.spawn(request, host));
   const tell = (what: (process: RunningProcess) => void): void =>
     void started.then(
       (process) => process && what(process),
@@ -146,7 +150,7 @@ function spawnOn(mount: Promise<Mount>, request: SpawnRequest, host: ProcessHost
       },
     ),
     kill() {
-      killed.resolve(null);
+      killed.abort();
       tell((process) => process.kill());
     },
     input: (bytes) => tell((process) => process.input?.(bytes)),

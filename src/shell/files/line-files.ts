@@ -73,6 +73,7 @@ export function lineFiles(
         );
         return found ? narrowedTo(found, folder, table) : null;
       },
+      programNames: () => group.mount.programNames(),
       write: (...args) => change(() => table.write(...args)),
       makeDirectory: (...args) => change(() => table.makeDirectory(...args)),
       makeLink: (...args) => change(() => table.makeLink(...args)),

@@ -51,7 +51,7 @@ interface Found extends Place {
  * File operations across the volumes. Access is checked on resolved paths, and for all that a folder
  * holds before any of it changes.
  */
-export class FileTable implements Omit<Files, 'narrow'> {
+export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
   constructor(
     private readonly project: Volume,
     /** A line can move to another mount. */

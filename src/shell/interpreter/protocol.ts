@@ -47,6 +47,8 @@ export interface Files {
   assertReadable(path: string): Promise<void>;
   /** `null` if the index knows nothing of the folder. */
   narrow(folder: string, sought: Sought): Promise<Narrowed | null>;
+  /** What the runtime has in `/usr/bin`, where pip puts the programs of packages. */
+  programNames(): Promise<string[]>;
   write(path: string, bytes: Bytes, how: 'replace' | 'append'): Promise<void>;
   makeDirectory(path: string, recursive: boolean): Promise<void>;
   makeLink(path: string, target: string): Promise<void>;

@@ -236,10 +236,8 @@ export class FileSystem {
     return [...this.narrowed].find(([folder]) => isWithin(path, folder))?.[1];
   }
 
-  private contents(path: string): Promise<Bytes> {
-    return this.systemStatus(path)?.kind === 'file'
-      ? Promise.resolve(NO_BYTES)
-      : this.files.read(path);
+  private async contents(path: string): Promise<Bytes> {
+    return (await this.systemStatus(path))?.kind === 'file' ? NO_BYTES : this.files.read(path);
   }
 
   private async hostStatus(path: string, last: 'follow' | 'keep'): Promise<FileStatus | null> {
@@ -266,7 +264,7 @@ export class FileSystem {
     await operation.finally(() => this.forget());
   }
 
-  private systemStatus(written: string): Status | null {
+  private async systemStatus(written: string): Promise<Status | null> {
     const path = written.replace(/\/\.?$/, '');
     const stream = this.streamAt(path);
     // A file behind a descriptor is read from where that stands, so it cannot be sought.
@@ -282,14 +280,18 @@ export class FileSystem {
       return { path, kind: 'directory', size: 0, mode: 0o755 };
     }
     const isCommand =
-      COMMAND_FOLDERS.includes(parentOf(path)) && this.mounts.commandNames.includes(nameOf(path));
+      COMMAND_FOLDERS.includes(parentOf(path)) &&
+      (this.mounts.commandNames.includes(nameOf(path)) ||
+        (await this.files.programNames()).includes(nameOf(path)));
     return isCommand ? { path, kind: 'file', size: 0, mode: 0o755 } : null;
   }
 
-  private systemListing(path: string): Listed[] {
+  private async systemListing(path: string): Promise<Listed[]> {
     if (path === '/usr') return [{ name: 'bin', kind: 'directory' }];
     const devices = path === '/dev' ? [...DEVICES.keys(), ...STANDARD_STREAMS].map(nameOf) : [];
-    const names = COMMAND_FOLDERS.includes(path) ? this.mounts.commandNames : devices;
+    const names = COMMAND_FOLDERS.includes(path)
+      ? [...new Set([...this.mounts.commandNames, ...(await this.files.programNames())])]
+      : devices;
     return names.toSorted().map((name) => ({ name, kind: 'file' }));
   }
 }

@@ -125,6 +125,14 @@ export class BranchMount implements Mount {
     return (await this.nearestMirror()?.mount.readOwned(absolutePathOf(path))) ?? null;
   }
 
+  async programNames(): Promise<string[]> {
+    // A runtime that was lost has none, and the program's own start will say why.
+    const folder = await this.nearestMirror()
+      ?.mount.readOwned('/usr/bin')
+      .catch(() => null);
+    return folder?.kind === 'directory' ? folder.children.map(({ name }) => name) : [];
+  }
+
   async removeOwned(path: string): Promise<void> {
     if (!this.nearestMirror()) return;
     await (await this.connect()).mount.removeOwned(absolutePathOf(path));
