@@ -49,6 +49,35 @@ test('a Python project is installed, fails, is fixed and is Verified', async ({
   index.close();
 });
 
+test("after a reload packages come back without the index, and which finds a package's program @extended", async ({
+  app,
+  model,
+  page,
+}) => {
+  const index = await startIndex();
+  index.publish({
+    name: 'rates',
+    version: '2',
+    files: { 'rates.py': 'def main(): print(20)' },
+    entryPoints: '[console_scripts]\nvat = rates:main',
+  });
+  await app.open(PROJECT, { config: { runtime: 'builtin', pipIndex: index.url, verify: false } });
+  await page.addLocatorHandler(app.card, () => app.answer('Once'), { noWaitAfter: true });
+  await app.send('Install it.', run('which vat || pip install -qe . && which vat'), say('In.'));
+  await expect(app.transcript.getByText('In.', { exact: true })).toBeVisible({ timeout: 90_000 });
+  await expect(app.transcript).toHaveAttribute('aria-busy', 'false');
+  expect(model.results().at(-1)).toMatch(/^exit 0.*^\/usr\/bin\/vat$/ms);
+
+  index.close();
+  await page.reload();
+  await expect(app.transcript).toContainText('Install it.');
+  await app.send('Run it.', run('vat && pip freeze'), say('It ran.'));
+  await expect(app.transcript).toContainText('It ran.', { timeout: 90_000 });
+  expect(model.results().at(-1)).toMatch(
+    /^exit 0.*20\nrates==2\n-e \/project.*restored 2 packages/s,
+  );
+});
+
 test('a terminal has a prompt, and a server shows in the preview @extended', async ({
   app,
   model,

@@ -20,7 +20,7 @@ import { exitCodeOf, HOME, isInPackage, SIGINT, SIGWINCH } from '../abi';
 import { PACKAGE_TOOLS, RESTORE_TOOL } from '../npm/names';
 import type { RegistryReply, RegistryRequest } from '../npm/registry/protocol';
 import { PythonEngine, unixCalls, type UnixCalls } from '../python/engine';
-import { PYTHON_COMMANDS } from '../python/names';
+import { PIP_RESTORE, PYTHON_COMMANDS, PYTHON_MANIFESTS, SITE_PACKAGES } from '../python/names';
 import type { IndexRequest } from '../python/pip/protocol';
 import { MAX_UNREAD_BYTES, readerOf, type Handle, type Terminal } from './descriptors';
 import { fileCalls, type FileCalls } from './file-calls';
@@ -233,22 +233,36 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
   }
 
   /**
-   * A reload empties `node_modules`. This has npm refill it from the cache before the first program
-   * that could need it, and only then, so that packages which are removed later stay removed.
+   * A reload empties `node_modules` and `site-packages`. This has npm and pip refill them from the cache
+   * before the first program that could need them, and only then, so that packages which are removed
+   * later stay removed.
    */
-  async function restorePackages(start: Start): Promise<void> {
+  async function restorePackages(name: string, start: Start): Promise<void> {
     const { volume, restores } = start.job.mount;
-    let root = start.cwd;
-    while (root && !LOCK_FILES.some((name) => volume.find(`${root}/${name}`)))
-      root = parentOf(root);
-    if (!isWithin(root, PROJECT_ROOT)) return;
-    async function restore(): Promise<void> {
-      const { signal } = await table.startProgram('package-tool', [RESTORE_TOOL], start).ending;
+    function rootWith(files: readonly string[]): string | undefined {
+      let root = start.cwd;
+      while (root && !files.some((file) => volume.find(`${root}/${file}`))) root = parentOf(root);
+      return isWithin(root, PROJECT_ROOT) ? root : undefined;
+    }
+    async function restore(argv: readonly string[]): Promise<void> {
+      // A process that could not load it would fail the whole job.
+      if (argv === PIP_RESTORE) await part('#pip');
+      const { signal } = await table.startProgram('package-tool', argv, start).ending;
       if (signal) throw new Error('The restore was stopped.');
     }
-    if (!restores.has(root) && !volume.find(`${root}/node_modules`)) restores.set(root, restore());
-    // One that was stopped, or could not start, is made again for the next program.
-    await restores.get(root)?.catch(() => restores.delete(root));
+    async function once(key: string, isEmpty: boolean, argv: readonly string[]): Promise<void> {
+      if (!restores.has(key) && isEmpty) restores.set(key, restore(argv));
+      // One that was stopped, or could not start, is made again for the next program.
+      await restores.get(key)?.catch(() => restores.delete(key));
+    }
+
+    if (PACKAGE_TOOLS.includes(name)) return;
+    const root = PYTHON_COMMANDS.includes(name) ? undefined : rootWith(LOCK_FILES);
+    if (root) await once(root, !volume.find(`${root}/node_modules`), [RESTORE_TOOL]);
+    if (['node', 'ruff'].includes(name) || !rootWith(PYTHON_MANIFESTS)) return;
+    const site = volume.find(SITE_PACKAGES);
+    const isEmpty = site?.kind !== 'directory' || volume.list(site).length === 0;
+    await once(SITE_PACKAGES, isEmpty, PIP_RESTORE);
   }
 
   async function run(job: Job, request: SpawnRequest): Promise<number> {
@@ -268,8 +282,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     };
 
     const start = { job, cwd, env, streams };
-    if (![...PACKAGE_TOOLS, ...PYTHON_COMMANDS].includes(argv[0] ?? ''))
-      await restorePackages(start);
+    await restorePackages(argv[0] ?? '', start);
     if (job.isKilled) return KILLED;
     if (terminal?.wasInterrupted) return INTERRUPTED;
 

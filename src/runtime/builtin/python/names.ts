@@ -17,5 +17,9 @@ export const INTERPRETERS: readonly string[] = ['python', 'python3', `python${PY
 /** Programs of the runtime's own, which need no interpreter. `python3 -m pip` reaches them too. */
 export const PYTHON_TOOLS: readonly string[] = ['pip', 'pip3', 'uv', 'venv', 'virtualenv', 'ruff'];
 
+/** Has pip refill `site-packages` for the nearest folder that holds one of the manifests. */
+export const PIP_RESTORE = ['pip', '--restore'];
+export const PYTHON_MANIFESTS = ['pyproject.toml', 'requirements.txt'];
+
 /** Those that `which` finds. */
 export const PYTHON_COMMANDS = [...INTERPRETERS, ...PYTHON_TOOLS.filter((name) => name !== 'venv')];

@@ -70,6 +70,12 @@ export function createIndex(
       });
   }
 
+  async function cachedOf(files: readonly RemoteFile[]): Promise<RemoteFile[]> {
+    const wheels = files.filter(({ filename }) => /(any|wasm32)\.whl$/.test(filename));
+    const kept = await Promise.all(wheels.map(({ sha256 = '' }) => recall(`sha256:${sha256}`)));
+    return wheels.filter((_, at) => kept[at]).map((file) => ({ ...file, hasMetadata: false }));
+  }
+
   async function answer(request: IndexRequest, get: Get): Promise<Bytes> {
     const { name } = request;
     if (request.kind === 'python-listing') {
@@ -80,13 +86,14 @@ export function createIndex(
         async (error: unknown) => {
           const code = error instanceof NpmError ? error.code : '';
           const kept = code === 'ENETWORK' ? await recall(url.href) : undefined;
-          if (kept || (code === 'E404' && own.length > 0)) return kept;
+          if (kept || ((code === 'E404' || request.isOffline) && own.length > 0)) return kept;
           throw error;
         },
       );
       const files = [...(page ? filesIn(new TextDecoder().decode(page), url) : []), ...own];
       listings.set(name, files);
-      return new TextEncoder().encode(JSON.stringify(files));
+      const listed = request.isOffline ? await cachedOf(files) : files;
+      return new TextEncoder().encode(JSON.stringify(listed));
     }
 
     const file = listings.get(name)?.find(({ filename }) => filename === request.filename);
@@ -121,7 +128,8 @@ export function createIndex(
         );
       };
       try {
-        return { ok: true, bytes: await answer(indexRequestSchema.parse(message), get) };
+        const request = indexRequestSchema.parse(message);
+        return { ok: true, bytes: await answer(request, request.isOffline ? refuse : get) };
       } catch (error) {
         return { ok: false, code: 'EINDEX', message: messageOf(error) };
       }
@@ -130,6 +138,9 @@ export function createIndex(
 }
 
 type Get = (url: URL, label: string, accept: string) => Promise<Bytes>;
+
+const refuse: Get = (_url, label) =>
+  Promise.reject(new NpmError('ENETWORK', `${label} is not in the cache.`));
 
 function folderOf(address: string, setting: string): string {
   if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address.replace(/\/*$/, '/');

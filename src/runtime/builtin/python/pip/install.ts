@@ -2,6 +2,7 @@
 import { explain, rcompare, valid, validRange } from '@renovatebot/pep440';
 import { basename, dirname, join, resolve as resolvePath } from 'pathe';
 import type { Bytes } from '../../../../base/hash';
+import { decodeText } from '../../../../fs/text';
 import { isFolder, makeFolder, readText, remove } from '../../npm/files';
 import { readCommandLine, type CommandLine, type ToolHost } from '../host';
 import { PYTHON_MINOR, PYTHON_TOOLS, PYTHON_VERSION, WHEEL_PLATFORM } from '../names';
@@ -47,13 +48,17 @@ interface Package extends Candidate {
   readonly wheel?: () => Promise<site.Wheel>;
 }
 
-export async function installCommand(args: readonly string[], host: ToolHost): Promise<void> {
+export async function installCommand(
+  args: readonly string[],
+  host: ToolHost,
+  locked?: Preferences['locked'],
+): Promise<void> {
   const line = readCommandLine(args, SYNTAX);
   if (line.operands.length === 0 && !line.has('-r', '--requirement', '-e', '--editable', '--group'))
     throw new PipError('You must give at least one requirement to install.');
   const request: Request = { wanted: [], constraints: [], local: [] };
   gather(line, host, request);
-  await install(request, line, host);
+  await install(request, { has: (...names) => line.has(...names), locked }, host);
 }
 
 /** A line of a requirements file takes the options of the command itself. */
@@ -86,7 +91,10 @@ function gather(
     if (!host.fs.existsSync(path) || isFolder(host.fs, path))
       throw new PipError(`Could not open the requirements file ${file}.`);
     if (depth > MAX_INCLUDE_DEPTH) throw new PipError(`${file} includes itself.`);
-    for (const words of linesOf(host.fs.readFileSync(path)))
+    // PowerShell writes `pip freeze > requirements.txt` in UTF-16.
+    const decoded = decodeText(host.fs.readFileSync(path));
+    if (!decoded) throw new PipError(`The requirements file ${file} is not text.`);
+    for (const words of linesOf(decoded.text))
       gather(readCommandLine(words, SYNTAX), host, into, dirname(path), depth + 1);
   };
   for (const file of line.valuesOf('-r', '--requirement')) read(request, file);
@@ -94,9 +102,8 @@ function gather(
     read({ ...request, wanted: request.constraints }, file);
 }
 
-/** Each line as arguments. PowerShell writes `pip freeze > requirements.txt` in UTF-16. */
-function linesOf(bytes: Uint8Array): string[][] {
-  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+/** Each line as arguments. */
+function linesOf(text: string): string[][] {
   return text
     .replace(/(^|\s)#.*/gm, '$1')
     .replace(/\\\r?\n/g, ' ')

@@ -3,12 +3,13 @@ import { join, resolve as resolvePath } from 'pathe';
 import { z } from 'zod';
 import type { NewFile } from '../../abi';
 import { upwardsFrom } from '../../npm/files';
-import { readCommandLine, readToml, type CommandLine, type ToolHost } from '../host';
-import { PYTHON_MINOR, PYTHON_PATH, SITE_PACKAGES } from '../names';
+import { readCommandLine, type CommandLine, type ToolHost } from '../host';
+import { PIP_RESTORE, PYTHON_MINOR, PYTHON_PATH, SITE_PACKAGES } from '../names';
 import { install, installCommand, type Request } from './install';
-import { groupOf, readPyproject } from './project';
+import { groupOf, lockedVersions, readPyproject } from './project';
 import { normalName, PipError } from './protocol';
 import { allows, requirementsIn, textOf } from './requirements';
+import { restore } from './restore';
 import { installedPackages, uninstall, type Installed } from './site';
 
 type Command = (args: readonly string[], host: ToolHost) => Promise<number> | number;
@@ -19,6 +20,7 @@ export async function runTool(
   [name = '', ...args]: readonly string[],
   host: ToolHost,
 ): Promise<number> {
+  if (name === PIP_RESTORE[0] && args[0] === PIP_RESTORE[1]) return restore(host);
   try {
     return await (name === 'uv' ? uv : name.startsWith('pip') ? pip : venv)(args, host);
   } catch (error) {
@@ -171,9 +173,6 @@ const SYNC = {
   flags: `--all-extras --all-groups --dev --no-dev --no-default-groups --frozen --locked --no-sync --inexact ${QUIET}`,
   values: '--extra --group --with',
 };
-const lockSchema = z.object({
-  package: z.array(z.object({ name: z.string(), version: z.string().default('') })).default([]),
-});
 const uvSchema = z.object({
   'default-groups': z.array(z.string()).default(['dev']),
   'dev-dependencies': z.array(z.string()).default([]),
@@ -211,8 +210,7 @@ async function sync(line: CommandLine, host: ToolHost, isQuiet: boolean): Promis
       extras: (line.has('--all-extras') ? all : line.valuesOf('--extra')).map(normalName),
     });
   }
-  const lock = readToml(host, join(root ?? host.cwd, 'uv.lock'), lockSchema);
-  const locked = new Map(lock.package.map(({ name, version }) => [name, version]));
+  const locked = lockedVersions(host, root ?? host.cwd);
   await install(request, { locked, has: (...names) => isQuiet && names.includes('-q') }, host);
 }
 

@@ -265,3 +265,36 @@ test('the resolver finds a solution exactly when trying every choice does', asyn
   );
   await fc.assert(property, { numRuns: 20 });
 });
+
+test('a restore takes from the cache alone what the files ask for', async () => {
+  const releases = [
+    release('a', '1', 'b'),
+    release('b', '1'),
+    ...['c', 'd', 'e'].map((name) => release(name, '1')),
+  ];
+  const { index, run, pinsAfter, fs } = await setUp(releases, {
+    'pyproject.toml': `[project]
+      name = "own"
+      version = "1"
+      dependencies = ["a"]
+      optional-dependencies = { fast = ["c"] }
+      [dependency-groups]
+      dev = ["d"]
+      docs = ["c", "e"]`,
+  });
+  expect(await run('pip --restore')).toEqual({ code: 0, output: '' });
+  expect(await pinsAfter('pip install a c d')).toBe('a==1 b==1 c==1 d==1');
+  index.publish(release('a', '2'));
+  await run('pip install --dry-run --no-deps -U a!=2');
+
+  fs.rmSync(SITE_PACKAGES, { recursive: true });
+  expect(await pinsAfter('pip --restore')).toBe('a==1 b==1 d==1 -e /project');
+});
+
+test('a requirements file that is not text is refused', async () => {
+  const { run } = await setUp([], { 'r.txt': Buffer.from([0, 1, 2]) });
+  expect(await run('pip install -r r.txt')).toEqual({
+    code: 1,
+    output: 'ERROR: The requirements file r.txt is not text.\n',
+  });
+});

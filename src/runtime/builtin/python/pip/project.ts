@@ -40,6 +40,16 @@ export function readPyproject(host: ToolHost, folder: string): Pyproject {
   return readToml(host, join(folder, 'pyproject.toml'), pyprojectSchema);
 }
 
+const lockSchema = z.object({
+  package: z.array(z.object({ name: z.string(), version: z.string().default('') })).default([]),
+});
+
+/** By name, from `uv.lock`. */
+export function lockedVersions(host: ToolHost, folder: string): Map<string, string> {
+  const lock = readToml(host, join(folder, 'uv.lock'), lockSchema);
+  return new Map(lock.package.map(({ name, version }) => [name, version]));
+}
+
 /** The lines of a dependency group (PEP 735), with those of the groups that it includes. */
 export function groupOf(pyproject: Pyproject, name: string, within: string[] = []): string[] {
   const groups = Object.entries(pyproject['dependency-groups']);

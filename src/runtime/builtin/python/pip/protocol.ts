@@ -9,9 +9,17 @@ const name = z
   .max(200)
   .regex(/^[a-z\d]+(-[a-z\d]+)*$/);
 
+/** Only the cache answers, and a listing has only the wheels that it holds. */
+const isOffline = z.boolean().optional();
+
 export const indexRequestSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('python-listing'), name }),
-  z.object({ kind: z.enum(['python-wheel', 'python-metadata']), name, filename: z.string() }),
+  z.object({ kind: z.literal('python-listing'), name, isOffline }),
+  z.object({
+    kind: z.enum(['python-wheel', 'python-metadata']),
+    name,
+    filename: z.string(),
+    isOffline,
+  }),
 ]);
 export type IndexRequest = z.infer<typeof indexRequestSchema>;
 
