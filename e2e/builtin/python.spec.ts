@@ -43,17 +43,33 @@ signal.signal(signal.SIGALRM, lambda *_: sys.exit("alarm")); signal.setitimer(0,
   });
 });
 
+test('epoll, unnamed files and long chains of elif work @extended', async () => {
+  const { stdout, stderr } = await python(`
+import select, socket, subprocess, sys, tempfile
+poller, (near, far) = select.epoll(), socket.socketpair()
+poller.register(near, select.EPOLLIN | select.EPOLLONESHOT)
+print(poller.poll(0), far.send(b"a"), poller.poll() == [(near.fileno(), select.EPOLLIN)], poller.poll(0))
+
+with tempfile.TemporaryFile(buffering=0) as file:
+    file.write(b"own, lost"); file.truncate(5); file.seek(0); print(file.read())
+    subprocess.run([sys.executable, "-c", "print(end='child')"], stdout=file)
+    file.write(b"!"); file.seek(0); print(file.read())
+
+exec("if False: pass\\n" + "elif len(sys.argv) == 0: pass\\n" * 500 + "else: print('else')")`);
+  expect(stdout, stderr).toBe("[] 1 True []\nb'own, '\nb'own, child!'\nelse\n");
+});
+
 test('what is lacking raises an error that says so @extended', async () => {
   const { stdout } = await python(`
-import os, socket, ssl, threading
+import os, select, socket, ssl, threading
 class Endless:
     def __repr__(self): return repr(self)
 for attempt in (threading.Thread().start, os.fork, lambda: ssl.create_default_context().wrap_socket(socket.socket()),
-                lambda: socket.socket(type=socket.SOCK_DGRAM), Endless().__repr__):
+                lambda: select.epoll().register(0, select.EPOLLET), lambda: socket.socket(type=socket.SOCK_DGRAM), Endless().__repr__):
     try: attempt()
     except Exception as error: print(type(error).__name__, "is not available" in str(error))`);
   expect(stdout).toBe(
-    'RuntimeError True\nOSError True\nOSError True\nOSError False\nRecursionError False\n',
+    'RuntimeError True\nOSError True\nOSError True\nOSError True\nOSError False\nRecursionError False\n',
   );
 });
 

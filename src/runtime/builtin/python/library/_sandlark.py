@@ -3,6 +3,7 @@
 import _signal
 import _thread
 import posix
+import select
 import sys
 import time
 
@@ -53,6 +54,15 @@ def call(*request):
 def _bytes(path):
     path = posix.fspath(path)
     return path if isinstance(path, bytes) else path.encode(errors="surrogateescape")
+
+
+def _epoll_attribute(name):
+    """Few programs use it, so it is imported when it is first asked for."""
+    if not name.lower().startswith("epoll"):
+        raise AttributeError(f"module 'select' has no attribute {name!r}")
+    import _sandlark_epoll
+
+    return getattr(_sandlark_epoll, name)
 
 
 class _Unix:
@@ -143,6 +153,7 @@ def _install():
             setattr(module, name, getattr(unix, name))
     time.sleep = unix.sleep
     _signal.signal, _signal.alarm, _signal.setitimer = unix.signal, unix.alarm, unix.setitimer
+    select.__getattr__ = _epoll_attribute
     _thread.start_new_thread = _thread.start_joinable_thread = unix.start_thread
 
     # Output shows as it is printed, and Stop loses none of it.

@@ -20,6 +20,8 @@ export interface Emscripten {
   _Py_InitializeFromConfig(status: number, config: number): void;
   _Py_ExitStatusException(status: number): never;
   _emscripten_stack_get_current(): number;
+  addFunction(callback: (...args: number[]) => number, signature: string): number;
+  _PySys_AddAuditHook(hook: number, data: number): number;
   _PyThreadState_Get(): number;
   _PyUnstable_ThreadState_SetStackProtection(thread: number, start: number, size: number): number;
   _PyImport_ImportModule(name: number): number;

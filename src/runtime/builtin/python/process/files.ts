@@ -7,6 +7,7 @@ import { FILE_TYPES, OPEN_FLAGS, type FileKind, type Status } from '../../abi';
 import { SystemError, type ErrorCode } from '../../errno';
 import { isCached, isStaleBytecode, placeOf } from './caches';
 import { O_NONBLOCK, type Calls, type Guest } from './guest';
+import { PrivateFile } from './private-file';
 
 export const USER_ID = 1000;
 
@@ -20,6 +21,7 @@ const [POLLIN, POLLOUT, POLLNVAL] = [1, 4, 32];
 const [PROT_WRITE, MAP_PRIVATE] = [2, 2];
 const O_TMPFILE = 0o20000000;
 const ACCESS_MODE = 3;
+const W_OK = 2;
 const BLOCK_BYTES = 4096;
 const DIRENT_BYTES = 280;
 const WASI_TYPES = { terminal: 2, other: 4 };
@@ -63,7 +65,11 @@ export function pathCalls(guest: Guest): Calls {
   return {
     __syscall_openat(folder: number, pointer: number, flags: number, rest: number) {
       const path = pathAt(folder, pointer);
-      if (flags & O_TMPFILE) refuse('EOPNOTSUPP');
+      if (flags & O_TMPFILE) {
+        if (flags & OPEN_FLAGS.O_APPEND) refuse('EOPNOTSUPP');
+        kernel.call('access', `${path}/.`, W_OK);
+        return guest.add({ flags: flags & ACCESS_MODE, private: new PrivateFile() });
+      }
       if ((flags & ACCESS_MODE) === 0 && isStaleBytecode(kernel, path)) refuse('ENOENT');
       const mode = flags & OPEN_FLAGS.O_CREAT ? memory.int(rest) & 0o777 & ~guest.umask : 0;
       return guest.add({ fd: kernel.call('open', path, flags, mode), flags, path });
@@ -179,7 +185,10 @@ export function descriptorCalls(guest: Guest, allocate: (size: number) => number
       const file = guest.file(number);
       const isRewind = file.unlisted && offset === 0n;
       if (isRewind) file.unlisted = undefined;
-      const position = isRewind ? 0 : kernel.call('seek', guest.fd(number), Number(offset), whence);
+      const position = isRewind
+        ? 0
+        : (file.private?.handle.seek?.(Number(offset), whence) ??
+          kernel.call('seek', guest.fd(number), Number(offset), whence));
       memory.at(result).setBigInt64(0, BigInt(position), true);
     },
     fd_fdstat_get(number: number, buffer: number) {
@@ -189,14 +198,20 @@ export function descriptorCalls(guest: Guest, allocate: (size: number) => number
     __syscall_fdatasync: (number: number) => void guest.file(number),
     __syscall_fstat64(number: number, buffer: number) {
       const isSocket = guest.file(number).socket !== undefined;
-      const status = kernel.call('stat', isSocket ? '/dev/null' : guest.fd(number), true);
+      const status =
+        guest.file(number).private?.status ??
+        kernel.call('stat', isSocket ? '/dev/null' : guest.fd(number), true);
       writeStatus(memory.at(buffer), status, isSocket ? S_IFSOCK : undefined);
     },
     __syscall_fchmod: (number: number, mode: number) =>
       kernel.call('chmod', guest.fd(number), mode),
     __syscall_fchown32: (_number: number, user: number, group: number) => keepOwner(user, group),
-    __syscall_ftruncate64: (number: number, size: bigint) =>
-      kernel.call('truncate', guest.fd(number), Number(size)),
+    __syscall_ftruncate64(number: number, size: bigint) {
+      const own = guest.file(number).private;
+      if (size < 0) refuse('EINVAL');
+      if (own) own.truncate(Number(size));
+      else kernel.call('truncate', guest.fd(number), Number(size));
+    },
     __syscall_fallocate: () => refuse('EOPNOTSUPP'),
     __syscall_fstatfs64: () => refuse('ENOSYS'),
     __syscall_getdents64(number: number, buffer: number, size: number) {
@@ -249,9 +264,10 @@ export function descriptorCalls(guest: Guest, allocate: (size: number) => number
       const entries = Array.from({ length: count }, (_, index) => {
         const view = memory.at(list + 8 * index);
         const [number, wanted] = [view.getInt32(0, true), view.getInt16(4, true)];
-        const fd = guest.has(number) ? guest.file(number).fd : undefined;
-        const found = guest.has(number) ? wanted & POLLOUT : number < 0 ? 0 : POLLNVAL;
-        return { view, found, awaited: wanted & POLLIN ? fd : undefined };
+        const file = guest.has(number) ? guest.file(number) : undefined;
+        const always = file?.private ? POLLIN | POLLOUT : POLLOUT;
+        const found = file ? wanted & always : number < 0 ? 0 : POLLNVAL;
+        return { view, found, awaited: wanted & POLLIN ? file?.fd : undefined };
       });
       const fds = entries.flatMap(({ awaited }) => awaited ?? []);
       const ready = guest.select(fds, entries.some(({ found }) => found) ? 0 : timeoutMs);

@@ -6,6 +6,7 @@ import { SystemError } from '../../errno';
 import type { Endpoint } from '../../kernel/descriptors';
 import type { BlockingClient } from '../../process/kernel-client';
 import type { Memory } from './memory';
+import type { PrivateFile } from './private-file';
 
 export const O_NONBLOCK = 0o4000;
 const SIGALRM = 14;
@@ -24,6 +25,8 @@ export interface Socket {
 export interface OpenFile {
   /** The kernel's descriptor. A socket has none until it listens or connects. */
   fd?: number;
+  /** It stands in for `fd` until that is asked for. */
+  private?: PrivateFile;
   flags: number;
   readonly path?: string;
   readonly socket?: Socket;
@@ -78,9 +81,10 @@ export class Guest {
 
   /** The kernel's descriptor for one of the process's. */
   fd(number: number): number {
-    const { fd } = this.file(number);
-    if (fd === undefined) throw new SystemError('ENOTCONN');
-    return fd;
+    const file = this.file(number);
+    if (file.private) [file.fd, file.private] = [file.private.moveTo(this.kernel), undefined];
+    if (file.fd === undefined) throw new SystemError('ENOTCONN');
+    return file.fd;
   }
 
   close(number: number): void {
@@ -102,14 +106,17 @@ export class Guest {
   }
 
   read(number: number, length: number, mayWait = true): Bytes {
+    const own = this.file(number).private?.handle.read?.(length, null);
+    if (own) return own;
     return this.whenReady(number, (fd) => this.kernel.call('readNow', fd, length), mayWait);
   }
 
   /** The process's own pipes and sockets take any amount, as it has no thread to drain them. */
   write(number: number, bytes: Bytes, position: number | null = null): number {
-    const fd = this.fd(number);
-    const isAhead = this.kernel.call('write', fd, bytes, position);
-    if (isAhead && this.file(number).isInherited) this.kernel.call('flush', fd);
+    const file = this.file(number);
+    if (file.private) file.private.handle.write?.(bytes.slice(), position);
+    else if (this.kernel.call('write', this.fd(number), bytes, position) && file.isInherited)
+      this.kernel.call('flush', this.fd(number));
     return bytes.length;
   }
 

@@ -14,14 +14,10 @@ import { Guest, type Calls } from './guest';
 import { Memory } from './memory';
 import { processCalls } from './processes';
 import { socketCalls } from './sockets';
+import { StackLimit } from './stack';
 
 /** Room for a `PyConfig`, or a `PyStatus`. */
 const STRUCT_BYTES = 1024;
-/**
- * Calls that pass through C also use the browser's stack, whose end cannot be caught. With this much of
- * its own, some 500 calls, the interpreter raises `RecursionError` first.
- */
-const STACK_BYTES = 300_000;
 const PAGE_BYTES = 65536;
 /** The interpreter asks for signals every 50 steps. Asking the kernel once in so many costs 1%. */
 const SIGNAL_CHECKS = 4000;
@@ -54,12 +50,13 @@ async function run(
 ): Promise<never> {
   const memory = new Memory(() => engine.HEAPU8);
   const guest = new Guest(kernel, memory);
+  const stack = new StackLimit(memory, () => engine);
   const engine: Emscripten = await createPyodideModule({
     API: { config: {} },
     noInitialRun: true,
     preRun: [],
     instantiateWasm(imports, done) {
-      replaceImports(imports.env, guest, () => engine);
+      replaceImports(imports.env, guest, stack, () => engine);
       done(new WebAssembly.Instance(module, imports), module);
     },
   });
@@ -70,7 +67,7 @@ async function run(
   guest.start(await launched);
   kernel.notify('trap', SIGINT, true);
   memory.setInts(engine._Py_EMSCRIPTEN_SIGNAL_HANDLING, 1);
-  const code = await interpret(engine, memory, guest.launch);
+  const code = await interpret(engine, memory, stack, guest.launch);
   engine._fflush(0);
   return kernel.exit(code);
 }
@@ -79,6 +76,7 @@ async function run(
 function interpret(
   engine: Emscripten,
   memory: Memory,
+  stack: StackLimit,
   { argv, env }: Launch,
 ): Promise<number> | number {
   const text = engine.stringToNewUTF8;
@@ -93,12 +91,7 @@ function interpret(
   if (memory.int(status) === 0) engine._Py_InitializeFromConfig(status, config);
   // This is also how `--version` and a bad option end.
   if (memory.int(status) !== 0) engine._Py_ExitStatusException(status);
-  const limit = engine._emscripten_stack_get_current() - STACK_BYTES;
-  engine._PyUnstable_ThreadState_SetStackProtection(
-    engine._PyThreadState_Get(),
-    limit,
-    STACK_BYTES,
-  );
+  stack.begin();
   if (engine._PyImport_ImportModule(text('_sandlark'))) return onLargerStack(engine._Py_RunMain)();
   engine._PyErr_Print();
   return 1;
@@ -110,7 +103,12 @@ function onLargerStack(main: () => number): () => Promise<number> | number {
   return promising?.(main) ?? main;
 }
 
-function replaceImports(imports: Imports, guest: Guest, engine: () => Emscripten): void {
+function replaceImports(
+  imports: Imports,
+  guest: Guest,
+  stack: StackLimit,
+  engine: () => Emscripten,
+): void {
   const { kernel, memory } = guest;
 
   /** Gives the call's result, 0 if it has none, or what `failed` makes of its errno. */
@@ -152,8 +150,10 @@ function replaceImports(imports: Imports, guest: Guest, engine: () => Emscripten
       const call = processes[name];
       return call ? perform(call, args, (errno) => FAILED + errno) : -1;
     },
-    _Py_CheckEmscriptenSignals_Helper: () =>
-      guest.isInterrupted || ++checks % SIGNAL_CHECKS === 0 ? guest.takeSignal() : 0,
+    _Py_CheckEmscriptenSignals_Helper() {
+      stack.noteRunning();
+      return guest.isInterrupted || ++checks % SIGNAL_CHECKS === 0 ? guest.takeSignal() : 0;
+    },
     // Emscripten's own makes up an address for any name.
     getaddrinfo(host: number, ...rest: number[]) {
       const name = host ? memory.text(host) : '::';

@@ -2,13 +2,15 @@
 // with a JSON array as the command: a name, then the arguments.
 import { OPEN_FLAGS, type Environment, type Signal } from '../../abi';
 import { SystemError } from '../../errno';
-import type { Calls, Guest } from './guest';
+import type { Calls, Guest, OpenFile } from './guest';
 import { AF_INET, ANY } from './sockets';
 
 export function processCalls(guest: Guest): Calls {
   const { kernel } = guest;
   /** For each child, a pipe that the kernel closes as it ends, so that it can be waited for as input is. */
   const lifelines = new Map<number, number>();
+  const fileIds = new WeakMap<OpenFile, number>();
+  let lastFileId = 0;
 
   function lifelineOf(pid: number): number {
     const fd = lifelines.get(pid);
@@ -55,6 +57,13 @@ export function processCalls(guest: Guest): Calls {
       return left < Infinity ? Math.max(1, Math.ceil(left)) : 0;
     },
     sleep: (ms: number) => void guest.select([], ms),
+    /** Tells a descriptor from a later one with the same number. 0 if it is closed. */
+    openFileId(number: number) {
+      if (!guest.has(number)) return 0;
+      const file = guest.file(number);
+      if (!fileIds.has(file)) fileIds.set(file, ++lastFileId);
+      return fileIds.get(file);
+    },
     /** Gives the two descriptors as the halves of one number. */
     socketpair() {
       const [first = 0, second = 0] = kernel.call('pipe').map((fd) => {

@@ -1,0 +1,2 @@
+# Our epoll is made of poll.
+DefaultSelector = PollSelector
