@@ -369,10 +369,12 @@ export class Link {
       last &&
       last.cause.id === this.project.main.journal.at(-1)?.cause.id &&
       since - last.time < SAME_CHANGE_MS;
-    if (goesOn) return last.cause;
     const [first, ...others] = withoutFolders(changes);
     const subject = first && others.length === 0 ? nameOf(first.path) : 'files';
-    return newCause(`Change ${subject} on disk`, { isOutside: true });
+    const cause = newCause(`Change ${subject} on disk`, { isOutside: true });
+    if (!goesOn) return cause;
+    const isSameSubject = !first || cause.label === last.cause.label;
+    return isSameSubject ? last.cause : { ...last.cause, label: 'Change files on disk' };
   }
 
   /** From the project to the disk. Gives whether it has tried anything. */

@@ -57,6 +57,7 @@ export function nextEntry(
   if (!joins) return { id: crypto.randomUUID(), time: timestamp(), cause, changes, conflicts };
   return {
     ...last,
+    cause: { ...last.cause, label: cause.label },
     changes: sumChanges([last.changes, changes]),
     conflicts: latestOfEachPath([...last.conflicts, ...conflicts]),
   };

@@ -431,6 +431,7 @@ test('a checkout that is reported in parts is one undo point, and a later change
   const points = await page.commands.listUndoPoints();
   const changes = await Promise.all(points.map(({ id }) => page.commands.changesIn(id)));
   expect(changes).toMatchObject([[{ path: 'd' }], [{ path: 'b' }, { path: 'c' }]]);
+  expect(points.map(({ label }) => label)).toEqual(['Change d on disk', 'Change files on disk']);
 });
 
 test('a long scan holds up no write', async () => {
