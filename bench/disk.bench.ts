@@ -6,24 +6,26 @@ import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { buildHarness } from '../e2e/support/harness';
 import { corpus, SCALES } from './corpus';
-import { compare, median, report } from './measure';
+import { compare, report } from './measure';
 import { openOnDisk } from './profile';
 
-const EDITS = 15;
+const EDITS = 25;
+const EDITED = 'copy-0/eslint@9.17.0/lib/rules/no-alert.js';
 
 test('a linked folder', async ({ browser, launchOptions }) => {
   test.slow();
   const harness = await buildHarness('disk', 'bench/harness');
-  const changes: Record<string, number>[] = [];
+  const folders: Awaited<ReturnType<typeof openOnDisk>>[] = [];
 
   for (const scale of SCALES) {
     const root = mkdtempSync(join(tmpdir(), 'sandlark-disk-'));
     execSync(`zip -qr0 ${join(root, 'in.zip')} .`, { cwd: corpus(scale) });
-    const { call, close } = await openOnDisk(harness, root, launchOptions, ['openDisk']);
+    const folder = await openOnDisk(harness, root, launchOptions, ['openDisk']);
+    folders.push(folder);
     const step =
       (name: string, ...args: unknown[]) =>
       () =>
-        call(name, ...args);
+        folder.call(name, ...args);
 
     const runs = scale > 1 ? 0 : 1;
     const rows = {
@@ -33,28 +35,22 @@ test('a linked folder', async ({ browser, launchOptions }) => {
     const count = await step('fileCount')();
     expect(count).toBeGreaterThan(4800 * scale);
     report(browser, `A linked folder, ${count} files`, rows);
-
-    const path = 'copy-0/eslint@9.17.0/lib/rules/no-alert.js';
-    const times = { toDisk: [], fromDisk: [] };
-    for (const [name, list] of Object.entries(times)) {
-      for (let edit = 0; edit < EDITS; edit++) list.push(await step(name, path)());
-    }
-    changes.push({ 'To disk': median(times.toDisk), 'From disk': median(times.fromDisk) });
-    await close();
   }
 
-  const [small, large] = changes;
-  const rows = Object.entries(small).map(([name, ms]) => [
-    name,
-    {
-      [`${SCALES[0]}× ms`]: Math.round(ms),
-      ...(large && {
-        [`${SCALES[1]}× ms`]: Math.round(large[name]),
-        ratio: Number((large[name] / ms).toFixed(2)),
-        target: 1,
-      }),
-    },
-  ]);
-  report(browser, 'One change in a linked folder', Object.fromEntries(rows));
+  // The two sizes take turns. With one size, it is beside itself, which shows the noise.
+  const [small, large = small] = folders;
+  const rows: Record<string, object> = {};
+  for (const [name, step] of Object.entries({ 'To disk': 'toDisk', 'From disk': 'fromDisk' })) {
+    const row = await compare(
+      1,
+      () => small.call(step, EDITED),
+      () => large.call(step, EDITED),
+      EDITS,
+    );
+    const { 'native ms': smallMs, 'Sandlark ms': largeMs, ...rest } = row;
+    rows[name] = { 'small ms': smallMs, 'large ms': largeMs, ...rest };
+  }
+  report(browser, 'One change in a linked folder', rows);
+  for (const folder of folders) await folder.close();
   await harness.close();
 });
