@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import which from 'which';
 
 /** The same people and times everywhere, so that both gits make the same commits. */
 export const GIT_ENV = {
@@ -22,7 +23,22 @@ export const REAL_ENV = {
   GIT_EDITOR: 'true',
 };
 
+/** Unit tests and browser tests share this file, so the runner is looked up. */
+async function skipping(reason: string) {
+  if (process.env.VITEST) {
+    const { TestRunner } = await import('vitest');
+    return () => TestRunner.getCurrentTest().context.skip(reason);
+  }
+  const { test } = await import('@playwright/test');
+  return () => test.skip(true, reason);
+}
+
+const hasGit = ['git', 'bash'].every((name) => which.sync(name, { nothrow: true }));
+const skipTest = hasGit ? undefined : await skipping('It needs real git and bash.');
+
+/** Runs a line with real git. Where that is not installed, the calling test is skipped. */
 export function bash(cwd: string, line: string, input?: Uint8Array) {
+  skipTest?.();
   const run = spawnSync('bash', ['--norc', '-c', line], {
     cwd,
     input,
