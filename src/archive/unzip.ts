@@ -1,5 +1,4 @@
 import { messageOf } from '../base/errors';
-import type { Bytes } from '../base/hash';
 import { movable } from './codec';
 import { CodecPool } from './codec-pool';
 import type { Content } from './content';
@@ -7,7 +6,7 @@ import type { Packed } from './deflate';
 import { importListed, type Imported, type ImportOptions } from './import';
 import type { Listed } from './selection';
 import { EXPORT_COMMENT, UNIX } from './zip';
-import { listPlainZip, type ZipEntry, type ZipListing } from './zip-format';
+import { listZip, type ZipEntry } from './zip-entries';
 
 type Item = Listed & Pick<ZipEntry, 'packed'>;
 
@@ -39,12 +38,7 @@ export async function importZip(file: File, options: ImportOptions = {}): Promis
   }
 }
 
-/** Throws if the directory is missing or damaged. */
-export async function listZip(zip: Bytes): Promise<ZipListing> {
-  return listPlainZip(zip) ?? (await import('./zip-dialects')).listAnyZip(zip);
-}
-
-async function entriesOf(file: File): Promise<ZipListing> {
+async function entriesOf(file: File): ReturnType<typeof listZip> {
   const zip = await file.arrayBuffer().catch((cause: unknown) => {
     throw new Error(
       `${file.name} is too large for this browser, or has changed since it was picked. Open it as a folder, or try again.`,

@@ -6,13 +6,10 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import which from 'which';
-import { damagedBytes, runs } from '../../e2e/support/damage';
 import { listing, snapshots } from '../fs/tree.fixture';
 import { DIRECTORY, EMPTY_TREE, withEntries } from '../fs/tree';
 import { importZip } from './unzip';
 import { exportZip } from './zip';
-import { listAnyZip } from './zip-dialects';
-import { listPlainZip } from './zip-format';
 
 const fileOf = (bytes) => new File([bytes], 'project.zip');
 const zipOf = (...paths: string[]) =>
@@ -35,26 +32,6 @@ test('an export opens as the same tree: bytes, modes, symlinks and empty folders
       expect(listing(tree)).toEqual(listing(snapshot.tree));
     }),
     { numRuns: 40 },
-  );
-});
-
-test('a plain zip is listed as zip.js lists it, even when it is damaged', async () => {
-  const whole = async ({ entries, comment }) => [
-    comment,
-    ...(await Promise.all(entries.map(async (each) => ({ ...each, packed: await each.packed() })))),
-  ];
-  async function isPlain(bytes) {
-    const zip = new Uint8Array(bytes);
-    const plain = listPlainZip(zip);
-    if (plain) expect(await whole(plain)).toEqual(await whole(await listAnyZip(zip)));
-    return plain !== null;
-  }
-  const valid = zipSync({ 'é.txt': strToU8('one '.repeat(9)), d: { e: {}, f: strToU8('') } });
-  const exported = await exportZip({ tree: withEntries(EMPTY_TREE, [['d', DIRECTORY]]) });
-  expect([await isPlain(valid), await isPlain(await exported.arrayBuffer())]).toEqual([true, true]);
-  await fc.assert(
-    fc.asyncProperty(damagedBytes(valid), async (bytes) => void (await isPlain(bytes))),
-    runs(200),
   );
 });
 

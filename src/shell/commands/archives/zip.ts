@@ -1,6 +1,6 @@
 import { zipSync, type Zippable } from 'fflate';
 import { inflate } from '../../../archive/deflate';
-import { listZip } from '../../../archive/unzip';
+import { listZip } from '../../../archive/zip-entries';
 import { concatBytes } from '../../../base/bytes';
 import type { Bytes } from '../../../base/hash';
 import { nameOf } from '../../../fs/paths';

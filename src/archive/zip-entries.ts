@@ -1,5 +1,5 @@
-// Lists any zip, through zip.js. That starts a stream for each file that it inflates, so stored and
-// deflated files are handed on as they are, to `inflate`.
+// Lists a zip, for imports and for the shell. zip.js knows its dialects, but starts a stream for each
+// file that it inflates, so stored and deflated files are handed on as they are, to `inflate`.
 import {
   Uint8ArrayReader,
   Uint8ArrayWriter,
@@ -7,8 +7,10 @@ import {
   type Entry,
 } from '@zip.js/zip.js/lib/zip-core-native.js';
 import type { Bytes } from '../base/hash';
-import { STORED, type Packed } from './deflate';
-import { dataOf, isPlainMethod, type ZipEntry, type ZipListing } from './zip-format';
+import { DEFLATED, STORED, type Packed } from './deflate';
+
+/** A file's own header, after which come its name, its extra fields and its data. */
+const LOCAL = { signature: 0x04034b50, size: 30, nameLength: 26, extraLength: 28 };
 
 /** What Windows writes a zip's names in, by the language that it is set to. The first match wins. */
 const CODE_PAGES: readonly (readonly [language: RegExp, encoding: string])[] = [
@@ -20,8 +22,18 @@ const CODE_PAGES: readonly (readonly [language: RegExp, encoding: string])[] = [
   [/^th\b/, 'windows-874'],
 ];
 
+export interface ZipEntry {
+  readonly name: string;
+  readonly isEncrypted: boolean;
+  readonly isFolder: boolean;
+  /** The file's type and permissions. Tools that know nothing of them write 0. */
+  readonly unixMode: number;
+  readonly size: number;
+  readonly packed: () => Promise<Packed>;
+}
+
 /** Throws if the directory is missing or damaged. */
-export async function listAnyZip(zip: Bytes): Promise<ZipListing> {
+export async function listZip(zip: Bytes): Promise<{ entries: ZipEntry[]; comment: string }> {
   const reader = new ZipReader(new Uint8ArrayReader(zip), {
     // Names are judged by whoever places the files.
     strictness: 'tolerant',
@@ -39,7 +51,7 @@ export async function listAnyZip(zip: Bytes): Promise<ZipListing> {
       isFolder: entry.directory,
       unixMode: entry.externalFileAttributes >>> 16,
       size: entry.uncompressedSize,
-      packed: isPlainMethod(entry.compressionMethod) ? asItIs(entry, zip) : () => unpacked(entry),
+      packed: isPlain(entry) ? asItIs(entry, zip) : () => unpacked(entry),
     });
   }
   return { entries, comment: new TextDecoder().decode(reader.comment) };
@@ -58,11 +70,19 @@ function legacyNames(): (name: Uint8Array, encoding: string) => string | undefin
   };
 }
 
+function isPlain({ compressionMethod }: Entry): boolean {
+  return compressionMethod === STORED || compressionMethod === DEFLATED;
+}
+
 /** It holds on to nothing of the entry, which is large. */
 function asItIs(entry: Entry, zip: Bytes): () => Promise<Packed> {
   const { offset, compressedSize, compressionMethod: method, uncompressedSize: size } = entry;
-  const data = dataOf(zip, offset, compressedSize);
-  if (!data) throw new Error(`${entry.filename} is missing`);
+  const local = new DataView(zip.buffer, zip.byteOffset + offset, LOCAL.size);
+  if (local.getUint32(0, true) !== LOCAL.signature) throw new Error(`${entry.filename} is missing`);
+  const lengths =
+    local.getUint16(LOCAL.nameLength, true) + local.getUint16(LOCAL.extraLength, true);
+  const start = offset + LOCAL.size + lengths;
+  const data = zip.subarray(start, start + compressedSize);
   const packed = { method, data, size, crc: entry.crc32 ?? 0 };
   return () => Promise.resolve(packed);
 }
