@@ -28,7 +28,7 @@ const RUNTIME_LACKS = [
   /^\S+: cannot run: .+/m,
   /The runtime did not start\. .+/,
   /Cannot find native binding\./,
-  /module '(?:os|select|socket)' has no attribute '(?:mkfifo|mknod|forkpty|epoll|AF_UNIX)'/,
+  /module '(?:os|select|socket)' has no attribute '(?:mkfifo|mknod|forkpty|AF_UNIX)'/,
   /No module named '_?(?:tkinter|curses|dbm|readline|resource)'/,
   /The sandbox died while this ran/,
   /This project holds \d+ MB, and programs run only in one of up to \d+ MB\./,

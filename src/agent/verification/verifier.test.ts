@@ -208,7 +208,7 @@ test.each([
   [1, 'Error: user 7: not found', 'failing'],
   [1, "Cannot find module '@scope/wanted/deep'", 'unverified'],
   [1, 'Error: Cannot find native binding. npm has a bug', 'unverified'],
-  [1, "AttributeError: module 'select' has no attribute 'epoll'", 'unverified'],
+  [1, "AttributeError: module 'os' has no attribute 'mkfifo'", 'unverified'],
   [1, "AttributeError: module 'os' has no attribute 'mkdirs'", 'failing'],
   [1, "ModuleNotFoundError: No module named '_curses'", 'unverified'],
   [127, 'bash: jest: command not found', 'unverified'],
