@@ -37,7 +37,14 @@ export class Preview {
   readonly subscribe = (listener: () => void): Unsubscribe => this.changes.add(listener);
 
   constructor() {
-    this.box.ariaHidden = 'true';
+    const { box } = this;
+    box.ariaHidden = 'true';
+    // Container units would do, but in an anchored box WebKit takes them to be zero.
+    new ResizeObserver(() => {
+      const { width, height } = box.getBoundingClientRect();
+      box.style.setProperty('--box-width', `${width}px`);
+      box.style.setProperty('--box-height', `${height}px`);
+    }).observe(box);
   }
 
   /** Lets screen readers and the Tab key into the frame, until the function that it gives is called. */
