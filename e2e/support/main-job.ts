@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unzipSync } from 'fflate';
+import { referenceNode } from '../../build/reference-node';
 import { call, expect, run, say, zipOf } from './app';
 import { unpackPublished } from './packages';
 import { filesIn } from './parity';
@@ -18,10 +19,8 @@ function counts(report: string) {
 }
 
 function underRealNode(cwd: string) {
-  const { status, stdout } = spawnSync(process.execPath, ['--test', 'test/index.test.js'], {
-    cwd,
-    encoding: 'utf8',
-  });
+  const args = ['--test', '--test-reporter=tap', 'test/index.test.js'];
+  const { status, stdout } = spawnSync(referenceNode(), args, { cwd, encoding: 'utf8' });
   return { status, counts: counts(stdout) };
 }
 
