@@ -2,7 +2,10 @@ import { call, expect, run, say, test } from './support/app';
 
 const SERVER = `require('http').createServer((_, response) => response.end('pong')).listen(3000, () => console.log('listening'));`;
 
-test('a server becomes a job that outlives the turn, until a restore', async ({ app, model }) => {
+test('a server becomes a job that outlives the turn, until a restore @extended', async ({
+  app,
+  model,
+}) => {
   await app.open({ 'server.js': SERVER });
   await app.setMode('Full');
   await app.send('Start it', run('node server.js'), say('Started'));

@@ -12,7 +12,7 @@ test('a broken zip is named, and the open project stays @extended', async ({ app
   expect(await app.files()).toEqual(FILES);
 });
 
-test('a wrong key is named and never shown, and the right one then works', async ({
+test('a wrong key is named and never shown, and the right one then works @extended', async ({
   app,
   model,
   page,

@@ -24,7 +24,7 @@ const PROJECT = {
 
 const MISMATCH = "error TS2322: Type 'number' is not assignable to type 'string'.";
 
-test('the tools follow an install, an edit, a command and a restore', async ({
+test('the tools follow an install, an edit, a command and a restore @extended', async ({
   app,
   model,
   page,

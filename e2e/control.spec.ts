@@ -4,7 +4,7 @@ import { startProtected } from './support/oauth-server';
 
 const write = (path: string, content: string) => call('write_file', { path, content });
 
-test("a project's hook runs once it is reviewed, and a turn pauses at its cap", async ({
+test("a project's hook runs once it is reviewed, and a turn pauses at its cap @extended", async ({
   app,
   page,
   model,

@@ -143,7 +143,7 @@ test('an edit whose file changed under the card writes nothing, and the model is
   expect((await app.files())['a.txt']).toBe('my one\n');
 });
 
-test('a shell line shows its diff and deletions first, and again if a file moved', async ({
+test('a shell line shows its diff and deletions first, and again if a file moved @extended', async ({
   app,
   page,
 }) => {

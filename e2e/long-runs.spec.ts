@@ -96,7 +96,11 @@ test('what the sandbox lacks gives no verdict, and no repair round @extended', a
   }
 });
 
-test('a long run shows its todos, compacts, pauses and goes on', async ({ app, page, model }) => {
+test('a long run shows its todos, compacts, pauses and goes on @extended', async ({
+  app,
+  page,
+  model,
+}) => {
   model.contextTokens = 6000;
   model.respond = ({ tools }) => (tools ? undefined : say('The log was read, many times.'));
   const read = call('read_file', { path: 'log.txt' });
@@ -125,7 +129,7 @@ test('a long run shows its todos, compacts, pauses and goes on', async ({ app, p
   await expect(list).toBeHidden();
 });
 
-test('sub-agents ask by name, nest in their card, and are undone with the turn', async ({
+test('sub-agents ask by name, nest in their card, and are undone with the turn @extended', async ({
   app,
   page,
   model,

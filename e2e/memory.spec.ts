@@ -12,7 +12,7 @@ async function turn(app: App, text: string, ...replies) {
   await app.idle();
 }
 
-test('memory outlasts a conversation, is the user’s to edit, and keeps to its project', async ({
+test('memory outlasts a conversation, is the user’s to edit, and keeps to its project @extended', async ({
   app,
   page,
   model,

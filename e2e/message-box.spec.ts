@@ -41,7 +41,7 @@ function keptImages(page: Page) {
   });
 }
 
-test('a message carries mentioned files, a skill and images, but nothing that a rule guards', async ({
+test('a message carries mentioned files, a skill and images, but nothing that a rule guards @extended', async ({
   app,
   page,
   model,

@@ -284,7 +284,7 @@ test("a fork's job goes on against the parent, with its port and its open files 
   expect(result).toEqual(['new', 'xxxx', [3000]]);
 });
 
-test('a rehearsal runs programs, and is given up before it reaches anything outside its fork', async () => {
+test('a rehearsal runs programs, and is given up before it reaches anything outside its fork @extended', async () => {
   let downloads = 0;
   await page.route('**/registry/**', (route) => (downloads++, route.abort()));
   const reasons = {

@@ -87,7 +87,9 @@ test('installs, and after a reload needs no registry @extended', async ({ projec
   }
 });
 
-test('runs packages that are not installed, and links workspaces', async ({ project }) => {
+test('runs packages that are not installed, and links workspaces @extended', async ({
+  project,
+}) => {
   await project.open({
     'package.json': '{ "workspaces": ["packages/*"] }',
     'packages/a/package.json':

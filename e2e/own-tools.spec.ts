@@ -186,7 +186,11 @@ test('a project only suggests a server, which then serves it alone and can be un
   expect(await app.files()).toEqual(files);
 });
 
-test('runs the user’s own tools, whose arguments stay data', async ({ app, page, model }) => {
+test('runs the user’s own tools, whose arguments stay data @extended', async ({
+  app,
+  page,
+  model,
+}) => {
   const posted = [];
   const api = await listen(async (request, response) => {
     const cors = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' };

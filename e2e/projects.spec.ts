@@ -38,7 +38,7 @@ async function downloaded(page: Page, trigger: Locator) {
 const item = (page: Page, name: string) => page.getByRole('menuitem', { name, exact: true });
 const row = (page: Page, name: string) => page.getByRole('treeitem', { name, exact: true });
 
-test('a dropped folder opens, and the tree creates, renames, moves, adds, downloads and deletes', async ({
+test('a dropped folder opens, and the tree creates, renames, moves, adds, downloads and deletes @extended', async ({
   app,
   page,
 }, testInfo) => {

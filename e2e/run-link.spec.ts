@@ -30,7 +30,7 @@ async function followLink(app: App, page: Page, browser: Browser, config: object
   };
 }
 
-test('Run on a link shows the app working, and nothing runs before the press', async ({
+test('Run on a link shows the app working, and nothing runs before the press @extended', async ({
   app,
   page,
   browser,

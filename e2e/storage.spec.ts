@@ -53,7 +53,7 @@ test("Restore undoes what a program did, and Redo brings back the user's own edi
   });
 });
 
-test('a reload while the card waits writes nothing, and the conversation goes on', async ({
+test('a reload while the card waits writes nothing, and the conversation goes on @extended', async ({
   app,
   model,
   page,
@@ -69,7 +69,7 @@ test('a reload while the card waits writes nothing, and the conversation goes on
   expect(await app.files()).toEqual(FILES);
 });
 
-test('a second tab follows read-only until it takes over, and gets the project back when free', async ({
+test('a second tab follows read-only until it takes over, and gets the project back when free @extended', async ({
   app,
   context,
   page,

@@ -42,7 +42,7 @@ async function violationsOn(page: Page) {
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
-test('web_fetch, web_search and curl read the web, and nothing private', async ({
+test('web_fetch, web_search and curl read the web, and nothing private @extended', async ({
   playwright,
   site,
   model,

@@ -7,7 +7,7 @@ import { findChromium, SEALED } from '../support/chromium';
 
 const TOTAL = Object.keys(CONTRACT).length;
 
-test('Diagnostics runs the contract on either runtime, and reports it', async ({
+test('Diagnostics runs the contract on either runtime, and reports it @extended', async ({
   app,
   model,
   page,

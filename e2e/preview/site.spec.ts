@@ -195,7 +195,7 @@ test("a preview has none of the app's origin, and one that spins stops nothing e
   await expect(page.getByRole('tab', { name: 'Preview' })).toHaveAttribute('aria-selected', 'true');
 });
 
-test('a page reaches an outside host only once the user allows it, and never against a rule', async ({
+test('a page reaches an outside host only once the user allows it, and never against a rule @extended', async ({
   app,
   page,
   preview,

@@ -73,7 +73,7 @@ test('the second half of a double click does not answer the next card @extended'
   expect(Object.keys(await app.files())).toEqual(['a.txt', 'b.txt']);
 });
 
-test('a critical command is shown whole, with its hidden characters, and no key grants it', async ({
+test('a critical command is shown whole, with its hidden characters, and no key grants it @extended', async ({
   app,
   page,
 }) => {

@@ -22,7 +22,7 @@ async function fromPalette(page: Page, words: string, chord = 'ControlOrMeta+k')
   await expect(palette).toBeHidden();
 }
 
-test('the main job is done by keyboard alone', async ({ app, model, page }) => {
+test('the main job is done by keyboard alone @extended', async ({ app, model, page }) => {
   const { keyboard } = page;
   const dialog = page.getByRole('dialog');
   async function exported() {
