@@ -373,7 +373,6 @@ test('a very long turn', async ({ app, browser, context, model, page }) => {
     ),
     'Its request, KB': row([...bodies.values()].map(({ length }) => length / 1000)),
     'That request alone, ms': row(alone),
-    'The step less its request, ms': row(hundreds.map(({ ms }, index) => ms - alone[index])),
     'CPU a step, ms': row(hundreds.map(({ cpu }) => cpu)),
   });
   const growth = (hundreds[1].bytes - hundreds[0].bytes) / (starts[1] - starts[0]);
