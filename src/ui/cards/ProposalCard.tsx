@@ -1,5 +1,6 @@
 import { FlaskConical } from 'lucide-react';
 import { useTransition, type ReactNode } from 'react';
+import { isAlike } from '../../base/alike';
 import type { EntryOf } from '../../session/views/transcript';
 import { ChangeList } from '../changes/ChangeList';
 import { ChangeReview, useReview } from '../changes/ChangeReview';
@@ -17,7 +18,7 @@ export function ProposalCard({ entry }: { readonly entry: EntryOf<'proposal'> })
   const disabled = busy || settling;
   const { event, withheld, state, landed } = entry;
   // A landed attempt lists what landed even if that is all of it, as the model has not seen it.
-  const isAmended = landed && JSON.stringify(landed) !== JSON.stringify(event.changes);
+  const isAmended = landed && !isAlike(landed, event.changes);
   const hasChanges = event.changes.length > 0;
   const { review, isDrawn } = useReview(event.changes);
 
