@@ -20,10 +20,13 @@ export const view: Command = async (context, [argument, ...fields]) => {
   );
 
   const paths = fields.length > 0 ? fields : SUMMARY.split(' ');
-  const found = releases.map(({ version, fields: all }) => ({
-    id: `${source.name}@${version}`,
-    values: paths.flatMap((path) => valuesOf(z.json().parse(all), path)),
-  }));
+  const found = releases.map(({ version, fields: all }) => {
+    const json = z.json().parse(all);
+    return {
+      id: `${source.name}@${version}`,
+      values: paths.flatMap((path) => valuesOf(json, path)),
+    };
+  });
   if (found.every(({ values }) => values.length === 0)) return 0;
 
   const isAlone = paths.length === 1 && found.every(({ values }) => values.length <= 1);
