@@ -53,8 +53,9 @@ function spelled(text: string): string {
   return toLatin1(encoder.encode(text));
 }
 
+/** Bytes that the decoder gave as `REPLACEMENT`. That character's own bytes are not stray. */
 function escaped(raw: string): string {
-  let text = '';
-  for (const byte of raw) text += String.fromCharCode(STRAY_BASE + byte.charCodeAt(0));
-  return text;
+  return raw.replace(/\xef\xbf\xbd|./gs, (bytes) =>
+    bytes.length > 1 ? REPLACEMENT : String.fromCharCode(STRAY_BASE + bytes.charCodeAt(0)),
+  );
 }

@@ -13,6 +13,18 @@ test('one stray byte leaves the rest of a file UTF-8, and outlasts an edit', () 
   expect(Buffer.from(encodeText(file.text.replace('one', '二'), file))).toEqual(bytesOf('二'));
 });
 
+test('a replacement character that the file spells out is UTF-8, not a stray byte', () => {
+  const file = decodeText(Buffer.concat([Buffer.from('const unknown = "\ufffd"; // caf'), STRAY]));
+  expect(file.encoding).toBe('utf-8');
+});
+
+test('the quotes and the euro sign of Windows are read and saved', () => {
+  const bytes = Buffer.of(0x93, 0x80, 0x35, 0x94);
+  const file = decodeText(bytes);
+  expect(file.text).toBe('“€5”');
+  expect(Buffer.from(encodeText(file.text, file))).toEqual(bytes);
+});
+
 test('a BOM says UTF-8, however many bytes are stray', () => {
   const file = decodeText(Buffer.concat([Buffer.from('\ufeff'), STRAY, STRAY]));
   expect(file).toMatchObject({ encoding: 'utf-8', bom: true });

@@ -1,6 +1,8 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { windows1252fromString, windows1252toString } from '@exodus/bytes/single-byte.js';
+import { utf16fromStringLoose } from '@exodus/bytes/utf16.js';
 import type { Bytes } from '../base/hash';
-import { REPLACEMENT, toBytes, toText } from '../base/utf8';
+import { toBytes, toText } from '../base/utf8';
 import { FileError } from './errors';
 
 /** How a file spells its text. `latin1` stands for any legacy single-byte encoding. */
@@ -33,13 +35,16 @@ export function decodeText(bytes: Uint8Array): TextFile | null {
   const text = toText(bytes);
   if (text.isWellFormed() || !isMostlyStray(text)) return { text, ...PLAIN_UTF8 };
   if (bytes.some(isBinaryByte)) return null;
-  return { text: new TextDecoder('latin1').decode(bytes), encoding: 'latin1', bom: false };
+  return { text: windows1252toString(bytes), encoding: 'latin1', bom: false };
 }
 
-/** Beyond ASCII, a legacy encoding is nearly all stray bytes to UTF-8, and UTF-8 is nearly none. */
+/**
+ * Beyond ASCII, a legacy encoding is nearly all stray bytes to UTF-8, and UTF-8 is nearly none.
+ * chardet, jschardet and chardetng cannot decide this: one stray byte rules UTF-8 out for them.
+ */
 function isMostlyStray(text: string): boolean {
-  const beyondAscii = text.toWellFormed().replace(/[\0-\x7f]+/g, '');
-  return beyondAscii.replaceAll(REPLACEMENT, '').length < beyondAscii.length / 2;
+  const beyondAscii = text.replace(/[\0-\x7f]+/g, '');
+  return beyondAscii.replace(/\p{Surrogate}/gu, '').length < beyondAscii.length / 2;
 }
 
 function decodeUtf16(bytes: Uint8Array, encoding: 'utf-16le' | 'utf-16be'): TextFile | null {
@@ -58,30 +63,22 @@ export function encodeText(text: string, { encoding, bom }: TextFormat = PLAIN_U
     case 'utf-8':
       return toBytes(marked);
     case 'utf-16le':
+      return utf16fromStringLoose(marked, 'uint8-le');
     case 'utf-16be':
-      return encodeUtf16(marked, encoding === 'utf-16le');
+      return utf16fromStringLoose(marked, 'uint8-be');
     case 'latin1':
       return encodeLatin1(text);
   }
 }
 
-function encodeUtf16(text: string, littleEndian: boolean): Bytes {
-  const view = new DataView(new ArrayBuffer(text.length * 2));
-  for (let index = 0; index < text.length; index++) {
-    view.setUint16(index * 2, text.charCodeAt(index), littleEndian);
-  }
-  return new Uint8Array(view.buffer);
-}
-
 function encodeLatin1(text: string): Bytes {
-  const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
-  const alphabet = new TextDecoder('latin1').decode(everyByte);
-  return Uint8Array.from(text, (character) => {
-    const byte = alphabet.indexOf(character);
-    if (byte >= 0) return byte;
+  const alphabet = windows1252toString(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+  for (const character of new Set(text)) {
+    if (alphabet.includes(character)) continue;
     throw new FileError(
       'EINVAL',
       `This file is in Latin-1, which has no "${character}". Write it as an escape, or leave it out.`,
     );
-  });
+  }
+  return windows1252fromString(text);
 }
