@@ -25,6 +25,8 @@ const DEFAULT_TIMEOUT_S = 60;
 const MAX_TIMEOUT_S = 600;
 /** Most lines end within this, and their card need not change under the user's hand. */
 const FIRST_LOOK_MS = 250;
+/** These mostly run a script or an installed tool. At a download, the rehearsal is given up. */
+const RUNS_A_TOOL = /^(p?npx|pnpm|yarn|npm (exec|x)) /;
 
 const DROPPED = '[This tool may only read, so what it changed in the project was dropped.]';
 const STOPPED = 'Nothing that it changed was kept.';
@@ -196,9 +198,8 @@ class CommandStep implements Step {
     });
     if (this.action.background) return { ...facts, status: `Not rehearsed. ${AS_A_JOB}` };
     if (this.again?.givenUp) return unrehearsed(this.again.givenUp);
-    // `npx` mostly runs an installed tool. If it does come to a download, the rehearsal is given up.
-    const hasNpx = this.effects.commands?.some(([name]) => name === 'npx');
-    if (facts.irreversible && !hasNpx) return unrehearsed('It uses the network.');
+    const isWorthTrying = this.effects.commands?.some((words) => RUNS_A_TOOL.test(words.join(' ')));
+    if (facts.irreversible && !isWorthTrying) return unrehearsed('It uses the network.');
 
     const run = (this.rehearsal = this.start(true));
     const now = (): Evidence => {

@@ -101,14 +101,17 @@ describe('a line that is allowed before its rehearsal ends', () => {
   });
 });
 
-test('a line with npx is rehearsed, since its tool is often installed already', async () => {
-  const pipeline = await pipelineOver(FILES);
-  const result = await pipeline.run('test -f a || npx make-a; echo new > b');
-  expect(pipeline.asked).toMatchObject([
-    { irreversible: false, rehearsal: { exitCode: 0 }, changes: [{ path: 'b' }] },
-  ]);
-  expect(result.changes).toEqual(pipeline.asked[0].changes);
-});
+test.each(['npx', 'pnpm', 'pnpm exec', 'yarn', 'npm exec'])(
+  'a line with %s is rehearsed, since its tool is often installed already',
+  async (runner) => {
+    const pipeline = await pipelineOver(FILES);
+    const result = await pipeline.run(`test -f a || ${runner} make-a; echo new > b`);
+    expect(pipeline.asked).toMatchObject([
+      { irreversible: false, rehearsal: { exitCode: 0 }, changes: [{ path: 'b' }] },
+    ]);
+    expect(result.changes).toEqual(pipeline.asked[0].changes);
+  },
+);
 
 test('a denied rehearsal leaves nothing, in /tmp either, and the model sees none of it', async () => {
   const pipeline = await pipelineOver(FILES);

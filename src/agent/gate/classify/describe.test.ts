@@ -46,7 +46,14 @@ test.each([
   ...['npm create vite', 'npm init vite', 'pnpm add a', 'npx a', 'npm exec a', 'env /bin/curl a'],
 ])('%s uses the network', (line) => expect(describeArgv(line.split(' ')).network).toBe(true));
 
-test.each(['npm test', 'npm run dev', 'npm init -y', 'yarn test', 'git commit', 'rsync a b'])(
-  '%s does not',
-  (line) => expect(describeArgv(line.split(' '))).toEqual({ hosts: [], network: false }),
+test.each([
+  'npm test',
+  'npm run dev',
+  'npm init -y',
+  'yarn test',
+  'pnpm test:unit',
+  'git commit',
+  'rsync a b',
+])('%s does not', (line) =>
+  expect(describeArgv(line.split(' '))).toEqual({ hosts: [], network: false }),
 );

@@ -13,6 +13,8 @@ const CHOOSE_CODE = '--script-shell --node-options --userconfig --globalconfig';
 /** Package managers have many names for going online, so the subcommands that do not are listed. */
 const OFFLINE = `run run-script test t tst start stop restart ls list ll la why explain config get set
   pkg prefix root bin help version pack cache freeze build lint typecheck dev format`;
+/** No package manager has a command of its own such as `test:unit` or `build.js`. */
+const SCRIPT_OR_FILE = /^[\w-]+:[\w:-]+$|\.[cm]?[jt]sx?$/;
 
 export const npx: Program = (args, name) => {
   const syntax = { values: `${VALUES} -p -c --package --call`, ordered: true };
@@ -37,7 +39,7 @@ export const packageManager: Program = (args, name) => {
     subcommand === undefined
       ? name !== 'yarn' || args.includes('--version')
       : listed(OFFLINE, subcommand) ||
-        /\.[cm]?[jt]sx?$/.test(subcommand) ||
+        SCRIPT_OR_FILE.test(subcommand) ||
         (subcommand === 'init' && readArguments(rest).operands.length === 0);
   const called = [name, subcommand].join(' ').trim();
   return [
