@@ -135,6 +135,26 @@ test('says once that dependencies are not installed, and still finds other error
   ]);
 });
 
+test('each package is checked with the defaults of its own TypeScript', async () => {
+  const untyped = 'export const twice = (untyped) => untyped * 2;';
+  const config = JSON.stringify({ include: ['*.ts'] });
+  const { check } = await checkerOver({
+    'examples/old/package.json': '{ "devDependencies": { "typescript": "^5.0.0" } }',
+    'examples/old/tsconfig.json': config,
+    'examples/old/a.ts': untyped,
+    'package.json': '{ "devDependencies": { "typescript": "^6.0.0" } }',
+    'tsconfig.json': config,
+    'a.ts': untyped,
+  });
+  const older = expect.stringContaining('asks for TypeScript 5');
+  const root = await check('a.ts');
+  expect(root.diagnostics).toMatchObject([{ path: 'a.ts', code: 7006 }]);
+  expect(root.caveats).not.toContainEqual(older);
+  const example = await check('examples/old');
+  expect(example.diagnostics).toEqual([]);
+  expect(example.caveats).toContainEqual(older);
+});
+
 test('lets no error quote a guarded file, and blames no import of one', async () => {
   const { check } = await checkerOver({
     'tsconfig.json': tsconfig(),

@@ -150,8 +150,10 @@ export class Check {
   }
 
   private noteSettings(compilations: readonly Compilation[]): void {
-    const older = olderMajorOf(this.solution.environment.disk.manifests);
-    if (older && compilations.length > 0) {
+    const { manifests } = this.solution.environment.disk;
+    for (const { configPath } of compilations) {
+      const older = olderMajorOf(manifests, configPath ?? '');
+      if (!older) continue;
       this.caveats.add(
         `The project asks for TypeScript ${older}. Its defaults were kept, but results may differ.`,
       );

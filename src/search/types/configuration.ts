@@ -1,5 +1,5 @@
 import ts from 'typescript';
-import { parentOf } from '../../fs/paths';
+import { isWithin, parentOf } from '../../fs/paths';
 import { fileNameOf, type Host } from './host';
 import type { Manifest } from './manifests';
 
@@ -19,13 +19,17 @@ export function readConfiguration(
     { noEmit: true },
     fileName,
   );
-  if (olderMajorOf(manifests)) keepOlderDefaults(config.options);
+  if (olderMajorOf(manifests, path)) keepOlderDefaults(config.options);
   return config;
 }
 
-/** The major version that the project asks for, if it is older than this one. */
-export function olderMajorOf(manifests: readonly Manifest[]): number | undefined {
-  const range = manifests.map(({ dependencies }) => dependencies.typescript).find(Boolean);
+/** The major version that the packages around a path ask for, if it is older than this one. */
+export function olderMajorOf(manifests: readonly Manifest[], path: string): number | undefined {
+  const range = manifests
+    .filter(({ folder }) => isWithin(path, folder))
+    .sort((one, other) => other.folder.length - one.folder.length)
+    .map(({ dependencies }) => dependencies.typescript)
+    .find(Boolean);
   const major = Number(/^[~^=]?(\d+)(?!.*\|)/.exec(range ?? '')?.[1]);
   return major < parseInt(ts.versionMajorMinor) ? major : undefined;
 }
