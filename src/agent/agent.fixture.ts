@@ -41,7 +41,11 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
   });
   const sandbox = localSandboxes(runtimes)();
   const search = localSearch();
-  const log = { branch: () => [], append: async (decision) => pipeline.decisions.push(decision) };
+  const log = {
+    events: [],
+    branch: () => [],
+    append: async (decision) => pipeline.decisions.push(decision),
+  };
   const approvals = new Approvals((request) => {
     if (!request || (request.rehearsal?.exitCode === null && !pipeline.answersEarly)) return;
     if (pipeline.asked.at(-1)?.id === request.id) return;
@@ -51,20 +55,13 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
     );
   });
   const project = { main: workspace, hashOf: () => '' };
+  const scope = {
+    app: { settings, search, browser: (action, signal) => pipeline.browser(action, signal) },
+    open: { project, sandbox },
+    knowledge: { secrets: new ProjectSecrets(workspace) },
+  };
   const turn = new Turn(
-    {
-      open: {
-        project,
-        sandbox,
-        search,
-        get browser() {
-          return pipeline.browser;
-        },
-      },
-      settings,
-      knowledge: { secrets: new ProjectSecrets(workspace) },
-    },
-    { log, approvals, grants: new Grants(() => {}), notices: { state() {}, output() {} } },
+    { scope, log, approvals, grants: new Grants(() => {}), notices: { state() {}, output() {} } },
     { plan: false, dryRun: false },
     'Test',
   );

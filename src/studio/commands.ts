@@ -56,7 +56,7 @@ export function commandsFor(
     throw new Error('This conversation could not be opened. Start a new one.');
   }
 
-  const secrets = (): ProjectSecrets => studio().conversations.scope.knowledge.secrets;
+  const secrets = (): ProjectSecrets => studio().conversations.knowledge.secrets;
 
   return {
     ...codeCommands(open),
@@ -73,13 +73,12 @@ export function commandsFor(
     },
     async configure(changed) {
       settings = changed;
-      started?.conversations.configure();
-      await started?.toolbox.configure();
+      await started?.conversations.configure();
     },
     configureGit: (changed) => git.configure(changed),
     closeGitQuestion: () => git.closeQuestion(),
     ...modelCommands(),
-    ...toolCommands(() => studio().toolbox),
+    ...toolCommands(() => studio().conversations.toolbox),
 
     createProject: (source) => moves.run(() => studio().createProject(source)),
     cancelImport: () => studio().importing.cancel(),

@@ -6,21 +6,17 @@ import { ProjectLock } from '../store/lock';
 import { Project } from '../store/project';
 import { removeProject } from '../store/space';
 import { EMPTY_TREE } from '../fs/tree';
-import { appendOnly, listConversations } from '../session/log';
+import { listConversations } from '../session/log';
 import { NO_PROJECT, openedSchema, type Opened } from '../session/opened';
 import type { ProjectSource, Skipped } from '../protocol/protocol';
 import type { App } from './app';
 import type { Conversation } from './conversations/conversation';
 import { Conversations } from './conversations/conversations';
 import { moveConversation } from './conversations/move';
-import { Knowledge } from '../agent/knowledge/knowledge';
-import { connectModel, type KnownLimits } from '../agent/models/connect';
-import type { Model } from '../agent/models/model';
 import { OpenProject } from './projects/open-project';
 import { readSource } from './projects/project-source';
 import { migrate } from '../session/history/migration';
 import { Transfer } from './projects/transfer';
-import { Toolbox } from '../agent/tools/toolbox';
 
 /** A running turn writes many times a second, and a tab that follows it catches up this often. */
 const FOLLOW_MS = 500;
@@ -29,7 +25,6 @@ const FOLLOW_MS = 500;
 export class Studio {
   open: OpenProject | null = null;
   conversations: Conversations;
-  toolbox: Toolbox;
   /** The open project's. */
   lock: ProjectLock | null = null;
   readonly importing: Transfer;
@@ -42,8 +37,7 @@ export class Studio {
   ) {
     this.importing = new Transfer(app.notices, 'importing');
     this.exporting = new Transfer(app.notices, 'exporting');
-    this.toolbox = this.newToolbox();
-    this.conversations = this.newConversations();
+    this.conversations = new Conversations(app, null);
   }
 
   get conversation(): Conversation | null {
@@ -178,7 +172,6 @@ export class Studio {
 
   private async leave(): Promise<void> {
     await this.conversations.close();
-    await this.toolbox.close();
     await this.open?.close();
   }
 
@@ -191,8 +184,7 @@ export class Studio {
     if (this.lock !== lock) this.lock?.release();
     this.lock = lock;
     this.open = open;
-    this.toolbox = this.newToolbox();
-    this.conversations = this.newConversations();
+    this.conversations = new Conversations(this.app, open);
     notices.state(open ? { project: open.project.record } : { project: null, readOnly: false });
     notices.state({ head: open?.head ?? null });
     notices.send({ type: 'tree', tree: open?.project.main.tree ?? EMPTY_TREE });
@@ -201,7 +193,7 @@ export class Studio {
       conversationId ?? (await listConversations(database, this.projectId))[0]?.id ?? null,
     );
     // The next message meets the same failure, and reports it.
-    this.toolbox.configure().catch(() => undefined);
+    this.conversations.toolbox.configure().catch(() => undefined);
     await this.announceProjects();
   }
 
@@ -239,43 +231,5 @@ export class Studio {
         await this.closeProject();
       }
     });
-  }
-
-  private newToolbox(): Toolbox {
-    const { open, app } = this;
-    return new Toolbox({
-      settings: app.settings,
-      project: open && {
-        id: open.project.record.id,
-        startService: (request) =>
-          open.sandbox.startService({ ...request, branch: open.project.main }),
-      },
-      onStatus: (mcpServers) => app.notices.state({ mcpServers }),
-      onLogin: (key, login) => app.notices.send({ type: 'mcp-login', key, login }),
-    });
-  }
-
-  private newConversations(): Conversations {
-    const { open, toolbox, projectId } = this;
-    const { database, notices, settings } = this.app;
-    const knowledge = new Knowledge(database, open?.project ?? null, settings);
-    return new Conversations(
-      open?.database ?? appendOnly(database),
-      projectId,
-      { open, knowledge, toolbox, settings },
-      notices,
-      (known, name) => this.model(known, name),
-    );
-  }
-
-  private async model(known: KnownLimits, name?: string): Promise<Model> {
-    const { model, refusal } = this.app.settings();
-    if (refusal) throw new Error(refusal);
-    // A price is one model's.
-    const isOther = model && name !== undefined && name !== model.name;
-    const chosen = isOther ? { ...model, name, price: undefined } : model;
-    if (!this.open?.project.record.isTour) return connectModel(chosen, known);
-    const { tourModel } = await import('../agent/tour/script');
-    return tourModel;
   }
 }

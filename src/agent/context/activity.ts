@@ -42,7 +42,7 @@ export async function tellOfActivity(
   log: SessionLog,
   isOnACopy = false,
 ): Promise<void> {
-  const { open, settings } = scope;
+  const { open, app } = scope;
   if (!open) return;
   const through = await open.project.main.mark();
   const events = log.branch();
@@ -54,7 +54,7 @@ export async function tellOfActivity(
   );
   const deeds = [...rejectionsAfter(since, events), ...deedsOf(entries)];
   // A rule keeps even a file's name from the model.
-  const isShown = (path: string): boolean => !isRuled(path, settings());
+  const isShown = (path: string): boolean => !isRuled(path, app.settings());
   const lines = [...new Set(deeds.flatMap((deed) => describe(deed, isShown)))];
   if (lines.length === 0) return;
 

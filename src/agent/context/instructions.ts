@@ -130,10 +130,9 @@ function exists(tree: Tree, written: string): boolean {
 /** @param known What the model has anyway, and is not sent twice. */
 async function instructionsIn(
   folder: string,
-  { branch, scope, settings }: Turn,
+  { branch, knowledge: { secrets }, settings }: Turn,
   known: readonly InstructionFile[],
 ): Promise<InstructionFile[]> {
-  const { secrets } = scope.knowledge;
   await secrets.learn(branch);
   const reader = new Reader(branch, settings(), secrets, known);
   for (const names of PLACES) {

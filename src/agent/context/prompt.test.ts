@@ -29,7 +29,7 @@ const PROJECTS = {
 
 async function firstRequest(files, format = 'chat') {
   const chat = await conversationOver(files);
-  Object.assign(chat.conversation.scope.settings().model, { format });
+  Object.assign(chat.conversation.scope.app.settings().model, { format });
   // A dry run has every tool, and the longest prompt.
   chat.options.dryRun = true;
   await chat.send('Hello', say('Hi.'));

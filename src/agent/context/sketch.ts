@@ -70,9 +70,9 @@ export function sketchOf(branch: readonly SessionEvent[]): string | undefined {
 
 /** Logs the sketch, unless the conversation has one. */
 export async function sketchProject(turn: Turn): Promise<void> {
-  const { open, log, scope, settings, branch, signal } = turn;
+  const { open, log, settings, branch, signal } = turn;
   if (!open || sketchOf(log.branch()) !== undefined) return;
-  const { secrets } = scope.knowledge;
+  const { secrets } = turn.knowledge;
   await secrets.learn(branch);
   const isHidden = (path: string): boolean => isRuled(path, settings());
   const files = snapshotOf(branch, without(branch.tree, isHidden));

@@ -65,7 +65,7 @@ test.each(['chat', 'responses', 'messages'])(
   'a model that reasons at length is compacted before it overflows, in %s',
   async (format) => {
     const chat = await chatWithWindow(12_000, { a: lines(30, 'alpha') });
-    Object.assign(chat.conversation.scope.settings().model, { format, contextTokens: 12_000 });
+    Object.assign(chat.conversation.scope.app.settings().model, { format, contextTokens: 12_000 });
     chat.server.respond = ({ tools }) => (tools?.length ? undefined : say('Read many files.'));
     const steps = Array(20).fill({ ...read('a'), reasoning: lines(150, 'thought') });
     expect((await chat.send('Go', ...steps, say('Done'))).reason).toBe('done');

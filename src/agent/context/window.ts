@@ -1,12 +1,16 @@
 // Keeps one agent's requests inside the model's window.
 import type { BodyOf, SessionEvent } from '../../session/events';
-import type { SessionLog } from '../../session/log';
 import { threadOf } from '../../session/views/thread';
 import { todosOf } from '../../session/views/todos';
-import type { ContextOverflowError, Model, ModelRequest } from '../models/model';
+import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
+import type { ContextOverflowError, Model } from '../models/model';
+import type { Subagent } from '../turn/subagents';
+import type { Turn } from '../turn/turn';
 import { historyOf, messagesOf, type Cut, type Exchange, type History } from './history';
+import { rootInstructionsOf } from './instructions';
 import { withPreface, type Briefing } from './prompt';
 import { CHARACTERS_PER_TOKEN, tokensIn, tokensInPrompt, type Prompt } from './size';
+import { sketchOf } from './sketch';
 import { summarise } from './summary';
 
 /** How much of the window a request may fill. The rest is for the reply, and for a poor estimate. */
@@ -26,18 +30,6 @@ const MAX_SCALE = 4;
 
 const NO_REPLY = { text: '', reasoning: '', calls: [] };
 
-export interface WindowSetting extends Pick<ModelRequest, 'tools' | 'signal' | 'onProgress'> {
-  readonly model: Model;
-  readonly log: SessionLog;
-  /** The sub-agent whose thread this is, if not the main agent's. */
-  readonly agent?: string;
-  readonly contextTokens: number;
-  /** Asked at the start and after each compaction, the only times when the prefix may change. */
-  readonly brief: () => Promise<Briefing>;
-  /** Whether a summary is being written. */
-  readonly onSummarising?: (isSummarising: boolean) => void;
-}
-
 export class ContextWindow {
   private briefing: Briefing | null = null;
   /** The history of the branch's first `eventCount` events. */
@@ -50,9 +42,21 @@ export class ContextWindow {
   /** What overflows have shown the window, and history's room in it, to be at most. */
   private provenLimit: number;
   private provenRoom: number;
+  private readonly contextTokens: number;
 
-  constructor(private readonly setting: WindowSetting) {
-    const known = setting.model.limits?.window;
+  /**
+   * @param missingServers The MCP servers whose tools could not be listed.
+   * @param subagent Whose thread this is, if not the main agent's.
+   */
+  constructor(
+    private readonly turn: Turn,
+    private readonly model: Model,
+    readonly tools: Prompt['tools'],
+    private readonly missingServers: readonly string[],
+    private readonly subagent?: Subagent,
+  ) {
+    this.contextTokens = turn.settings().model?.contextTokens ?? DEFAULT_CONTEXT_TOKENS;
+    const known = model.limits?.window;
     this.provenLimit = known?.limit ?? Infinity;
     this.provenRoom = known?.room ?? Infinity;
   }
@@ -72,7 +76,7 @@ export class ContextWindow {
 
   /** Keeps what overflows have shown for later turns. Call it once a request has fitted. */
   remember(): void {
-    const { limits } = this.setting.model;
+    const { limits } = this.model;
     if (limits) limits.window = { limit: this.provenLimit, room: this.provenRoom };
   }
 
@@ -111,15 +115,27 @@ export class ContextWindow {
     const through = older.at(-1)?.event.id ?? before.summary?.through;
     if (through === undefined) return this.record(before, pruning);
 
-    const { model, signal, onProgress, onSummarising } = this.setting;
-    onSummarising?.(true);
+    const { model, subagent } = this;
+    const {
+      signal,
+      conversation: { notices },
+    } = this.turn;
+    const showSummarising = (summarising: boolean): void => {
+      if (!subagent) notices.state({ summarising, reply: null });
+    };
+    showSummarising(true);
     const { text, usage } = await summarise(
       { summary: before.summary, exchanges: older },
       thread.slice(0, thread.findIndex(({ id }) => id === through) + 1),
       todosOf(thread),
       // Only a retry's countdown is worth showing.
-      { model, room, signal, onProgress: ({ retry }) => onProgress({ ...NO_REPLY, retry }) },
-    ).finally(() => onSummarising?.(false));
+      {
+        model,
+        room,
+        signal,
+        onProgress: ({ retry }) => notices.reply({ ...NO_REPLY, retry }, subagent?.id),
+      },
+    ).finally(() => showSummarising(false));
     return this.record(before, { through, clip, summary: text, usage });
   }
 
@@ -133,16 +149,16 @@ export class ContextWindow {
     const tokensBefore = await this.tokensWith(before);
     this.briefing = null;
     const tokensAfter = await this.tokensWith(after);
-    const { log, agent } = this.setting;
-    await log.append({ type: 'compaction', agent, ...cut, tokensBefore, tokensAfter });
+    const agent = this.subagent?.id;
+    await this.turn.log.append({ type: 'compaction', agent, ...cut, tokensBefore, tokensAfter });
     return true;
   }
 
   /** Only a compaction changes how earlier events read, so a step adds to what the last one sent. */
   private history(): History {
-    const branch = this.setting.log.branch();
+    const branch = this.turn.log.branch();
     const { history: known, eventCount } = this.known;
-    const added = threadOf(branch.slice(eventCount), this.setting.agent);
+    const added = threadOf(branch.slice(eventCount), this.subagent?.id);
     const history = added.some(({ type }) => type === 'compaction')
       ? historyOf(this.thread())
       : { ...known, exchanges: known.exchanges.concat(historyOf(added).exchanges) };
@@ -151,14 +167,13 @@ export class ContextWindow {
   }
 
   private thread(): SessionEvent[] {
-    return threadOf(this.setting.log.branch(), this.setting.agent);
+    return threadOf(this.turn.log.branch(), this.subagent?.id);
   }
 
   /** The estimated tokens that history may take. */
   private async room(): Promise<number> {
     const fixed = tokensInPrompt(await this.promptFor({ summary: { text: '' }, exchanges: [] }));
-    const { model, signal, contextTokens } = this.setting;
-    const stated = (await model.servedWindow?.(signal)) ?? contextTokens;
+    const stated = (await this.model.servedWindow?.(this.turn.signal)) ?? this.contextTokens;
     const room = (Math.min(stated, this.provenLimit) * FILL) / this.scale - fixed;
     return Math.max(Math.min(room, this.provenRoom), MIN_ROOM);
   }
@@ -168,9 +183,22 @@ export class ContextWindow {
   }
 
   private async promptFor(history: History): Promise<Prompt> {
-    const { system, preface } = (this.briefing ??= await this.setting.brief());
+    const { system, preface } = (this.briefing ??= await this.brief());
     const messages = withPreface(messagesOf(history), preface);
-    return { system, messages, tools: this.setting.tools };
+    return { system, messages, tools: this.tools };
+  }
+
+  /** Asked at the start and after each compaction, the only times when the prefix may change. */
+  private async brief(): Promise<Briefing> {
+    const { subagent, missingServers } = this;
+    const { knowledge, options, log } = this.turn;
+    const { system, preface } = await knowledge.briefing({
+      options,
+      missingServers,
+      sketch: subagent ? undefined : sketchOf(log.branch()),
+      instructions: rootInstructionsOf(log.branch()),
+    });
+    return { system: subagent ? `${system}\n\n${subagent.charge}` : system, preface };
   }
 }
 

@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors';
 import type { Level } from '../../settings/custom-tools';
 import { addressOf } from '../../settings/mcp';
 import { argumentsFor, isOpenEnded, offeredSchema, refuseUnknown } from '../tools/schema';
-import type { SessionTool } from '../tools/tool';
+import type { Tool } from '../tools/tool';
 import type { ServerTool } from './connection';
 import type { Link } from './link';
 import { replyOf } from './reply';
@@ -18,7 +18,7 @@ export interface Offer {
   readonly level?: Level;
 }
 
-export function mcpTool(name: string, { server, link, listed, level }: Offer): SessionTool {
+export function mcpTool(name: string, { server, link, listed, level }: Offer): Tool {
   const description = listed.description ?? listed.title ?? listed.name;
   const parameters = offeredSchema(listed.inputSchema);
   return {

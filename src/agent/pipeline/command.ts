@@ -157,7 +157,7 @@ class CommandStep implements Step {
     fork.isGranted = by === 'grant' && !action.hook;
     fork.isProvisional = isProvisional;
     onAbort(call.start(), () => stopper.abort());
-    run.onOutput = (text) => call.turn.notices.output(call.id, text);
+    run.onOutput = (text) => call.turn.conversation.notices.output(call.id, text);
     run.onOutput(forTheLog(String(run.tape)));
     const ended = await run.done;
 

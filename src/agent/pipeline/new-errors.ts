@@ -23,7 +23,7 @@ export async function newErrorsIn(path: string, before: Snapshot, call: Call): P
 async function syntaxError(
   path: string,
   before: Snapshot,
-  { open: { search }, branch, turn: { signal } }: Call,
+  { search, branch, turn: { signal } }: Call,
 ): Promise<string> {
   const error = await search.syntaxError(branch, path, signal);
   // A file that did not parse before may only be in a dialect that the parser lacks.
@@ -32,7 +32,7 @@ async function syntaxError(
 }
 
 async function typeErrors(path: string, before: Snapshot, call: Call): Promise<string> {
-  const { search, sandbox } = call.open;
+  const { search } = call;
   const { settings, gate, signal } = call.turn;
   if (!isScript(path) || !search.types.isWarm()) return '';
   if (gate.isRuled({ tool: 'check_errors', class: 'read', paths: [path] })) return '';
@@ -40,7 +40,7 @@ async function typeErrors(path: string, before: Snapshot, call: Call): Promise<s
   const query = { path, guarded: guardedPaths('check_errors', settings()) };
   const errorsIn = async (snapshot: Snapshot): Promise<Diagnostic[]> =>
     lookup(snapshot.tree, path)
-      ? search.types.checkFile(mounted(snapshot, sandbox.mount(call.branch)), query, signal)
+      ? search.types.checkFile(mounted(snapshot, call.mounts), query, signal)
       : [];
   const [old, current] = await Promise.all([errorsIn(before), errorsIn(call.branch)]);
 

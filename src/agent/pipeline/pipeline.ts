@@ -4,11 +4,8 @@ import { snapshotOf } from '../../fs/snapshot';
 import { respell } from '../../session/content/spellings';
 import type { ToolCall } from '../../session/events';
 import { mayHaveHooks } from '../../settings/hooks';
-import { guardedPaths } from '../gate/rules';
-import { browserInDryRun } from '../tools/browser';
-import { resolveAlike } from '../tools/near-paths';
-import { lastSeen, pathsIn, versionsOf } from '../tools/seen';
-import type { Action, ReadAction, SessionContext, Tool } from '../tools/tool';
+import { pathsIn, versionsOf } from '../tools/seen';
+import type { Action, ReadAction, Tool } from '../tools/tool';
 import type { Turn } from '../turn/turn';
 import { parseArguments } from './arguments';
 import { Call, type Caller, type Step } from './call';
@@ -17,15 +14,19 @@ import { resultOf, type Result } from './result';
 import { changeStep, outsideStep, readStep, sessionStep } from './steps';
 
 /** Takes one call as far as it may go. Whatever happens, the model gets a result. */
-export function performCall(request: ToolCall, caller: Caller, turn: Turn): Promise<Result> {
+export function performCall(
+  request: ToolCall,
+  caller: Omit<Caller, 'tools'> & { readonly tools: readonly Tool[] },
+  turn: Turn,
+): Promise<Result> {
   const tool = caller.tools.find(({ name }) => name === request.name);
 
   async function perform(): Promise<Result> {
-    const call = new Call(request.id, request.name, turn, caller);
+    const call = new Call(request.id, request.name, turn, caller, request.arguments);
     const result = await performAction(call, async () => {
       if (call.whyOff) return resultOf('denied', call.whyOff);
       if (!tool) throw unknownTool(request.name, caller.tools, turn);
-      return stepFor(await prepare(request, tool, call, caller), tool, call);
+      return stepFor(await prepare(tool, call), tool, call);
     });
     const seen = result.outcome !== 'denied' && call.seen?.length ? { seen: call.seen } : {};
     return { ...(await call.screen(result)), ...seen };
@@ -42,44 +43,19 @@ function unknownTool(name: string, tools: readonly Tool[], { open }: Turn): Erro
   return new Error(`There is no tool named ${name}. The tools are: ${known}.`);
 }
 
-async function prepare(request: ToolCall, tool: Tool, call: Call, caller: Caller): Promise<Action> {
-  const { settings, signal, log, gate, scope, options } = call.turn;
-  const input = respell(tool.name, parseArguments(request.arguments));
+async function prepare(tool: Tool, call: Call): Promise<Action> {
+  const input = respell(tool.name, parseArguments(call.json));
   if (typeof input.why === 'string') call.why = input.why;
   if (tool.class !== 'read') await call.secrets.refuseMasks({ ...input, why: '' });
-  const context: SessionContext = {
-    json: request.arguments,
-    settings: settings(),
-    signal,
-    log,
-    knowledge: scope.knowledge,
-    model: caller.model,
-    dispatch: (tasks) => caller.dispatch(tasks, call.id),
-    ask: (questions) => call.turn.ask(call.id, questions),
-  };
-  if (tool.scope === 'session') return tool.prepare(input, context);
+  if (tool.scope === 'session') return tool.prepare(input, call);
 
-  const { project, sandbox, search, browser } = call.open;
-  await sandbox.sync();
-  const snapshot = snapshotOf(call.branch);
+  await call.open.sandbox.sync();
+  const snapshot = (call.snapshot = snapshotOf(call.branch));
   await call.secrets.project.learn(snapshot);
-  const files = { ...snapshot, treeAt: (hash: string) => project.treeAt(hash) };
-  const preparing = tool.prepare(input, {
-    ...context,
-    snapshot,
-    resolve: (written, last = 'follow') =>
-      resolveAlike(snapshot.tree, written, last, (path) => call.paths.add(path)),
-    lastSeen: (path) => lastSeen(log.branch(), call.id, path, files),
-    guarded: guardedPaths(tool.name, settings()),
-    secrets: call.secrets.project,
-    mounts: sandbox.mount(call.branch),
-    search,
-    browser: options.dryRun ? browserInDryRun : browser,
-  });
-  const action = await preparing.catch((error: unknown): ReadAction => {
+  const action = await tool.prepare(input, call).catch((error: unknown): ReadAction => {
     // An error can quote a file, so under a rule it is given only as a read of that file would be.
     const [paths, secrets] = [[...call.paths], call.secrets.among(call.paths)];
-    if (gate.isRuled({ tool: tool.name, class: 'read', paths, secrets })) {
+    if (call.turn.gate.isRuled({ tool: tool.name, class: 'read', paths, secrets })) {
       return { kind: 'read', read: () => Promise.reject(new Error(messageOf(error))) };
     }
     call.seen = versionsOf(snapshot.tree, call.paths);

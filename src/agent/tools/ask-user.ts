@@ -23,5 +23,5 @@ export const askUser = defineSessionTool({
   description: `Ask 1 to ${MAX_QUESTIONS} questions that only the user can settle. They pick a choice or type.`,
   schema: z.object({ questions: z.array(questionSchema).min(1).max(MAX_QUESTIONS) }),
   isOffered: ({ hasProject, role }) => hasProject && !role,
-  act: ({ questions }, { ask }) => ask(questions),
+  act: ({ questions }, { id, turn }) => turn.ask(id, questions),
 });

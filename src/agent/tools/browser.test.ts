@@ -58,7 +58,7 @@ test.each([
 
 test('neither a plan nor an explorer can evaluate', async () => {
   const chat = await conversationOver({});
-  chat.conversation.scope.open.browser = async ({ action }) => ({ ...REPORT, value: action });
+  chat.conversation.scope.app.browser = async ({ action }) => ({ ...REPORT, value: action });
   const evaluate = call('browser', { action: 'evaluate', text: 'go()' });
   const tasks = [{ role: 'explore', prompt: 'Look' }];
   await chat.send('Go', call('dispatch_subagents', { tasks }), evaluate, say('No.'), say('No.'));

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Section } from '../pipeline/bounds';
-import type { Browser, BrowserAction, BrowserReport } from '../../preview/browser';
+import type { BrowserAction, BrowserReport } from '../../preview/browser';
 import type { Viewport } from '../../preview/state';
 import { grantForClass } from '../gate/grants';
 import { modesThatRun } from '../gate/rules';
 import { note } from './file-content';
-import { defineTool, type ToolContext } from './tool';
+import { defineTool, type PendingCall } from './tool';
 
 /** Of the page that comes with each action's result. `read` gives it all. */
 const GLANCE_LINES = 80;
@@ -42,19 +42,16 @@ export const browser = defineTool({
   class: 'read',
   keepsOrder: true,
   schema: browserSchema,
-  async prepare(input, context) {
+  async prepare(input, call) {
     const action = actionOf(input);
-    const act = async (chosen: BrowserAction, signal = context.signal): Promise<Section[]> =>
-      present(await context.browser(chosen, signal), input.action);
+    const act = async (chosen: BrowserAction, signal = call.turn.signal): Promise<Section[]> =>
+      present(await call.browser(chosen, signal), input.action);
     if (action.action !== 'navigate' && action.action !== 'evaluate') {
       return { kind: 'read', read: () => act(action) };
     }
 
     const url = action.action === 'navigate' ? action.url : '';
-    const { address, hasNetwork } = await context.browser(
-      { action: 'locate', url },
-      context.signal,
-    );
+    const { address, hasNetwork } = await call.browser({ action: 'locate', url }, call.turn.signal);
     const reach = hasNetwork ? { hosts: ['any host'], warnings: [HAS_NETWORK] } : { hosts: [] };
     if (action.action === 'evaluate') {
       return {
@@ -68,8 +65,8 @@ export const browser = defineTool({
       };
     }
     // A bare path means the port that is shown, which may be another by the time that it opens.
-    const open = async (signal = context.signal): Promise<Section[]> =>
-      present(await navigate(address, context, signal), action.action);
+    const open = async (signal = call.turn.signal): Promise<Section[]> =>
+      present(await navigate(address, call, signal), action.action);
     if (!hasNetwork) return { kind: 'read', read: open };
     return {
       kind: 'outside',
@@ -84,13 +81,13 @@ export const browser = defineTool({
 /** A closed port is waited for only while something that could open it is starting. */
 async function navigate(
   url: string,
-  context: ToolContext,
+  call: PendingCall,
   signal: AbortSignal,
 ): Promise<BrowserReport> {
   const deadline = performance.now() + START_MS;
   for (;;) {
-    const isExpected = context.mounts.isStarting && performance.now() < deadline;
-    const report = await context.browser({ action: 'navigate', url, isExpected }, signal);
+    const isExpected = call.mounts.isStarting && performance.now() < deadline;
+    const report = await call.browser({ action: 'navigate', url, isExpected }, signal);
     if (!report.isOffline) return report;
   }
 }
@@ -101,21 +98,21 @@ export const takeScreenshot = defineTool({
   class: 'read',
   keepsOrder: true,
   schema: z.object({ element: z.string().optional(), full_page: z.boolean().optional() }),
-  prepare: ({ element, full_page: isFullPage = false }, context) => ({
+  prepare: ({ element, full_page: isFullPage = false }, call) => ({
     kind: 'read',
     async read() {
-      await refuseSecretsOnPage(context, element);
+      await refuseSecretsOnPage(call, element);
       const action = { action: 'screenshot', element, isFullPage } as const;
-      return present(await context.browser(action, context.signal), action.action);
+      return present(await call.browser(action, call.turn.signal), action.action);
     },
   }),
 });
 
 /** No mask reaches into a picture. */
-async function refuseSecretsOnPage(context: ToolContext, element?: string): Promise<void> {
-  const { files } = context.secrets;
+async function refuseSecretsOnPage(call: PendingCall, element?: string): Promise<void> {
+  const { files } = call.turn.knowledge.secrets;
   if (files.secrets.length === 0) return;
-  const { tree = [] } = await context.browser({ action: 'read', element }, context.signal);
+  const { tree = [] } = await call.browser({ action: 'read', element }, call.turn.signal);
   const [match] = files.mask.matchesIn(tree.join('\n'));
   if (!match) return;
   throw new Error(
@@ -124,9 +121,6 @@ async function refuseSecretsOnPage(context: ToolContext, element?: string): Prom
 }
 
 /** The page would show none of a dry run's edits, and a click in it could change the real project. */
-export const browserInDryRun: Browser = () =>
-  Promise.reject(new Error('The preview shows the real project, so a dry run cannot use it.'));
-
 function actionOf(input: z.infer<typeof browserSchema>): BrowserAction {
   const { action, element } = input;
   function needed(name: 'url' | 'element' | 'text'): string {

@@ -9,7 +9,7 @@ import { mounted } from '../../search/search';
 import type { CheckReport, ConfigSummary } from '../../search/types/check';
 import { note } from './file-content';
 import { errorLineOf, searchScope, withheldNote } from './searching';
-import { defineTool, type ReadAction, type ToolContext } from './tool';
+import { defineTool, type ReadAction, type PendingCall } from './tool';
 
 /** From this version on `tsc` is a native program, which no runtime here can start. */
 const FIRST_NATIVE_MAJOR = 7;
@@ -23,9 +23,10 @@ export const checkErrors = defineTool({
   description: 'Type-check TypeScript and JavaScript, as tsc does. Lint Python with ruff.',
   class: 'read',
   schema: z.object({ path: z.string().optional() }),
-  async prepare({ path: written = '.' }, context) {
-    const { search, snapshot, mounts, signal } = context;
-    const query = searchScope(written, context);
+  async prepare({ path: written = '.' }, call) {
+    const { search, snapshot, mounts } = call;
+    const { signal } = call.turn;
+    const query = searchScope(written, call);
     const project = mounted(snapshot, mounts);
     const builtIn = (...notes: string[]): ReadAction => ({
       kind: 'read',
@@ -35,7 +36,7 @@ export const checkErrors = defineTool({
       ],
     });
 
-    const python = pythonFilesIn(query, context);
+    const python = pythonFilesIn(query, call);
     if (python.length > 0) {
       const otherwise = builtIn('ruff could not be run here.');
       // It would read the guarded files in a folder, so then each other file is named.
@@ -44,7 +45,7 @@ export const checkErrors = defineTool({
       return { kind: 'command', line, cwd: '', background: false, otherwise, remarks: [ONLY_LINT] };
     }
 
-    const own = await installedVersion(query.path, context);
+    const own = await installedVersion(query.path, call);
     if (!own) return builtIn();
     const { version, configs, gaps } = await search.types.coverage(project, query.path, signal);
     if (parseInt(own) === parseInt(version)) return builtIn();
@@ -68,16 +69,14 @@ export const checkErrors = defineTool({
 });
 
 /** The version in the `node_modules` nearest to a path. */
-async function installedVersion(path: string, context: ToolContext): Promise<string | undefined> {
-  const entry = await context.mounts.readOwned(
-    joinPath(path, 'node_modules/typescript/package.json'),
-  );
-  if (entry?.kind !== 'file') return path ? installedVersion(parentOf(path), context) : undefined;
+async function installedVersion(path: string, call: PendingCall): Promise<string | undefined> {
+  const entry = await call.mounts.readOwned(joinPath(path, 'node_modules/typescript/package.json'));
+  if (entry?.kind !== 'file') return path ? installedVersion(parentOf(path), call) : undefined;
   return /"version":\s*"(\d[\w.-]*)"/.exec(new TextDecoder().decode(entry.bytes))?.[1];
 }
 
 /** Those that no rule guards, if Python is most of the code there. Otherwise it is TypeScript's turn. */
-function pythonFilesIn({ path, guarded }: FileQuery, { snapshot }: ToolContext): string[] {
+function pythonFilesIn({ path, guarded }: FileQuery, { snapshot }: PendingCall): string[] {
   const paths = [...walk(snapshot.tree)]
     .map(([each]) => each)
     .filter((each) => isWithin(each, path));

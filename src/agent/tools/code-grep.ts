@@ -25,15 +25,15 @@ export const codeGrep = defineTool({
     ignore_case: z.boolean().default(false),
     mode: modeSchema.optional(),
   }),
-  prepare({ path, mode, ignore_case: ignoreCase, ...rest }, context) {
+  prepare({ path, mode, ignore_case: ignoreCase, ...rest }, call) {
     const limit = mode ? (mode === 'content' ? MAX_LINES : 0) : MAX_LINES_UNASKED;
     const namedUpTo = mode ? Infinity : MAX_LINES_UNASKED;
-    const query = { ...searchScope(path, context), ...rest, ignoreCase, limit, namedUpTo };
+    const query = { ...searchScope(path, call), ...rest, ignoreCase, limit, namedUpTo };
     return {
       kind: 'read',
       async read() {
-        const files = await context.secrets.namesOnly(context.snapshot, query.path);
-        const result = await context.search.grep(files, query, context.signal);
+        const files = await call.turn.knowledge.secrets.namesOnly(call.snapshot, query.path);
+        const result = await call.search.grep(files, query, call.turn.signal);
         return [...present(result, mode), ...withheldNote(result.withheld)];
       },
     };

@@ -8,11 +8,11 @@ export const codeSearch = defineTool({
   description: 'Find code by a few words, when you lack its exact name. Ranked, with excerpts.',
   class: 'read',
   schema: z.object({ query: z.string().trim().min(1).max(1000) }),
-  prepare: ({ query }, { search, snapshot, secrets, guarded, signal }) => ({
+  prepare: ({ query }, { search, snapshot, guarded, turn }) => ({
     kind: 'read',
     async read() {
-      const searched = await secrets.namesOnly(snapshot);
-      const { files, withheld } = await search.rank(searched, { query, guarded }, signal);
+      const searched = await turn.knowledge.secrets.namesOnly(snapshot);
+      const { files, withheld } = await search.rank(searched, { query, guarded }, turn.signal);
       const lines = files.flatMap(({ path, excerpts }) => [
         path,
         ...excerpts.map(

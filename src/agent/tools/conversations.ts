@@ -18,7 +18,7 @@ export const searchConversations = defineSessionTool({
   description: "Search what was said in this project's conversations, by keywords.",
   isOffered: hasMemory,
   schema: z.object({ query: z.string().trim().min(1) }),
-  async act({ query }, { knowledge, log }) {
+  async act({ query }, { turn: { knowledge, log } }) {
     // This turn's own words would be the best match, and are no news.
     const branch = log.branch();
     const thisTurn = branch.slice(branch.findLastIndex(({ type }) => type === 'user-message'));
@@ -41,7 +41,7 @@ export const readConversationMessage = defineSessionTool({
   description: 'Read a message that search_conversations found.',
   isOffered: hasMemory,
   schema: z.object({ id: z.string().trim(), offset: z.number().min(0).default(0) }),
-  async act({ id, offset }, { knowledge }) {
+  async act({ id, offset }, { turn: { knowledge } }) {
     const all = await knowledge.pastMessages();
     const message = all.find((other) => other.id === id);
     if (!message) throw new Error(`No message has the id ${id}. Use search_conversations.`);

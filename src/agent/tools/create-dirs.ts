@@ -7,9 +7,9 @@ export const createDirs = defineTool({
   description: 'Create folders, with their parents.',
   class: 'write',
   schema: z.object({ paths: z.array(z.string()).min(1) }),
-  prepare({ paths: written }, context) {
-    const paths = written.map((path) => context.resolve(path));
-    const draft = new Draft(context.snapshot);
+  prepare({ paths: written }, call) {
+    const paths = written.map((path) => call.resolve(path));
+    const draft = new Draft(call.snapshot);
     for (const path of paths) draft.makeDirectory(path);
     const target = paths.join(', ');
     const changeSet = draft.changeSet();

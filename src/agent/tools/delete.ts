@@ -9,12 +9,12 @@ export const deletePaths = defineTool({
   description: 'Delete files or whole folders, all or none.',
   class: 'delete',
   schema: z.object({ paths: z.array(z.string()).min(1) }),
-  prepare({ paths: written }, context) {
-    const paths = [...new Set(written.map((path) => context.resolve(path, 'keep')))];
-    const draft = new Draft(context.snapshot);
+  prepare({ paths: written }, call) {
+    const paths = [...new Set(written.map((path) => call.resolve(path, 'keep')))];
+    const draft = new Draft(call.snapshot);
     for (const path of paths) {
       if (paths.some((other) => other !== path && isWithin(path, other))) continue;
-      assertExists(path, context);
+      assertExists(path, call);
       draft.remove(path);
     }
     const target = paths.join(', ');

@@ -21,5 +21,6 @@ export const dispatchSubagents = defineSessionTool({
       ),
   }),
   isOffered: ({ hasProject, role }) => hasProject && !role,
-  act: ({ tasks }, { dispatch }) => dispatch(tasks),
+  act: ({ tasks }, { id, caller }) =>
+    caller.dispatch?.(tasks, id) ?? Promise.reject(new Error('Only an agent can start others.')),
 });

@@ -18,9 +18,9 @@ export const editFile = defineTool({
       .array(z.object({ old: z.string(), new: z.string(), replace_all: z.boolean().optional() }))
       .min(1),
   }),
-  async prepare({ path: written, edits }, context) {
-    const path = context.resolve(written);
-    const before = await readEditable(path, context);
+  async prepare({ path: written, edits }, call) {
+    const path = call.resolve(written);
+    const before = await readEditable(path, call);
     const text = edits.reduce((current, edit, index) => {
       const result = applyEdit(current, { ...edit, replaceAll: edit.replace_all });
       if ('text' in result) return result.text;
@@ -29,7 +29,7 @@ export const editFile = defineTool({
         `Edit ${index + 1} of ${edits.length} failed, so ${path} is unchanged: ${cause}`,
       );
     }, before.text);
-    return rewrite(context, { path, before, text });
+    return rewrite(call, { path, before, text });
   },
 });
 

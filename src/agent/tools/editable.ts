@@ -5,7 +5,7 @@ import { FileError } from '../../fs/errors';
 import { linesOf } from '../../fs/line-endings';
 import { decodeText, encodeText, type TextFile } from '../../fs/text';
 import { describeBinary, readBytes } from './file-content';
-import type { ChangeAction, ToolContext } from './tool';
+import type { ChangeAction, PendingCall } from './tool';
 
 const COMMENT = /^\s*(\/\/|\/\*|\{\/\*|\*|#|<!--|--|;|\.{3}|…)/;
 const ELISION =
@@ -19,8 +19,8 @@ interface Editable extends TextFile {
   readonly exact: string;
 }
 
-export async function readEditable(path: string, context: ToolContext): Promise<Editable> {
-  const bytes = await readBytes(path, context);
+export async function readEditable(path: string, call: PendingCall): Promise<Editable> {
+  const bytes = await readBytes(path, call);
   const file = decodeText(bytes);
   if (file) return { ...file, text: file.text.toWellFormed(), exact: file.text };
   throw new FileError('EINVAL', `${describeBinary(path, bytes)}, and cannot be edited as text.`);
@@ -28,7 +28,7 @@ export async function readEditable(path: string, context: ToolContext): Promise<
 
 /** Writes `text` in the encoding that the file had, if there was one. */
 export function rewrite(
-  { snapshot }: ToolContext,
+  { snapshot }: PendingCall,
   { path, before, text }: { path: string; before?: Editable; text: string },
 ): ChangeAction {
   const draft = new Draft(snapshot);

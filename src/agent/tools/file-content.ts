@@ -15,11 +15,8 @@ export interface LineRange {
 }
 
 /** Job logs are the one thing outside the project that can be read. */
-export function resolveReadable(
-  written: string,
-  context: { resolve(path: string): string },
-): string {
-  return isWithin(written, '/tmp') ? written : context.resolve(written);
+export function resolveReadable(written: string, call: { resolve(path: string): string }): string {
+  return isWithin(written, '/tmp') ? written : call.resolve(written);
 }
 
 /** A file's bytes, from whichever mount holds it. */

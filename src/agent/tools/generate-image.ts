@@ -23,7 +23,8 @@ export const generateImage = defineTool({
     path: z.string(),
     shape: z.enum(['square', 'landscape', 'portrait']).default('square'),
   }),
-  prepare({ path: written, prompt, shape }, { resolve, snapshot, settings: { web } }) {
+  prepare({ path: written, prompt, shape }, { resolve, snapshot, turn }) {
+    const { web } = turn.settings();
     const path = resolve(written);
     const format = FORMATS.get(/\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? '');
     if (!format) throw new Error('path must end in .png, .jpg or .webp.');

@@ -21,7 +21,7 @@ export const manageTodos = defineSessionTool({
       ),
   }),
   isOffered: ({ hasProject, role }) => hasProject && !role,
-  async act({ todos }, { log }) {
+  async act({ todos }, { turn: { log } }) {
     await log.append({ type: 'todos', todos });
     return `${todos.length - unfinished(todos).length} of ${todos.length} done.`;
   },

@@ -20,7 +20,7 @@ export const recallMemory = defineSessionTool({
   description: 'Search saved facts by keywords. With no query, the newest.',
   isOffered: hasMemory,
   schema: z.object({ query: z.string().default('') }),
-  async act({ query }, { knowledge }) {
+  async act({ query }, { turn: { knowledge } }) {
     const facts = await knowledge.memory.list('fact');
     if (facts.length === 0) return 'Memory holds no facts yet.';
     const found = query.trim()
@@ -47,7 +47,8 @@ export const carveMemory = defineSessionTool({
     scope: scopeSchema,
     replaces: z.string().optional().describe('Id of an outdated fact'),
   }),
-  async act({ text, scope, replaces }, { knowledge: { memory } }) {
+  async act({ text, scope, replaces }, { turn }) {
+    const { memory } = turn.knowledge;
     const fact = { kind: 'fact', scope, text } as const;
     if (!replaces) return `Remembered for ${SCOPES[scope]}, as ${await memory.add(fact)}.`;
     if (!(await memory.list('fact')).some(({ id }) => id === replaces))
@@ -63,7 +64,7 @@ export const pinStandingOrder = defineSessionTool({
   description: "Pin the user's rule of conduct. It is sent with every later request.",
   isOffered: mayKeep,
   schema: z.object({ text: textSchema, scope: scopeSchema }),
-  async act({ text, scope }, { knowledge }) {
+  async act({ text, scope }, { turn: { knowledge } }) {
     const id = await knowledge.memory.add({ kind: 'order', scope, text });
     return `Pinned for ${SCOPES[scope]}, as ${id}: ${text}`;
   },
@@ -75,7 +76,8 @@ export const unpinStandingOrder = defineSessionTool({
   description: 'Remove a standing order.',
   isOffered: mayKeep,
   schema: z.object({ id: textSchema }),
-  async act({ id }, { knowledge: { memory } }) {
+  async act({ id }, { turn }) {
+    const { memory } = turn.knowledge;
     const orders = await memory.list('order');
     const order = orders.find((other) => other.id === id || other.text === id);
     if (!order) {
@@ -95,7 +97,8 @@ export const writeWhiteboard = defineSessionTool({
   description: "Replace the note that this project's other conversations and sub-agents see.",
   isOffered: (situation) => hasMemory(situation) && situation.role !== 'explore',
   schema: z.object({ text: z.string().trim() }),
-  async act({ text }, { knowledge: { memory } }) {
+  async act({ text }, { turn }) {
+    const { memory } = turn.knowledge;
     if (!text) {
       await memory.change([], [newNoteId('whiteboard')]);
       return 'The whiteboard is now empty.';

@@ -12,11 +12,11 @@ export const readFile = defineTool({
     end_line: countSchema.optional(),
     start_column: countSchema.optional().describe('To go on in a very long line'),
   }),
-  prepare({ path: written, ...range }, context) {
-    const path = resolveReadable(written, context);
+  prepare({ path: written, ...range }, call) {
+    const path = resolveReadable(written, call);
     return {
       kind: 'read',
-      read: async () => fileSections(path, await readBytes(path, context), range),
+      read: async () => fileSections(path, await readBytes(path, call), range),
     };
   },
 });

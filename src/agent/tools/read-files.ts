@@ -12,11 +12,11 @@ export const readFiles = defineTool({
   description: 'Read several text files at once.',
   class: 'read',
   schema: z.object({ paths: z.array(z.string()).min(1).max(MAX_FILES) }),
-  prepare({ paths: written }, context) {
-    const paths = written.map((path) => resolveReadable(path, context));
+  prepare({ paths: written }, call) {
+    const paths = written.map((path) => resolveReadable(path, call));
 
     async function sectionsFor(path: string): Promise<Section[]> {
-      const body = await readBytes(path, context).then(
+      const body = await readBytes(path, call).then(
         (bytes) => fileSections(path, bytes),
         (error: unknown) => [note(messageOf(error))],
       );

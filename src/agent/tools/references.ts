@@ -9,7 +9,7 @@ import type { Occurrence } from '../../search/usages';
 import { note } from './file-content';
 import { placeOf, searchScope, textOf, withheldNote } from './searching';
 import { nameSchema } from './symbols';
-import { defineTool, type ToolContext } from './tool';
+import { defineTool, type PendingCall } from './tool';
 
 const MAX_LISTED = 200;
 const FOR_THE_REST = 'Use code_grep with a path for the rest.';
@@ -20,9 +20,10 @@ export const references = defineTool({
   description: "List a symbol's call sites and importers. path picks among namesakes.",
   class: 'read',
   schema: z.object({ name: nameSchema, path: z.string().optional() }),
-  prepare({ name: written, path = '.' }, context) {
-    const { search, snapshot, mounts, signal } = context;
-    const { path: scope, guarded } = searchScope(path, context);
+  prepare({ name: written, path = '.' }, call) {
+    const { search, snapshot, mounts } = call;
+    const { signal } = call.turn;
+    const { path: scope, guarded } = searchScope(path, call);
     const [name = written, holder] = partsOf(written).reverse();
     const isFile = lookup(snapshot.tree, scope)?.kind === 'file';
 
@@ -45,9 +46,9 @@ export const references = defineTool({
           { name, skipScripts, guarded },
           signal,
         );
-        const sections = exact ? await presentExact(exact, context) : [];
+        const sections = exact ? await presentExact(exact, call) : [];
         if (occurrences.length > 0) {
-          sections.push(note(BY_NAME), ...(await listed(occurrences, context)));
+          sections.push(note(BY_NAME), ...(await listed(occurrences, call)));
         }
         if (sections.length === 0) sections.push(note(`No code refers to ${written}.`));
         return [...sections, ...withheldNote(withheld)];
@@ -56,10 +57,7 @@ export const references = defineTool({
   },
 });
 
-async function presentExact(
-  { symbols, more }: Namesakes,
-  context: ToolContext,
-): Promise<Section[]> {
+async function presentExact({ symbols, more }: Namesakes, call: PendingCall): Promise<Section[]> {
   const sections: Section[] = [];
   for (const { declared, occurrences } of symbols) {
     const uses = occurrences.filter(
@@ -67,7 +65,7 @@ async function presentExact(
     );
     const count = `${uses.length} ${uses.length === 1 ? 'reference' : 'references'}`;
     const heading = `${declared.title}, defined at ${placeOf(declared)}: ${count} (exact, from TypeScript)`;
-    sections.push(note(heading), ...(await listed(uses, context)));
+    sections.push(note(heading), ...(await listed(uses, call)));
   }
   if (more > 0) sections.push(note(`[Capped: ${more} more symbols have this name. Set path.]`));
   return sections;
@@ -75,10 +73,10 @@ async function presentExact(
 
 async function listed(
   occurrences: readonly Occurrence[],
-  { search, snapshot, signal }: ToolContext,
+  { search, snapshot, turn }: PendingCall,
 ): Promise<Section[]> {
   if (occurrences.length === 0) return [];
-  const usages = await search.quote(snapshot, occurrences.slice(0, MAX_LISTED), signal);
+  const usages = await search.quote(snapshot, occurrences.slice(0, MAX_LISTED), turn.signal);
   const lines = usages.map(
     (usage) => `${placeOf(usage)}: ${usage.role}: ${textOf(usage).trimStart()}`,
   );

@@ -14,10 +14,10 @@ export const runCommand = defineTool({
     timeout_s: z.number().positive().optional().describe('Default 60, at most 600'),
     background: z.boolean().default(false).describe('Yield until it exits or goes quiet'),
   }),
-  prepare({ command, cwd: written, timeout_s: timeoutS, background }, context) {
-    const cwd = context.resolve(written);
-    assertExists(cwd, context);
-    if (lookup(context.snapshot.tree, cwd)?.kind !== 'directory') {
+  prepare({ command, cwd: written, timeout_s: timeoutS, background }, call) {
+    const cwd = call.resolve(written);
+    assertExists(cwd, call);
+    if (lookup(call.snapshot.tree, cwd)?.kind !== 'directory') {
       throw new FileError('ENOTDIR', `cwd must be a folder of the project, and ${cwd} is not one.`);
     }
     return { kind: 'command', line: command, cwd, timeoutS, background };

@@ -9,16 +9,16 @@ import type { Diagnostic } from '../../search/types/diagnostics';
 import type { Section } from '../pipeline/bounds';
 import { note } from './file-content';
 import { notFound } from './near-paths';
-import type { ToolContext } from './tool';
+import type { PendingCall } from './tool';
 
 /** Where a search looks. A rule on that very path has been through the gate, so it withholds nothing. */
-export function searchScope(written: string, context: ToolContext): FileQuery {
-  const path = context.resolve(written);
+export function searchScope(written: string, call: PendingCall): FileQuery {
+  const path = call.resolve(written);
   if (ownerOf(path) === 'runtime') {
     throw new FileError('EACCES', 'node_modules is not searched. Use grep or find in run_command.');
   }
-  if (!lookup(context.snapshot.tree, path)) throw notFound(path, context);
-  return { path, guarded: context.guarded.filter((glob) => !coverMatcher(glob)(path)) };
+  if (!lookup(call.snapshot.tree, path)) throw notFound(path, call);
+  return { path, guarded: call.guarded.filter((glob) => !coverMatcher(glob)(path)) };
 }
 
 export function withheldNote(withheld: number): Section[] {

@@ -12,7 +12,8 @@ export const sendEmail = defineTool({
   class: 'custom',
   isOffered: ({ role }) => !role,
   schema: emailSchema,
-  prepare({ to, subject, body: text }, { settings: { web } }) {
+  prepare({ to, subject, body: text }, { turn }) {
+    const { web } = turn.settings();
     if (!web.mailUrl) {
       return {
         kind: 'outside',

@@ -14,7 +14,8 @@ export const sendNotification = defineTool({
     text: z.string().trim().min(1),
     channel: z.string().trim().default('').describe('Its name or service, if there are several'),
   }),
-  prepare({ text, channel }, { settings: { web } }) {
+  prepare({ text, channel }, { turn }) {
+    const { web } = turn.settings();
     const hook = choose(web.webhooks, channel.toLowerCase());
     const payload = payloadFor(hook, text);
     const url = new URL(hook.url);

@@ -15,10 +15,10 @@ export const symbols = defineTool({
   description: 'Find where a function, class, type, method or constant is defined.',
   class: 'read',
   schema: z.object({ name: nameSchema }),
-  prepare: ({ name }, { search, snapshot, guarded, signal }) => ({
+  prepare: ({ name }, { search, snapshot, guarded, turn }) => ({
     kind: 'read',
     async read() {
-      const found = await search.symbols(snapshot, { name, guarded }, signal);
+      const found = await search.symbols(snapshot, { name, guarded }, turn.signal);
       return [...present(name, found), ...withheldNote(found.withheld)];
     },
   }),

@@ -3,22 +3,14 @@ import type { Branch } from '../../fs/branch';
 import type { PastedImage, TurnOptions } from '../../session/content/message';
 import type { ChangeSet } from '../../fs/change-set';
 import type { Cause } from '../../fs/journal';
-import type { Hash } from '../../base/hash';
-import type { Snapshot } from '../../fs/snapshot';
-import type { Browser } from '../../preview/browser';
-import type { Mount } from '../../shell/sandbox';
-import type { Search } from '../../search/search';
 import type { Level } from '../../settings/custom-tools';
 import type { GrantSummary } from '../../protocol/protocol';
 import type { ActionClass, Mode } from '../../settings/rules';
 import type { Settings } from '../../settings/settings';
-import type { Question, SubagentRole, Task } from '../../session/events';
-import type { SessionLog } from '../../session/log';
-import type { Knowledge } from '../knowledge/knowledge';
-import type { Model } from '../models/model';
+import type { SubagentRole } from '../../session/events';
 import type { Section } from '../pipeline/bounds';
-import type { ProjectSecrets } from '../secrets/project-secrets';
-import type { LastName } from './near-paths';
+import type { Call, Caller } from '../pipeline/call';
+import type { Turn } from '../turn/turn';
 import { parametersOf, refuseUnknown, signatureOf } from './schema';
 
 export interface ReadAction {
@@ -118,35 +110,13 @@ export interface OutsideAction<Outcome = Reply | ChangeAction> {
 /** What a call would do. Making one changes nothing. */
 export type Action = ReadAction | ChangeAction | CommandAction | OutsideAction | SessionAction;
 
-/** What a tool is given even with no project open. */
-export interface SessionContext {
-  /** The arguments as the model wrote them, with their nulls. */
-  readonly json: string;
-  readonly settings: Settings;
-  /** The turn's Stop. */
-  readonly signal: AbortSignal;
-  readonly log: SessionLog;
-  readonly model: Model;
-  readonly knowledge: Knowledge;
-  /** Runs sub-agents under this call, and gives their reports. */
-  readonly dispatch: (tasks: readonly Task[]) => Promise<string>;
-  /** Puts questions to the user under this call, and gives the answers in words. */
-  readonly ask: (questions: readonly Question[]) => Promise<string>;
-}
-
-export interface ToolContext extends SessionContext {
-  /** The project as it stood when the call was taken up. */
-  readonly snapshot: Snapshot;
-  /** `resolveAlike`, which also tells the gate that the call touches the path. */
-  readonly resolve: (path: string, last?: LastName) => string;
-  /** The version of a file that the caller has in mind, if it has ever looked. */
-  readonly lastSeen: (path: string) => Promise<Hash | undefined>;
-  /** Globs for the files that a rule keeps out of searches. */
-  readonly guarded: readonly string[];
-  readonly secrets: ProjectSecrets;
-  readonly mounts: Pick<Mount, 'readOwned' | 'ownedStamp' | 'readTemp' | 'isStarting'>;
-  readonly search: Search;
-  readonly browser: Browser;
+/** A call, as far as its tool may use it: to look and to prepare, with no way to a branch or the gate. */
+export interface PendingCall extends Pick<
+  Call,
+  'id' | 'json' | 'snapshot' | 'resolve' | 'lastSeen' | 'guarded' | 'mounts' | 'search' | 'browser'
+> {
+  readonly turn: Pick<Turn, 'settings' | 'signal' | 'log' | 'knowledge' | 'ask'>;
+  readonly caller: Pick<Caller, 'model' | 'dispatch'>;
 }
 
 /** What decides whether a tool is offered. It holds for a whole turn, so that requests stay alike. */
@@ -159,36 +129,25 @@ export interface Situation {
   readonly role?: SubagentRole;
 }
 
-interface About {
+export interface Tool {
   readonly name: string;
   readonly description: string;
   readonly class: ActionClass;
+  /** One of the project is offered only while a project is open. */
+  readonly scope: 'project' | 'session';
+  /** JSON Schema, as models are given it. */
+  readonly parameters: Record<string, unknown>;
   /** Marks a tool of the read class that has an effect, and so never runs beside its neighbours. */
   readonly keepsOrder?: boolean;
   /** Asked at the start of each turn. By default a tool is offered. */
   readonly isOffered?: (situation: Situation) => boolean;
   /** For a tool that settings define: whether they still have it, switched on and just as it is. */
   readonly isCurrent?: (settings: Settings) => boolean;
-}
-
-interface Described extends About {
-  /** JSON Schema, as models are given it. */
-  readonly parameters: Record<string, unknown>;
-}
-
-/** Offered only while a project is open. */
-export interface ProjectTool extends Described {
-  readonly scope: 'project';
   /** Validates, then prepares. Throws a message for the model if either fails. */
-  prepare(input: unknown, context: ToolContext): Promise<Action>;
+  prepare(input: unknown, call: PendingCall): Promise<Action>;
 }
 
-export interface SessionTool extends Described {
-  readonly scope: 'session';
-  prepare(input: unknown, context: SessionContext): Promise<SessionAction | OutsideAction<Reply>>;
-}
-
-export type Tool = ProjectTool | SessionTool;
+type About = Omit<Tool, 'scope' | 'parameters' | 'prepare'>;
 
 /** The tools that an agent can call. In Plan mode the gate refuses those that do more than read. */
 export function toolsIn(situation: Situation, tools: readonly Tool[]): Tool[] {
@@ -206,16 +165,16 @@ export function defineTool<Schema extends z.ZodObject>({
   ...about
 }: About & {
   readonly schema: Schema;
-  readonly prepare: (input: z.output<Schema>, context: ToolContext) => Action | Promise<Action>;
-}): ProjectTool {
+  readonly prepare: (input: z.output<Schema>, call: PendingCall) => Action | Promise<Action>;
+}): Tool {
   const parameters = parametersOf(schema);
   return {
     ...about,
     scope: 'project',
     parameters,
-    async prepare(input, context) {
+    async prepare(input, call) {
       refuseUnknown(about.name, parameters, input, 'nested');
-      return prepare(validate(about.name, schema, input), context);
+      return prepare(validate(about.name, schema, input), call);
     },
   };
 }
@@ -226,20 +185,15 @@ export function defineSessionTool<Schema extends z.ZodObject>({
   ...about
 }: Omit<About, 'class'> & {
   readonly schema: Schema;
-  readonly act: (input: z.output<Schema>, context: SessionContext) => string | Promise<string>;
-}): SessionTool {
-  const parameters = parametersOf(schema);
-  return {
+  readonly act: (input: z.output<Schema>, call: PendingCall) => string | Promise<string>;
+}): Tool {
+  const tool = defineTool({
     ...about,
     class: 'read',
-    scope: 'session',
-    parameters,
-    prepare(input, context) {
-      refuseUnknown(about.name, parameters, input, 'nested');
-      const valid = validate(about.name, schema, input);
-      return Promise.resolve({ kind: 'session', input: valid, act: () => act(valid, context) });
-    },
-  };
+    schema,
+    prepare: (input, call) => ({ kind: 'session', input, act: () => act(input, call) }),
+  });
+  return { ...tool, scope: 'session' };
 }
 
 export function validate<Schema extends z.ZodType>(

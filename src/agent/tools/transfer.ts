@@ -13,11 +13,11 @@ function transferTool(verb: 'move' | 'copy', done: string): Tool {
     description: `${verb === 'move' ? 'Move or rename' : 'Copy'} a file or folder. to is its full new path.`,
     class: 'write',
     schema: z.object({ from: z.string(), to: z.string() }),
-    prepare(input, context) {
-      const { tree } = context.snapshot;
-      const from = context.resolve(input.from, 'keep');
-      assertExists(from, context);
-      const to = context.resolve(input.to, 'new');
+    prepare(input, call) {
+      const { tree } = call.snapshot;
+      const from = call.resolve(input.from, 'keep');
+      assertExists(from, call);
+      const to = call.resolve(input.to, 'new');
       const [source, replaced] = [lookup(tree, from), lookup(tree, to)];
       if (source && replaced?.kind === 'directory') {
         const inside = joinPath(to, nameOf(from));
@@ -28,10 +28,10 @@ function transferTool(verb: 'move' | 'copy', done: string): Tool {
       }
       // A rule on a file also holds when the folder around it is copied.
       if (source?.kind === 'directory') {
-        for (const [path] of walk(source, from)) context.resolve(path, 'keep');
+        for (const [path] of walk(source, from)) call.resolve(path, 'keep');
       }
 
-      const draft = new Draft(context.snapshot);
+      const draft = new Draft(call.snapshot);
       draft[verb](from, to);
       return {
         kind: 'change',

@@ -17,7 +17,7 @@ export const useSkill = defineTool({
     file: z.string().optional(),
     start_line: countSchema.default(1),
   }),
-  async prepare({ name, file, start_line: first }, { knowledge, resolve }) {
+  async prepare({ name, file, start_line: first }, { turn: { knowledge }, resolve }) {
     const { skills } = knowledge;
     const offered = await skills.offered();
     const skill = offered.find((other) => other.name.toLowerCase() === name.toLowerCase());

@@ -14,12 +14,12 @@ export const webFetch = defineTool({
   // One answer about a host then covers the fetches that follow it in the same reply.
   keepsOrder: true,
   schema: z.object({ url: z.string(), offset: z.number().min(0).transform(Math.floor).default(0) }),
-  async prepare({ url: written, offset }, context) {
-    const { web } = context.settings;
+  async prepare({ url: written, offset }, call) {
+    const { web } = call.turn.settings();
     const url = webAddress(written);
     const mayNeedReader = web.readerUrl && !isPrivate(url) && !threadAt(url);
     const fallback = mayNeedReader ? `\nor else through ${new URL(web.readerUrl).host}` : '';
-    const isFree = !isPrivate(url) && (await isGiven(url, context));
+    const isFree = !isPrivate(url) && (await isGiven(url, call));
     return {
       kind: 'outside',
       target: `GET ${url.href}${fallback}`,

@@ -13,10 +13,13 @@ export const webSearch = defineTool({
   class: 'read',
   isOffered: ({ settings }) => settings.web.searchKey !== '',
   schema: z.object({ query: z.string().trim().min(1).max(MAX_QUERY_LENGTH) }),
-  prepare: ({ query }, { settings: { web } }) => ({
-    kind: 'outside',
-    target: `Search for ${query}`,
-    hosts: [hostOf(searchAddress(web))],
-    send: async (signal) => ({ text: await keepingSecrets(web, searchWeb(query, web, signal)) }),
-  }),
+  prepare({ query }, { turn }) {
+    const { web } = turn.settings();
+    return {
+      kind: 'outside',
+      target: `Search for ${query}`,
+      hosts: [hostOf(searchAddress(web))],
+      send: async (signal) => ({ text: await keepingSecrets(web, searchWeb(query, web, signal)) }),
+    };
+  },
 });

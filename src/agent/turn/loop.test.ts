@@ -1,43 +1,19 @@
 import { expect, test } from 'vitest';
-import { call, run, say } from '../../../e2e/support/model-server';
-import { SessionLog } from '../../session/log';
-import { pipelineOver, scriptedModel } from '../agent.fixture';
+import { call, run, say, type ScriptedReply } from '../../../e2e/support/model-server';
 import { callIdsIn, callNamer } from './call-ids';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
-import { runLoop } from './loop';
-import { chatModel } from '../models/chat';
 
-async function converse(server, events = []) {
-  const pipeline = await pipelineOver({ a: 'one' });
-  const log = new SessionLog(
-    events,
-    async () => {},
-    () => {},
-  );
-  await log.append({ type: 'user-message', text: 'Go', plan: false, dryRun: false });
-  const ending = await runLoop({
-    model: chatModel({ format: 'chat', baseUrl: server.baseUrl, name: 'scripted', apiKey: '' }),
-    log,
-    brief: async () => ({ system: 'Be brief.', preface: '' }),
-    contextTokens: 100_000,
-    stepLimit: 10,
-    callIds: callIdsIn(events),
-    isRead: () => false,
-    tools: [],
-    signal: new AbortController().signal,
-    onProgress: () => {},
-    perform: ({ name, arguments: json }) => pipeline.call(name, json),
-    interruption: () => null,
-  });
-  return { ...pipeline, ending, events: log.events };
+async function converse(replies: ScriptedReply[], events = []) {
+  const chat = await conversationOver({ a: 'one' }, {}, events);
+  const ending = await chat.send('Go', ...replies);
+  return { ...chat, ending, events: chat.log.events };
 }
 
 test('a call cut off by the length limit writes nothing, even if it parses', async () => {
-  const server = await scriptedModel(
+  const { text, ending, server } = await converse([
     { ...call('write_file', { path: 'a', content: 'tw' }), finish: 'length' },
     say('Sorry'),
-  );
-  const { text, ending } = await converse(server);
+  ]);
   expect(await text('a')).toBe('one');
   expect(server.results()).toEqual([expect.stringContaining('cut off')]);
   expect(ending.reason).toBe('done');
@@ -49,13 +25,15 @@ test('wherever the log ends, the next request is accepted', async () => {
     { name: 'no such tool!', input: '' },
     { name: 'write_file', input: '{"path": ' },
   ];
-  const server = await scriptedModel({ text: 'Looking', calls }, { reasoning: 'Hm' });
-  const { events, ending } = await converse(server);
+  const { events, ending, server } = await converse([
+    { text: 'Looking', calls },
+    { reasoning: 'Hm' },
+  ]);
   expect(ending.message).toMatch(/empty reply/);
 
   for (let length = 0; length <= events.length; length++) {
-    server.script(say('Fine'));
-    expect((await converse(server, events.slice(0, length))).ending.reason).toBe('done');
+    const next = await converse([say('Fine')], events.slice(0, length));
+    expect([next.ending.reason, next.server.faults]).toEqual(['done', []]);
   }
   expect(server.faults).toEqual([]);
 });
@@ -73,16 +51,12 @@ test('a missing or repeated call id is replaced, once', () => {
 test('what a provider needs back goes back to it, and to no other', async () => {
   const extra = { google: { thought_signature: 'signed' } };
   const calls = [{ name: 'list_dir', input: {}, extra }];
-  const [first, other] = [
-    await scriptedModel({ reasoning: 'Hm', calls }, say('Done')),
-    await scriptedModel(say('Done')),
-  ];
-  const { events } = await converse(first);
+  const { events, server: first } = await converse([{ reasoning: 'Hm', calls }, say('Done')]);
   expect(first.requests[1].messages[2]).toMatchObject({
     reasoning_content: 'Hm',
     tool_calls: [{ extra_content: extra }],
   });
-  await converse(other, [...events]);
+  const { server: other } = await converse([say('Done')], [...events]);
   expect(JSON.stringify(other.requests)).not.toMatch(/reasoning_content|signed/);
 });
 

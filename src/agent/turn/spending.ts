@@ -2,7 +2,7 @@
 import type { SessionEvent, Spending } from '../../session/events';
 import { totalUsage } from '../../session/views/usage';
 import type { SpendingCap } from '../../settings/settings';
-import type { Ending } from './loop';
+import type { Ending } from './turn';
 
 type Log = readonly SessionEvent[];
 

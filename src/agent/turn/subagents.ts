@@ -3,7 +3,7 @@ import type { SubagentRole, Task } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import { resultsOf } from '../../session/views/results';
 import { threadOf } from '../../session/views/thread';
-import type { Ending } from './loop';
+import type { Ending } from './turn';
 import { MAX_RESULT_LENGTH, withoutMiddle } from '../pipeline/bounds';
 
 export const MAX_SUBAGENTS = 3;

@@ -7,10 +7,9 @@ import { textAt, type Snapshot } from '../../fs/snapshot';
 import type { BodyOf, CommandRecord, SessionEvent } from '../../session/events';
 import { changesFiles, workInHand } from '../turn/follow-up';
 import type { Result } from '../pipeline/result';
-import type { Caller } from '../pipeline/call';
 import { performCall } from '../pipeline/pipeline';
 import { runCommand } from '../tools/run-command';
-import type { ProjectServices, Turn } from '../turn/turn';
+import type { Turn } from '../turn/turn';
 import { declaredCheck, dependenciesOf, missingAmong, type Check } from './declared';
 import { worseningOf, type Worsening } from './failures';
 import { pythonNamesIn } from './python';
@@ -30,14 +29,6 @@ const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 /** A runner then skips the other tests, and may not count them as skipped. */
 const FOCUSED_TEST =
   /^[ \t]*(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only|fit|fdescribe)\(\s*['"`]/m;
-
-const noModel = (): Promise<never> => Promise.reject(new Error('A check uses no model.'));
-const CHECKER: Caller = {
-  label: 'Verification',
-  tools: [runCommand],
-  model: noModel,
-  dispatch: noModel,
-};
 
 type Run = Result & { readonly callId: string };
 
@@ -63,7 +54,7 @@ export async function verifyAgain(turn: Turn): Promise<void> {
 export class Verifier {
   constructor(
     private readonly turn: Turn,
-    private readonly open: ProjectServices,
+    private readonly open: NonNullable<Turn['open']>,
   ) {}
 
   /** Whether a failure has gone back to the model, so that the next verdict is the last. */
@@ -105,8 +96,8 @@ export class Verifier {
 
   /** The notes go to the model, and may quote the output as the user sees it, which is not masked. */
   private async record(verdict: Omit<BodyOf<'verification'>, 'type'>): Promise<void> {
-    const { log, scope } = this.turn;
-    const notes = verdict.notes.map((note) => scope.knowledge.secrets.mask(note));
+    const { log, knowledge } = this.turn;
+    const notes = verdict.notes.map((note) => knowledge.secrets.mask(note));
     await log.append({ type: 'verification', ...verdict, notes });
   }
 
@@ -154,7 +145,8 @@ export class Verifier {
     const input = { why: copy ? WHY_BEFORE : WHY, command, timeout_s: TIMEOUT_S };
     const call = { id: crypto.randomUUID(), name: 'run_command', arguments: JSON.stringify(input) };
     await log.append({ type: 'check', call });
-    const result = await performCall(call, { ...CHECKER, branch: copy?.files }, this.turn);
+    const checker = { label: 'Verification', tools: [runCommand], branch: copy?.files };
+    const result = await performCall(call, checker, this.turn);
     for (const pid of result.command?.jobs ?? []) await this.open.sandbox.jobs.kill(pid);
 
     const onCopy = copy && {

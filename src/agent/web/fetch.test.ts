@@ -145,7 +145,7 @@ test('the reader gets what cannot be read directly, unless a rule forbids its ho
   );
   expect((await run('curl closed.test')).text).toMatch(/reader saw it[^]*as the reader at 127/);
   await run('curl -d secret closed.test; curl -H "Authorization: x" closed.test');
-  chat.conversation.scope.settings().rules = [{ effect: 'deny', host: '127.0.0.1' }];
+  chat.conversation.scope.app.settings().rules = [{ effect: 'deny', host: '127.0.0.1' }];
   expect((await fetchPage('closed.test')).text).toContain('Refused by a rule');
   expect(reader.requests).toHaveLength(2);
 });

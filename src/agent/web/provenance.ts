@@ -1,6 +1,6 @@
 // A URL that the model made up can carry project text out. One that it was given cannot.
 import type { SessionEvent, ToolCall } from '../../session/events';
-import type { ToolContext } from '../tools/tool';
+import type { PendingCall } from '../tools/tool';
 
 /** What these give back is written by others, whatever they were asked. */
 const WEB_TOOLS = new Set(['web_fetch', 'web_search']);
@@ -15,9 +15,9 @@ const BOUNDARY = /[.,;:!?'*()[\]{}|\\\u3000-\u303f\uff00-\uffef]|$/g;
 const MAX_BOUNDARIES = 50;
 
 /** Whether the URL came from the user, a project file or an earlier result. */
-export async function isGiven(url: URL, context: ToolContext): Promise<boolean> {
-  const branch = context.log.branch();
-  return isInConversation(url, branch) || isInProject(url, branch, context);
+export async function isGiven(url: URL, call: PendingCall): Promise<boolean> {
+  const branch = call.turn.log.branch();
+  return isInConversation(url, branch) || isInProject(url, branch, call);
 }
 
 function isInConversation(url: URL, branch: readonly SessionEvent[]): boolean {
@@ -45,7 +45,7 @@ function isInConversation(url: URL, branch: readonly SessionEvent[]): boolean {
 async function isInProject(
   url: URL,
   branch: readonly SessionEvent[],
-  { snapshot, search, guarded, signal }: ToolContext,
+  { snapshot, search, guarded, turn }: PendingCall,
 ): Promise<boolean> {
   const changed = new Set(
     branch.flatMap((event) => ('changes' in event ? event.changes.map(({ path }) => path) : [])),
@@ -55,7 +55,7 @@ async function isInProject(
   const { matches } = await search.grep(
     snapshot,
     { ...query, limit: MAX_LINES, namedUpTo: 0 },
-    signal,
+    turn.signal,
   );
   return matches.some(({ path, text }) => !changed.has(path) && names(text, url));
 }

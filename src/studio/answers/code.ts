@@ -1,21 +1,21 @@
 import { isScript } from '../../search/file-kinds';
 import { mounted, type Mounted, type Search } from '../../search/search';
 import type { CodeCommands } from '../../protocol/code';
-import type { ProjectServices } from '../../agent/turn/turn';
+import type { OpenProject } from '../projects/open-project';
 
 /** More rows than a person would scroll through. */
 const MAX_ROWS = 2000;
 
 const UNGUARDED = { guarded: [] };
 
-export function codeCommands(open: () => ProjectServices): CodeCommands {
+export function codeCommands(open: () => OpenProject): CodeCommands {
   let searching = new AbortController();
 
   function ask<Answer>(
     question: (search: Search, project: Mounted) => Promise<Answer>,
   ): Promise<Answer> {
-    const { search, project, sandbox } = open();
-    return question(search, mounted(project.main, sandbox));
+    const { app, project, sandbox } = open();
+    return question(app.search, mounted(project.main, sandbox));
   }
 
   function nextSearch(): AbortSignal {

@@ -52,7 +52,7 @@ async function askAside(
     question: await scope.knowledge.secrets.hide(question),
     branch: log.branch(),
     model: await conversation.model(),
-    contextTokens: scope.settings().model?.contextTokens ?? DEFAULT_CONTEXT_TOKENS,
+    contextTokens: scope.app.settings().model?.contextTokens ?? DEFAULT_CONTEXT_TOKENS,
     signal,
   });
   // A conversation is stored with its first message. The answer is worth having even if its cost is not kept.

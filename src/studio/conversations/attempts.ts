@@ -115,7 +115,7 @@ export async function previewAttempt(
   const fork = branch.fork();
   const mount = sandbox.mount(fork, { sharesPorts: true });
   const { signal } = new AbortController();
-  const guard = { ...NO_GUARD, hiddenPaths: deniedPaths('run_command', scope.settings()) };
+  const guard = { ...NO_GUARD, hiddenPaths: deniedPaths('run_command', scope.app.settings()) };
   const job = { line: `npm run ${script}`, cwd: '', cause, guard, timeoutMs: START_MS, signal };
   await sandbox.run({ ...job, background: true, isRehearsal: true }, fork, () => undefined);
   await mount.land(fork);

@@ -29,6 +29,7 @@ import { Toolbox } from '../../agent/tools/toolbox';
 export async function conversationOver(
   files: FileMap,
   { contextTokens, ...chosen }: Partial<Settings> & { contextTokens?: number } = {},
+  events: SessionEvent[] = [],
 ) {
   const server = await scriptedModel();
   const database = await openDatabase();
@@ -63,7 +64,7 @@ export async function conversationOver(
     );
   });
   const log = new SessionLog(
-    [],
+    events,
     async () => {},
     (event) => notices.event(event),
   );
@@ -75,10 +76,10 @@ export async function conversationOver(
   });
   const conversation = new Conversation(
     {
-      open: { project, sandbox, search },
+      app: { settings: () => settings, search },
+      open: { project, sandbox },
       knowledge: new Knowledge(database, project, () => settings),
       toolbox,
-      settings: () => settings,
     },
     log,
     await openQueueStore(database, { projectId: 'fixture', id: crypto.randomUUID() }),

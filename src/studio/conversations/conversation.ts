@@ -1,7 +1,7 @@
 import type { ChangeSet } from '../../fs/change-set';
 import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
-import type { BodyOf } from '../../session/events';
+import type { BodyOf, SessionEvent } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import { tellOfActivity } from '../../agent/context/activity';
 import { DryRuns } from '../../agent/turn/dry-run';
@@ -10,9 +10,10 @@ import { Grants } from '../../agent/gate/grants';
 import { MessageQueue, type QueueStore } from './message-queue';
 import type { Model } from '../../agent/models/model';
 import { resultOf } from '../../agent/pipeline/result';
+import type { Toolbox } from '../../agent/tools/toolbox';
 import { answersInWords, Questions } from '../../agent/turn/questions';
 import { compact, runTurn } from '../../agent/turn/run';
-import { Turn, type ProjectScope, type RelatedLogs } from '../../agent/turn/turn';
+import { Turn, type ProjectScope } from '../../agent/turn/turn';
 import { verifyAgain } from '../../agent/verification/verifier';
 import type { SessionLog } from '../../session/log';
 import { openQuestionOf } from '../../session/views/question';
@@ -34,12 +35,12 @@ export class Conversation {
   private readonly awaited = new Set<Job>();
 
   constructor(
-    readonly scope: ProjectScope,
+    readonly scope: ProjectScope & { readonly toolbox: Toolbox },
     readonly log: SessionLog,
     queued: QueueStore,
     readonly notices: Notices,
     readonly model: () => Promise<Model>,
-    readonly relatedLogs: RelatedLogs = () => Promise.resolve([]),
+    readonly relatedLogs = (): Promise<(readonly SessionEvent[])[]> => Promise.resolve([]),
   ) {
     this.dryRuns = scope.open && new DryRuns(scope.open.project, scope.open.sandbox, log);
     this.grants = new Grants((grants) => notices.state({ grants }));
@@ -125,7 +126,7 @@ export class Conversation {
   /** Resolves once the summary is under way. Like a turn, it can be stopped, and messages wait. */
   async compact(): Promise<void> {
     await this.occupy(ORDINARY, '', this.model, (turn, model) =>
-      compact(turn, model).catch(this.report),
+      compact(turn, model, this.scope.toolbox).catch(this.report),
     );
   }
 
@@ -166,7 +167,7 @@ export class Conversation {
   ): Promise<void> {
     this.assertIdle();
     const { notices } = this;
-    const turn = new Turn(this.scope, this, options, label);
+    const turn = new Turn(this, options, label);
     this.turn = turn;
     notices.state({ busy: true });
 
@@ -188,7 +189,7 @@ export class Conversation {
     this.notices.send({ type: 'problem', message: messageOf(error) });
 
   private async finish(turn: Turn, model: Model): Promise<void> {
-    const ending = await runTurn(turn, model).catch(this.report);
+    const ending = await runTurn(turn, model, this.scope.toolbox).catch(this.report);
     if (ending?.reason !== 'done') this.queue.hold();
     // A job wakes the model with every tool in hand, so only after an ordinary turn that ended well.
     if (ending?.reason !== 'done' || turn.isRestrained) this.awaited.clear();

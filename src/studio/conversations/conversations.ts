@@ -1,16 +1,19 @@
 import type { Database } from '../../store/database';
 import type { RestoreScope, SessionEvent } from '../../session/events';
-import { conversationRecords, listConversations, SessionLog } from '../../session/log';
+import { appendOnly, conversationRecords, listConversations, SessionLog } from '../../session/log';
 import type { Activity, FoundMessage } from '../../protocol/protocol';
 import { restore, scopeOf } from '../../session/history/restore';
-import type { ProjectScope } from '../../agent/turn/turn';
-import type { Notices } from '../notices';
+import { NO_PROJECT } from '../../session/opened';
+import type { App } from '../app';
+import type { OpenProject } from '../projects/open-project';
 import { Conversation } from './conversation';
 import { ConversationNotices } from './conversation-notices';
 import { openQueueStore } from './message-queue';
 import { findMessages, pastMessages } from '../../agent/knowledge/past-messages';
-import { KnownLimits } from '../../agent/models/connect';
+import { Knowledge } from '../../agent/knowledge/knowledge';
+import { connectModel, KnownLimits } from '../../agent/models/connect';
 import type { Model } from '../../agent/models/model';
+import { Toolbox } from '../../agent/tools/toolbox';
 
 interface OpenConversation {
   readonly id: string;
@@ -22,19 +25,35 @@ interface OpenConversation {
 
 /**
  * One project's open conversations: the one that the page shows, and those left while at work.
- * They share the tree. Each has its own questions and grants, which end when it closes.
+ * They share the tree, the knowledge and the tools. Each has its own questions and grants, which end when it closes.
  */
 export class Conversations {
-  private readonly open = new Map<string, OpenConversation>();
+  readonly knowledge: Knowledge;
+  readonly toolbox: Toolbox;
+  private readonly database: Database;
+  private readonly projectId: string;
+  private readonly loaded = new Map<string, OpenConversation>();
   private current: OpenConversation | null = null;
 
   constructor(
-    private readonly database: Database,
-    private readonly projectId: string,
-    readonly scope: ProjectScope,
-    private readonly notices: Notices,
-    private readonly model: (known: KnownLimits, name?: string) => Promise<Model>,
-  ) {}
+    readonly app: App,
+    readonly open: OpenProject | null,
+  ) {
+    const { database, settings, notices } = app;
+    this.database = open?.database ?? appendOnly(database);
+    this.projectId = open?.project.record.id ?? NO_PROJECT;
+    this.knowledge = new Knowledge(database, open?.project ?? null, settings);
+    this.toolbox = new Toolbox({
+      settings,
+      project: open && {
+        id: this.projectId,
+        startService: (request) =>
+          open.sandbox.startService({ ...request, branch: open.project.main }),
+      },
+      onStatus: (mcpServers) => notices.state({ mcpServers }),
+      onLogin: (key, login) => notices.send({ type: 'mcp-login', key, login }),
+    });
+  }
 
   get shown(): Conversation | null {
     return this.current?.conversation ?? null;
@@ -45,12 +64,12 @@ export class Conversations {
   }
 
   get isAtWork(): boolean {
-    return [...this.open.values()].some(({ conversation }) => conversation.isAtWork);
+    return [...this.loaded.values()].some(({ conversation }) => conversation.isAtWork);
   }
 
   async show(id: string): Promise<void> {
     if (id === this.shownId) return;
-    const { notices } = this;
+    const { notices } = this.app;
     const [left, next] = [this.current, await this.opened(id)];
     left?.line.hide();
     this.current = next;
@@ -65,8 +84,9 @@ export class Conversations {
   }
 
   /** Call it when the settings have changed. */
-  configure(): void {
-    for (const { conversation } of this.open.values()) conversation.grants.review();
+  async configure(): Promise<void> {
+    for (const { conversation } of this.loaded.values()) conversation.grants.review();
+    await this.toolbox.configure();
   }
 
   /** Opens a conversation without showing it. */
@@ -84,7 +104,7 @@ export class Conversations {
 
   /** A conversation as it stands, whether it is open or not. */
   async peek(id: string): Promise<{ events: readonly SessionEvent[]; activity?: Activity }> {
-    const { conversation, activity } = this.open.get(id) ?? {};
+    const { conversation, activity } = this.loaded.get(id) ?? {};
     const key = { projectId: this.projectId, id };
     const { events } =
       conversation?.log ?? (await SessionLog.open(this.database, key, () => undefined));
@@ -93,7 +113,7 @@ export class Conversations {
 
   async announce(): Promise<void> {
     const conversations = await listConversations(this.database, this.projectId);
-    this.notices.state({ conversations });
+    this.app.notices.state({ conversations });
   }
 
   async search(words: string): Promise<FoundMessage[]> {
@@ -102,13 +122,12 @@ export class Conversations {
 
   /** Restores the conversation that is shown. Before files move, all that could write is stopped. */
   async restore(eventId: string, asked: RestoreScope): Promise<void> {
-    const { shown } = this;
-    const { open } = this.scope;
+    const { shown, open } = this;
     if (!shown) throw new Error('No conversation is open.');
     const scope = scopeOf(shown.log, eventId, asked);
     await shown.stop();
     if (scope !== 'conversation') {
-      await Promise.all([...this.open.values()].map(({ conversation }) => conversation.stop()));
+      await Promise.all([...this.loaded.values()].map(({ conversation }) => conversation.stop()));
       await open?.sandbox.mount(open.project.main).stopAll();
     }
     const lastDryRun = (): string | undefined =>
@@ -121,40 +140,52 @@ export class Conversations {
 
   /** Stops a conversation and closes it, if it is open. Its log stays. */
   async discard(id: string): Promise<void> {
-    await this.open.get(id)?.conversation.close();
-    this.open.delete(id);
+    await this.loaded.get(id)?.conversation.close();
+    this.loaded.delete(id);
     if (id === this.shownId) this.current = null;
     this.announceActivity();
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.open.keys()].map((id) => this.discard(id)));
+    await Promise.all([...this.loaded.keys()].map((id) => this.discard(id)));
+    await this.toolbox.close();
   }
 
   private async opened(id: string): Promise<OpenConversation> {
-    return this.open.get(id) ?? this.load(id);
+    return this.loaded.get(id) ?? this.load(id);
   }
 
   private async load(id: string): Promise<OpenConversation> {
-    const line = new ConversationNotices(this.notices, () => this.noteActivity());
+    const line = new ConversationNotices(this.app.notices, () => this.noteActivity());
     const { notices } = line;
     const key = { projectId: this.projectId, id };
     const log = await SessionLog.open(this.database, key, (event) => notices.event(event));
     const queued = await openQueueStore(this.database, key);
     const known = new KnownLimits();
-    const model = (): Promise<Model> =>
-      this.model(
-        known,
-        log.events
-          .filter((event) => event.type === 'user-message')
-          .findLast((message) => message.model)?.model,
-      );
-    const conversation = new Conversation(this.scope, log, queued, notices, model, () =>
-      this.relatedLogs(id),
+    const conversation = new Conversation(
+      this,
+      log,
+      queued,
+      notices,
+      () => this.modelFor(log, known),
+      () => this.relatedLogs(id),
     );
     const opened = { id, line, conversation };
-    this.open.set(id, opened);
+    this.loaded.set(id, opened);
     return opened;
+  }
+
+  /** The one in Settings, unless the conversation is an attempt with another. */
+  private async modelFor({ events }: SessionLog, known: KnownLimits): Promise<Model> {
+    const { model, refusal } = this.app.settings();
+    if (refusal) throw new Error(refusal);
+    if (this.open?.project.record.isTour)
+      return (await import('../../agent/tour/script')).tourModel;
+    const messages = events.filter((event) => event.type === 'user-message');
+    const name = messages.findLast((message) => message.model)?.model;
+    // A price is one model's.
+    const isOther = model && name !== undefined && name !== model.name;
+    return connectModel(isOther ? { ...model, name, price: undefined } : model, known);
   }
 
   /** Those of its attempts, of the conversation whose attempt it is, and so on from each of those. */
@@ -175,7 +206,7 @@ export class Conversations {
   }
 
   private noteActivity(): void {
-    const changed = [...this.open.values()].filter(
+    const changed = [...this.loaded.values()].filter(
       (each) => each.activity !== this.activityOf(each),
     );
     for (const each of changed) each.activity = this.activityOf(each);
@@ -189,7 +220,7 @@ export class Conversations {
   }
 
   private announceActivity(): void {
-    const pairs = [...this.open.values()].map(({ id, activity }) => [id, activity] as const);
-    this.notices.state({ activity: Object.fromEntries(pairs) });
+    const pairs = [...this.loaded.values()].map(({ id, activity }) => [id, activity] as const);
+    this.app.notices.state({ activity: Object.fromEntries(pairs) });
   }
 }

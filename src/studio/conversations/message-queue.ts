@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Inbox } from '../../agent/turn/turn';
 import { timestamp } from '../../base/clock';
 import {
   imageSchema,
@@ -41,7 +40,7 @@ export async function openQueueStore(
 }
 
 /** A conversation's messages that wait for its turn's next step, or its end. Each is stored until it is in the log. */
-export class MessageQueue implements Inbox {
+export class MessageQueue {
   /** Nothing that an earlier visit left starts by itself. */
   private isHeld = true;
   private messages: readonly QueuedMessage[] = [];

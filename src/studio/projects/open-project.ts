@@ -1,6 +1,5 @@
 import type { Branch } from '../../fs/branch';
 import { firstOf } from '../../base/wording';
-import type { ProjectServices } from '../../agent/turn/turn';
 import { webForCurl } from '../../agent/web/curl';
 import { hashOf, type Bytes } from '../../base/hash';
 import type { Link } from '../../disk/link';
@@ -8,9 +7,7 @@ import { StaleError } from '../../fs/errors';
 import { newCause, type Cause } from '../../fs/journal';
 import { nameOf } from '../../fs/paths';
 import { lookup, type FileEntry } from '../../fs/tree';
-import type { Browser } from '../../preview/browser';
 import type { LiveState } from '../../protocol/protocol';
-import type { Search } from '../../search/search';
 import { GitCommand } from '../../shell/git/git-command';
 import type { Sandbox, Terminal } from '../../shell/sandbox';
 import type { Database } from '../../store/database';
@@ -22,11 +19,9 @@ const EDIT_PAUSE_MS = 120_000;
 const MAX_PATHS_NAMED = 3;
 
 /** The open project, with its sandbox and the user's terminals. */
-export class OpenProject implements ProjectServices {
+export class OpenProject {
   readonly sandbox: Sandbox;
   readonly git: GitCommand;
-  readonly search: Search;
-  readonly browser: Browser;
   /** The branch whose files and servers the preview shows. */
   previewed: Branch;
   /** To its folder on disk, if it has one and this tab holds it. */
@@ -38,12 +33,10 @@ export class OpenProject implements ProjectServices {
   constructor(
     readonly project: Project,
     readonly database: Database,
-    private readonly app: App,
+    readonly app: App,
   ) {
     const { notices } = app;
     this.previewed = project.main;
-    this.search = app.search;
-    this.browser = app.browser;
     this.git = new GitCommand(app.git, () => project.record.disk !== undefined);
     this.sandbox = app.newSandbox(this.git);
     this.sandbox.jobs.onChange((jobs) => notices.send({ type: 'jobs', jobs }));
