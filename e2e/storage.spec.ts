@@ -38,7 +38,12 @@ test("Restore undoes what a program did, and Redo brings back the user's own edi
   await app.button('Restore').click();
   const dialog = page.getByRole('dialog');
   await expect(dialog).toContainText('Your own changes since then go too: “Edit b.txt”.');
-  await dialog.getByRole('button', { name: 'Restore' }).click();
+  const confirm = dialog.getByRole('button', { name: 'Restore' });
+  const place = await confirm.boundingBox();
+  await dialog.getByRole('listitem').filter({ hasText: 'b.txt' }).getByRole('button').click();
+  await expect(dialog).toContainText('my two');
+  expect(await confirm.boundingBox(), 'A diff that is drawn moves no button').toEqual(place);
+  await confirm.click();
   await expect(dialog).toBeHidden();
   expect(await app.files()).toEqual(files);
   await expect(app.transcript).not.toContainText('It ran');

@@ -137,7 +137,7 @@ test('says once that dependencies are not installed, and still finds other error
 
 test('each package is checked with the defaults of its own TypeScript', async () => {
   const untyped = 'export const twice = (untyped) => untyped * 2;';
-  const config = JSON.stringify({ include: ['*.ts'] });
+  const config = tsconfig({}, { include: ['*.ts'] });
   const { check } = await checkerOver({
     'examples/old/package.json': '{ "devDependencies": { "typescript": "^5.0.0" } }',
     'examples/old/tsconfig.json': config,

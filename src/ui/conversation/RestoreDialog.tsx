@@ -70,7 +70,7 @@ export function RestoreDialog({
 
   return (
     <Modal title={title} onDismiss={onClose}>
-      <div className="modal-body">
+      <div className={hasProject ? 'modal-body steady' : 'modal-body'}>
         {canMoveFiles && scopes.length > 1 && (
           <Segments
             label="What to restore"
