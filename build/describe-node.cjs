@@ -3,8 +3,24 @@
 const { execFileSync } = module.require('node:child_process');
 const { internalBinding } = module.require('internal/test/binding');
 
+/** The bindings whose constants are Node's own, and not those of the system that it runs on. */
+const PORTABLE = `async_wrap buffer contextify errors fs http2 http_parser module_wrap modules options
+  performance pipe_wrap sqlite stream_wrap string_decoder task_queue tcp_wrap udp_wrap util v8 worker`;
+
+/**
+ * A copy of a number or a table, with its hidden members. Anything else gives `undefined`.
+ * @type {(value: unknown) => unknown}
+ */
+const dataOf = (value) => {
+  if (Array.isArray(value) || typeof value === 'number') return value;
+  const table = Object(value);
+  if (![null, Object.prototype].includes(Object.getPrototypeOf(table))) return undefined;
+  const members = Object.getOwnPropertyNames(table).map((name) => [name, dataOf(table[name])]);
+  const data = members.filter(([, member]) => member !== undefined);
+  return data.length > 0 ? Object.fromEntries(data) : undefined;
+};
+
 const { crypto, zlib, trace, internal } = internalBinding('constants');
-const { methods, allMethods } = internalBinding('http_parser');
 const options = internalBinding('options');
 const { options: known, aliases } = options.getCLIOptionsInfo();
 const values = {
@@ -19,8 +35,11 @@ const facts = {
   release: { name: process.release.name, lts: process.release.lts },
   constants: { crypto, zlib, trace, internal },
   errorMessages: Object.fromEntries(internalBinding('uv').getErrorMap().values()),
-  http: { methods, allMethods },
-  http2: internalBinding('http2').constants,
+  bindings: Object.fromEntries(
+    PORTABLE.split(/\s+/).map((name) => [name, dataOf({ ...internalBinding(name) })]),
+  ),
+  symbols: Object.keys(internalBinding('symbols')),
+  privateSymbols: Object.keys(internalBinding('util').privateSymbols),
   options: Object.fromEntries(
     [...known].map(([name, { type, envVarSettings, defaultIsTrue }]) => [
       name,

@@ -84,6 +84,12 @@ export const bindings = {
   'what test runners ask in passing': script(`
     console.log(require('inspector').url(), require('v8').takeCoverage(), typeof process.binding('spawn_sync').spawn);
     console.log(require('util').types.isProxy(new Proxy({}, {})), require('http').METHODS.length);`),
+  'constants of the native half, and histograms': script(`
+    const { constants, createHistogram } = require('perf_hooks');
+    console.log(constants.NODE_PERFORMANCE_GC_MAJOR, require('async_hooks').asyncWrapProviders.TCPWRAP, require('buffer').constants);
+    const histogram = createHistogram();
+    histogram.record(5);
+    console.log(histogram.percentilesBigInt.get(100), require('v8').getHeapStatistics().heap_size_limit > 2 ** 28);`),
   'a server tells its handle and its addresses': script(`
     const http = require('http');
     const server = http.createServer(({ socket }, response) => response.end(socket.remoteAddress)).listen(0);

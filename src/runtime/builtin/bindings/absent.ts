@@ -7,10 +7,8 @@ import type { System } from '../process/system';
 
 /** The limit that V8 gives a 64-bit process. Packages size their caches by it. */
 const HEAP_LIMIT = 2 ** 32;
-const HEAP_FIELDS = `TotalHeapSize TotalHeapSizeExecutable TotalPhysicalSize UsedHeapSize
-  DoesZapGarbage MallocedMemory PeakMallocedMemory NumberOfNativeContexts NumberOfDetachedContexts
-  TotalGlobalHandlesSize UsedGlobalHandlesSize ExternalMemory TotalAllocatedBytes CodeAndMetadataSize
-  BytecodeAndMetadataSize ExternalScriptSourceSize CPUProfilerMetaDataSize`.split(/\s+/);
+/** A page is told no figures of its heap. Only those at 3 and 5, what is free and the limit, are set. */
+const HEAP_FIGURES = Object.assign(new Float64Array(16), { 3: HEAP_LIMIT, 5: HEAP_LIMIT });
 
 function each(names: string, value: unknown): Record<string, unknown> {
   return Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
@@ -18,14 +16,12 @@ function each(names: string, value: unknown): Record<string, unknown> {
 
 function v8(): object {
   return {
-    ...Object.fromEntries(HEAP_FIELDS.map((name) => [`k${name}Index`, 0])),
-    ...each('kHeapSizeLimitIndex kTotalAvailableSize', 1),
-    ...each('heapStatisticsBuffer heapCodeStatisticsBuffer', [0, HEAP_LIMIT]),
+    heapStatisticsBuffer: HEAP_FIGURES,
+    heapCodeStatisticsBuffer: new Float64Array(4),
     ...each('updateHeapStatisticsBuffer updateHeapCodeStatisticsBuffer setFlagsFromString', noop),
     ...each('GCProfiler startCpuProfile getCppHeapStatistics', unsupported('Profiling')),
     setHeapSnapshotNearHeapLimit: noop,
     kHeapSpaces: [],
-    detailLevel: { BRIEF: 0, DETAILED: 1 },
     cachedDataVersionTag: () => 0,
     isStringOneByteRepresentation: (text: string) => !/[\u0100-\uffff]/.test(text),
   };
@@ -63,14 +59,12 @@ function inspector({ kernel }: System): object {
   };
 }
 
-function http2({ library }: System): object {
+function http2(): object {
   const states = `settingsBuffer optionsBuffer sessionState streamState sessionStats streamStats`;
   return {
     ...each(states, new Float64Array(64)),
     ...each('Http2Session packSettings', unsupported('HTTP/2')),
     ...each('setCallbackFunctions refreshDefaultSettings', noop),
-    constants: library.facts.http2,
-    nameForErrorCode: [],
   };
 }
 
@@ -122,7 +116,7 @@ export const ABSENT: Readonly<Record<string, (system: System) => object>> = {
     ),
   sea: () => each('isSea isExperimentalSeaWarningNeeded', () => false),
   stream_pipe: () => ({ StreamPipe: unsupported('HTTP/2') }),
-  udp_wrap: () => ({ ...each('UDP SendWrap', unsupported('UDP')), constants: {} }),
+  udp_wrap: () => each('UDP SendWrap', unsupported('UDP')),
   locks: () => each('request query', unsupported('navigator.locks')),
   wasm_web_api: () => ({ setImplementation: noop }),
 };

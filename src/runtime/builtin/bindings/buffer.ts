@@ -29,8 +29,6 @@ export function bufferBinding(): object {
 
   return {
     ...codecs,
-    kMaxLength: Number.MAX_SAFE_INTEGER,
-    kStringMaxLength: MAX_STRING_LENGTH,
     setBufferPrototype: noop,
     setDetachKey: noop,
     createUnsafeArrayBuffer: (size: number) => new ArrayBuffer(size),

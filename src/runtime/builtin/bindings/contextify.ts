@@ -8,7 +8,7 @@ import { arrowAt, functionIn, type Source } from '../loader/scripts';
 import { unsupported, type Callable } from '../process/errors';
 import { noop } from '../process/functions';
 import { LANGUAGE_GLOBALS } from '../process/platform';
-import type { ContextifyBinding } from '../process/shared-bindings';
+import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
 
 const COMMONJS_PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
@@ -25,12 +25,12 @@ export function sourceMapOf(text: string): string | undefined {
   return /^\/\/[#@] sourceMappingURL=(\S+)/.exec(text.slice(Math.max(0, start - 4)))?.[1];
 }
 
-export function contextifyBinding(system: System): ContextifyBinding {
+export function contextifyBinding(system: System): Binding<'contextify'> {
   const { node, scripts } = system;
   const { privateSymbols, symbols } = node;
   /** For each context: what hides Node's globals from it, itself, and its `let`s and `const`s. */
   const contexts = new WeakMap<object, [veil: object, context: object, lexicals: object]>();
-  const scopesOf: ContextifyBinding['scopesOf'] = (context) =>
+  const scopesOf: Binding<'contextify'>['scopesOf'] = (context) =>
     (context && contexts.get(context)) ?? [];
 
   /** Runs `compile`. A syntax error gets the lines that show where it is. */
@@ -187,9 +187,6 @@ export function contextifyBinding(system: System): ContextifyBinding {
     ContextifyScript,
     makeContext,
     scopesOf,
-    constants: {
-      measureMemory: { mode: { SUMMARY: 0, DETAILED: 1 }, execution: { DEFAULT: 0, EAGER: 1 } },
-    },
     measureMemory: unsupported('vm.measureMemory'),
     startSigintWatchdog: () => true,
     stopSigintWatchdog: noop,

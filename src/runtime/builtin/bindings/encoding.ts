@@ -16,19 +16,12 @@ import {
 import { asciiDomain } from './url';
 
 /** A decoder's state is a few bytes: the unfinished character, then these. */
-const [MISSING, BUFFERED, ENCODING, STATE_SIZE] = [4, 5, 6, 7];
+const [MISSING, BUFFERED, ENCODING] = [4, 5, 6];
 
 export function stringDecoderBinding(): object {
   const encodingOf = (state: Uint8Array): Encoding => ENCODINGS[state[ENCODING] ?? 0] ?? 'utf8';
   const kept = (state: Uint8Array): Uint8Array => bytesOf(state).slice(0, state[BUFFERED]);
   return {
-    encodings: ENCODINGS,
-    kIncompleteCharactersStart: 0,
-    kIncompleteCharactersEnd: MISSING,
-    kMissingBytes: MISSING,
-    kBufferedBytes: BUFFERED,
-    kEncodingField: ENCODING,
-    kSize: STATE_SIZE,
     decode(state: Uint8Array, chunk: ArrayBufferView) {
       const bytes = state[BUFFERED] ? concatBytes([kept(state), bytesOf(chunk)]) : bytesOf(chunk);
       const [buffered, missing] = unfinished(bytes, encodingOf(state));

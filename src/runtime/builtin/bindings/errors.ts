@@ -2,12 +2,12 @@ import { CallSite, installCallSites, sitesOf, type Dispatch } from '../loader/ca
 import { imitateV8Stacks } from '../loader/gecko-stacks';
 import { isObject, type Callable } from '../process/errors';
 import { noop } from '../process/functions';
-import { EXIT_CODES, handleUncaught } from '../process/lifecycle';
-import type { ErrorsBinding } from '../process/shared-bindings';
+import { handleUncaught } from '../process/lifecycle';
+import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
 import { types } from './types';
 
-export function errorsBinding(system: System): ErrorsBinding {
+export function errorsBinding(system: System): Binding<'errors'> {
   const { node, scripts } = system;
   const { arrow_message_private_symbol: ARROW, decorated_private_symbol: DECORATED } =
     node.privateSymbols;
@@ -28,7 +28,6 @@ export function errorsBinding(system: System): ErrorsBinding {
   }
 
   return {
-    exitCodes: EXIT_CODES,
     setPrepareStackTraceCallback: (callback: Dispatch) => void (dispatch = callback),
     setEnhanceStackForFatalException: (...given: Callable[]) => void (enhancers = given),
     setSourceMapsEnabled: noop,

@@ -200,7 +200,6 @@ export function fsBinding(system: System): object {
     StatWatcher: statWatcher(system),
     legacyMainResolve: mainResolver(system),
     kUsePromises: node.symbols.fs_use_promises_symbol,
-    kFsStatsFieldsNumber: STAT_FIELDS,
     statValues,
 
     open: (path: Path, flags: number, mode: number, how: How) =>

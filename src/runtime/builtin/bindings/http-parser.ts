@@ -141,14 +141,6 @@ export function httpParserBinding(system: System): object {
       return node.buffer(this.#input?.bytes.slice() ?? new Uint8Array());
     }
 
-    headersCompleted(): boolean {
-      return this.hasHeaders;
-    }
-
-    duration(): number {
-      return this.startedAt && performance.now() - this.startedAt;
-    }
-
     remove(): void {
       this.#connections?.parsers.delete(this);
     }
@@ -263,7 +255,6 @@ export function httpParserBinding(system: System): object {
 
   const leniencies = { kLenientNone: 0, kLenientAll: 2 ** LENIENCIES.length - 1 };
   return {
-    ...library.facts.http,
     HTTPParser: Object.assign(HTTPParser, TYPES, CALLBACKS, leniencies),
     ConnectionsList,
   };

@@ -103,8 +103,10 @@ const BINDINGS: Makers & Partial<Record<string, (system: System) => object>> = {
   zlib: zlibBinding,
 };
 
+/** Each starts with the reference Node's constants, so ours name only those that they use themselves. */
 export function createBinding(name: string, system: System): object {
   const create = BINDINGS[name];
   if (!create) throw unsupportedError(`Node's native module "${name}"`);
-  return create(system);
+  const members = Object.getOwnPropertyDescriptors(create(system));
+  return Object.defineProperties({ ...system.library.facts.bindings[name] }, members);
 }

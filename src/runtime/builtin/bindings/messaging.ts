@@ -10,7 +10,7 @@ import {
 } from '../process/errors';
 import { noop } from '../process/functions';
 import type { Hold } from '../process/loop';
-import type { MessagingBinding } from '../process/shared-bindings';
+import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
 import { BlobContent } from './blob';
 import { NativeKeyObject, type Key } from './crypto/key';
@@ -21,7 +21,7 @@ import { TRANSFER_MODES } from './util';
 /** The kinds of object that the format leaves to its host. */
 const [PORT, BLOB, LIBRARY_OBJECT, LOCAL, KEY] = [0, 1, 2, 3, 4];
 
-export function messagingBinding({ kernel, loop, node }: System): MessagingBinding {
+export function messagingBinding({ kernel, loop, node }: System): Binding<'messaging'> {
   const { symbols, privateSymbols, perContext } = node;
   const DOMException = perContext.DOMException as typeof globalThis.DOMException;
   const ports = new WeakMap<object, Port>();

@@ -4,20 +4,19 @@ import type { Imported, TransformedModule } from '../loader/module-transform';
 import { arrowAt, functionIn } from '../loader/scripts';
 import { bare, codedError, isObject, unsupported, type Callable } from '../process/errors';
 import { lazy, noop } from '../process/functions';
-import type { Importer, ModuleWrapBinding } from '../process/shared-bindings';
+import type { Binding, Importer } from '../process/shared-bindings';
 import type { System } from '../process/system';
 import { sourceMapOf } from './contextify';
 import { namespaces } from './types';
 
 const STATUS = {
   kUninstantiated: 0,
-  kInstantiating: 1,
   kInstantiated: 2,
   kEvaluating: 3,
   kEvaluated: 4,
   kErrored: 5,
 };
-const PHASES = { kSourcePhase: 1, kEvaluationPhase: 2 };
+const EVALUATION_PHASE = 2;
 
 /** Reads an export's present value. Two names for one binding have the same getter. */
 type Getter = () => unknown;
@@ -26,7 +25,7 @@ export function moduleWrapBinding({
   node,
   scripts,
   context: asyncContext,
-}: System): ModuleWrapBinding {
+}: System): Binding<'module_wrap'> {
   const { symbols, privateSymbols } = node;
   let importDynamically: Callable = noop;
   let initializeMeta: Callable = noop;
@@ -41,7 +40,7 @@ export function moduleWrapBinding({
       const text = String(specifier);
       // Nothing loads until the code that asked for it has returned.
       await asyncContext.awaited(undefined);
-      return importDynamically(referrer, text, PHASES.kEvaluationPhase, attributes, name);
+      return importDynamically(referrer, text, EVALUATION_PHASE, attributes, name);
     };
   }
 
@@ -122,7 +121,7 @@ export function moduleWrapBinding({
       return (this.#module?.requests ?? []).map(({ specifier, attributes }) => ({
         specifier,
         attributes: bare(attributes),
-        phase: PHASES.kEvaluationPhase,
+        phase: EVALUATION_PHASE,
       }));
     }
 
@@ -283,8 +282,6 @@ export function moduleWrapBinding({
     setModuleSourceObject: noop,
   });
   return {
-    ...STATUS,
-    ...PHASES,
     ModuleWrap,
     importerFor,
     createRequiredModuleFacade: (module: ModuleWrap) => ModuleWrap.facadeOf(module),

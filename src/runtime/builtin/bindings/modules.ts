@@ -72,9 +72,6 @@ export function modulesBinding({ kernel, lookups, node }: System): object {
       const filename = pathOf(url);
       Object.assign(meta, { dirname: node.require('path').dirname(filename), filename });
     },
-    moduleFormats: { kCommonJS: 0, kModule: 1 },
-    cachedCodeTypes: {},
-    compileCacheStatus: ['FAILED', 'ENABLED', 'ALREADY_ENABLED', 'DISABLED'],
     enableCompileCache: () => [DISABLED],
     getCompileCacheDir: noop,
     getCompileCacheEntry: noop,

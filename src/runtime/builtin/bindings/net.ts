@@ -6,7 +6,7 @@ import type { Task } from '../process/loop';
 import { absolute, type System } from '../process/system';
 import { Stream, type Request } from './stream';
 
-const KINDS = { SOCKET: 0, SERVER: 1, IPC: 2 };
+const [SOCKET, SERVER] = [0, 1];
 const ANY = ['0.0.0.0', '::'];
 /** What `sockaddr_un` holds. */
 const MAX_SOCKET_PATH = 107;
@@ -58,7 +58,7 @@ export function tcpBinding(system: System): object {
     #typeOfService = 0;
 
     constructor(kind: number) {
-      super(system, kind === KINDS.SERVER ? 'TCPServerWrap' : 'TCPSocketWrap');
+      super(system, kind === SERVER ? 'TCPServerWrap' : 'TCPSocketWrap');
     }
 
     bind(host: string, port: unknown): number {
@@ -129,7 +129,7 @@ export function tcpBinding(system: System): object {
         end && this.#local?.host.includes(':') && !end.host.includes(':')
           ? { ...end, host: `::ffff:${end.host}` }
           : end;
-      const client = new TCP(KINDS.SOCKET);
+      const client = new TCP(SOCKET);
       [client.fd, client.#local, client.#remote] = [
         fd,
         seen(addresses?.local),
@@ -138,11 +138,7 @@ export function tcpBinding(system: System): object {
       return client;
     }
   }
-  return {
-    TCP,
-    TCPConnectWrap: Object,
-    constants: { ...KINDS, UV_TCP_IPV6ONLY: 1, UV_TCP_REUSEPORT: 2 },
-  };
+  return { TCP, TCPConnectWrap: Object };
 }
 
 function specific(host: string | undefined, otherwise: string): string {
@@ -202,5 +198,5 @@ export function pipeBinding(system: System): object {
       return Object.assign(new Pipe(), { fd });
     }
   }
-  return { Pipe, PipeConnectWrap: Object, constants: { ...KINDS, UV_READABLE: 1, UV_WRITABLE: 2 } };
+  return { Pipe, PipeConnectWrap: Object };
 }

@@ -1,30 +1,24 @@
-import { unsupported } from '../process/errors';
 import { noop } from '../process/functions';
-import type { PerformanceBinding } from '../process/shared-bindings';
+import type { Binding } from '../process/shared-bindings';
 
-const MILESTONES = `TIME_ORIGIN_TIMESTAMP TIME_ORIGIN ENVIRONMENT NODE_START V8_START LOOP_START
-  LOOP_EXIT BOOTSTRAP_COMPLETE`.split(/\s+/);
-const ENTRY_TYPES = ['GC', 'HTTP', 'HTTP2', 'NET', 'DNS'];
+/** The places of the last two milestones. Those before them are all the moment of the start. */
+const [LOOP_EXIT, BOOTSTRAP_COMPLETE] = [6, 7];
+const ENTRY_TYPES = 5;
 
-export function performanceBinding(): PerformanceBinding {
-  const milestones = new Float64Array(MILESTONES.length).fill(-1);
+export function performanceBinding(): Binding<'performance'> {
+  const milestones = new Float64Array(BOOTSTRAP_COMPLETE + 1).fill(-1);
   let origin = 0;
-  const mark = (name: string): void =>
-    void (milestones[MILESTONES.indexOf(name)] = performance.now() * 1e6);
-  const numbered = (prefix: string, names: string[]): object =>
-    Object.fromEntries(names.map((name, index) => [`NODE_PERFORMANCE_${prefix}_${name}`, index]));
 
   return {
-    constants: { ...numbered('MILESTONE', MILESTONES), ...numbered('ENTRY_TYPE', ENTRY_TYPES) },
     milestones,
-    observerCounts: new Uint32Array(ENTRY_TYPES.length),
+    observerCounts: new Uint32Array(ENTRY_TYPES),
     now: () => performance.now() - origin,
     markStart() {
       origin = performance.now();
-      milestones.fill(origin * 1e6, 1, MILESTONES.indexOf('LOOP_EXIT'));
+      milestones.fill(origin * 1e6, 1, LOOP_EXIT);
       milestones[0] = (performance.timeOrigin + origin) * 1e3;
     },
-    markBootstrapComplete: () => mark('BOOTSTRAP_COMPLETE'),
+    markBootstrapComplete: () => void (milestones[BOOTSTRAP_COMPLETE] = performance.now() * 1e6),
     loopIdleTime: () => 0,
     uvMetricsInfo: () => [0, 0, 0],
     setupObservers: noop,
@@ -99,12 +93,15 @@ class Histogram {
     return sorted[Math.max(0, Math.ceil((rank / 100) * sorted.length) - 1)] ?? 0;
   }
 
-  percentiles(into: Map<number, number>): void {
+  percentiles(into: Map<number, number | bigint>): void {
     for (const rank of this.count() > 0 ? [0, 50, 75, 100] : [100])
       into.set(rank, this.percentile(rank));
   }
 
-  percentilesBigInt = unsupported('percentilesBigInt');
+  percentilesBigInt(into: Map<number, number | bigint>): void {
+    this.percentiles(into);
+    for (const [rank, value] of into) into.set(rank, BigInt(value));
+  }
 }
 
 /** For `monitorEventLoopDelay`: the time between the ticks of a timer. */

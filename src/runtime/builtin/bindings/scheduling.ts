@@ -3,15 +3,10 @@ import type { Callable } from '../process/errors';
 import { lazy, noop } from '../process/functions';
 import type { Linked } from '../process/internals';
 import type { Task } from '../process/loop';
-import type { TimersBinding } from '../process/shared-bindings';
+import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
 
-const REJECTION_EVENTS = {
-  kPromiseRejectWithNoHandler: 0,
-  kPromiseHandlerAddedAfterReject: 1,
-  kPromiseRejectAfterResolved: 2,
-  kPromiseResolveAfterResolved: 3,
-};
+const [REJECTED_UNHANDLED, HANDLED_LATE] = [0, 1];
 
 /** The place of that count in `immediateInfo`. */
 export const REFERENCED_IMMEDIATES = 1;
@@ -19,7 +14,7 @@ export const REFERENCED_IMMEDIATES = 1;
 /** Thrown where Node would run the microtasks between two timers. It resumes after a throw. */
 const PAUSE = new Error('Between two timers');
 
-export function timersBinding({ loop, node }: System): TimersBinding {
+export function timersBinding({ loop, node }: System): Binding<'timers'> {
   const startedAt = performance.now();
   const now = (): number => Math.floor(performance.now() - startedAt);
   const [timerHold, immediateHold] = [loop.hold(), loop.hold()];
@@ -124,14 +119,13 @@ export function taskQueueBinding({ loop }: System): object {
         if (hasTicks || hasRejections) runTicks();
       };
     },
-    promiseRejectEvents: REJECTION_EVENTS,
     setPromiseRejectCallback(report: Callable) {
       addEventListener('unhandledrejection', (event) => {
         event.preventDefault();
-        report(REJECTION_EVENTS.kPromiseRejectWithNoHandler, event.promise, event.reason);
+        report(REJECTED_UNHANDLED, event.promise, event.reason);
       });
       addEventListener('rejectionhandled', ({ promise }) => {
-        report(REJECTION_EVENTS.kPromiseHandlerAddedAfterReject, promise);
+        report(HANDLED_LATE, promise);
       });
     },
   };
@@ -144,34 +138,17 @@ export function asyncContextBinding({ context }: System): object {
   };
 }
 
-const HOOK_FIELDS = {
-  kInit: 0,
-  kBefore: 1,
-  kAfter: 2,
-  kDestroy: 3,
-  kPromiseResolve: 4,
-  kTotals: 5,
-  kCheck: 6,
-  kStackLength: 7,
-  kUsesExecutionAsyncResource: 8,
-};
-const ID_FIELDS = {
-  kExecutionAsyncId: 0,
-  kTriggerAsyncId: 1,
-  kAsyncIdCounter: 2,
-  kDefaultTriggerAsyncId: 3,
-};
+/** The number of the hooks' counters, and the place among them of the stack's length. */
+const [HOOK_FIELDS, STACK_LENGTH] = [9, 7];
 /** Deeper than the call stack can get, so Node never has to ask for more. */
 const MAX_NESTING = 2 ** 13;
 
 /** Async hooks hear of timers, ticks and `AsyncResource`s. They hear nothing of promises or handles. */
 export function asyncWrapBinding({ loop, context }: System): object {
-  const fields = new Uint32Array(Object.keys(HOOK_FIELDS).length);
+  const fields = new Uint32Array(HOOK_FIELDS);
   const resources: unknown[] = [];
   let hooks: { destroy: (id: number) => void } | undefined;
   return {
-    constants: { ...HOOK_FIELDS, ...ID_FIELDS },
-    Providers: { NONE: 0 },
     async_hook_fields: fields,
     async_id_fields: context.ids,
     async_ids_stack: new Float64Array(2 * MAX_NESTING),
@@ -179,13 +156,12 @@ export function asyncWrapBinding({ loop, context }: System): object {
     setupHooks: (given: typeof hooks) => void (hooks = given),
     setCallbackTrampoline: noop,
     setPromiseHooks: (...callbacks: unknown[]) => callbacks.some(Boolean) && context.keep(),
-    getPromiseHooks: () => [],
     registerDestroyHook: noop,
     executionAsyncResource: noop,
     queueDestroyAsyncId: (id: number) => loop.report(() => hooks?.destroy(id)),
     clearAsyncIdStack() {
-      context.ids.fill(0, 0, ID_FIELDS.kAsyncIdCounter);
-      fields[HOOK_FIELDS.kStackLength] = resources.length = 0;
+      context.ids.set([0, 0]);
+      fields[STACK_LENGTH] = resources.length = 0;
     },
   };
 }

@@ -8,12 +8,8 @@ import { bytesOf, encode, encodingNamed } from './codecs';
 /** As libuv reads: this much at a time, and so many times before other work gets a turn. */
 const [READ_BYTES, READS_IN_A_TURN] = [2 ** 16, 32];
 
-const FIELDS = {
-  kReadBytesOrError: 0,
-  kArrayBufferOffset: 1,
-  kBytesWritten: 2,
-  kLastWriteWasAsync: 3,
-};
+/** In `streamState`. The first is followed by the bytes' offset. */
+const [READ_RESULT, BYTES_WRITTEN, WAS_ASYNC] = [0, 2, 3];
 /** How the library is told the outcome of the read or write in hand. */
 const streamState = new Int32Array(4);
 
@@ -22,7 +18,7 @@ export interface Request {
 }
 
 export function streamBinding(): object {
-  return { ...FIELDS, streamBaseState: streamState, WriteWrap: Object, ShutdownWrap: Object };
+  return { streamBaseState: streamState, WriteWrap: Object, ShutdownWrap: Object };
 }
 
 export function newAsyncId({ context }: System): number {
@@ -197,8 +193,7 @@ export class Stream extends Handle {
   /** A write of the runtime's own. `done` is called in a later task. */
   send(bytes: Uint8Array, done: (status: number) => void): void {
     const status = this.write({ oncomplete: done }, bytes);
-    if (status || !streamState[FIELDS.kLastWriteWasAsync])
-      this.system.loop.enqueue(() => done(status));
+    if (status || !streamState[WAS_ASYNC]) this.system.loop.enqueue(() => done(status));
   }
 
   shutdown(request: Request): number {
@@ -243,21 +238,21 @@ export class Stream extends Handle {
       const piece = rest.subarray(0, this.#userBuffer?.length);
       rest = rest.subarray(piece.length);
       this.#userBuffer?.set(piece);
-      streamState.set([piece.length, piece.byteOffset], FIELDS.kReadBytesOrError);
+      streamState.set([piece.length, piece.byteOffset], READ_RESULT);
       const next = this.onread(this.#userBuffer ? undefined : piece.buffer);
       if (this.#userBuffer && next) this.#userBuffer = next;
     }
   }
 
   protected deliverEnd(status: number): void {
-    streamState[FIELDS.kReadBytesOrError] = status;
+    streamState[READ_RESULT] = status;
     this.#inContext(() => (this.consumer ? this.consumer(status) : this.onread()));
   }
 
   /** What `write` returns when it has taken the bytes and will complete the request later. */
   protected wroteLater({ length }: Uint8Array): number {
     this.bytesWritten += length;
-    streamState.set([length, 1], FIELDS.kBytesWritten);
+    streamState.set([length, 1], BYTES_WRITTEN);
     return 0;
   }
 
@@ -270,7 +265,7 @@ export class Stream extends Handle {
     });
     const isAsync = status === 0 && outcome.isCongested && !this.#isBlocking;
     this.bytesWritten += bytes.length;
-    streamState.set([bytes.length, Number(isAsync)], FIELDS.kBytesWritten);
+    streamState.set([bytes.length, Number(isAsync)], BYTES_WRITTEN);
     if (!isAsync) return status;
 
     const hold = loop.hold('SimpleWriteReq', request);

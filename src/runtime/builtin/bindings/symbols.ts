@@ -1,64 +1,28 @@
+// The symbols that Node's library shares with its native half. The types name those that we use.
 import { isObject } from '../process/errors';
 
-const SYMBOLS = [
-  'fs_use_promises_symbol',
-  'async_id_symbol',
-  'trigger_async_id_symbol',
-  'constructor_key_symbol',
-  'owner_symbol',
-  'resource_symbol',
-  'handle_onclose',
-  'oninit',
-  'onpskexchange',
-  'no_message_symbol',
-  'messaging_clone_symbol',
-  'messaging_deserialize_symbol',
-  'messaging_transfer_symbol',
-  'messaging_transfer_list_symbol',
-  'imported_cjs_symbol',
-  'source_text_module_default_hdo',
-  'vm_context_no_contextify',
-  'vm_dynamic_import_default_internal',
-  'vm_dynamic_import_main_context_default',
-  'vm_dynamic_import_missing_flag',
-  'vm_dynamic_import_no_callback',
-] as const;
+export type Shared =
+  | `messaging_${'clone' | 'deserialize' | 'transfer' | 'transfer_list'}_symbol`
+  | `${'fs_use_promises' | 'no_message' | 'owner'}_symbol`
+  | `vm_dynamic_import_${'default_internal' | 'no_callback'}`
+  | 'handle_onclose'
+  | 'oninit';
+export type Private =
+  | `${'arrow_message' | 'decorated' | 'contextify_context'}_private_symbol`
+  | `${'entry_point_promise' | 'exit_info'}_private_symbol`
+  | `${'transfer_mode' | 'untransferable_object'}_private_symbol`
+  | 'host_defined_option_symbol';
 
-const PRIVATE_SYMBOLS = [
-  'arrow_message_private_symbol',
-  'contextify_context_private_symbol',
-  'decorated_private_symbol',
-  'entry_point_module_private_symbol',
-  'entry_point_promise_private_symbol',
-  'exit_info_private_symbol',
-  'host_defined_option_symbol',
-  'module_circular_visited_private_symbol',
-  'module_export_names_private_symbol',
-  'module_export_private_symbol',
-  'module_first_parent_private_symbol',
-  'module_last_parent_private_symbol',
-  'module_source_private_symbol',
-  'source_map_data_private_symbol',
-  'transfer_mode_private_symbol',
-  'untransferable_object_private_symbol',
-] as const;
-
-type Symbols<Names extends readonly string[]> = Readonly<Record<Names[number], symbol>>;
-
-function symbolsFor<Names extends readonly string[]>(names: Names): Symbols<Names> {
-  return Object.fromEntries(names.map((name) => [name, Symbol(name)])) as Symbols<Names>;
-}
-
-export function createSymbols(): Symbols<typeof SYMBOLS> {
-  return symbolsFor(SYMBOLS);
+export function symbolsFor<Name extends string>(names: readonly Name[]): Record<Name, symbol> {
+  return Object.fromEntries(names.map((name) => [name, Symbol(name)])) as Record<Name, symbol>;
 }
 
 /**
  * V8's private symbols are never listed, copied or inherited, and can be set on a frozen object.
  * An accessor that every object inherits, over a weak map, behaves the same.
  */
-export function createPrivateSymbols(): Symbols<typeof PRIVATE_SYMBOLS> {
-  const symbols = symbolsFor(PRIVATE_SYMBOLS);
+export function createPrivateSymbols(names: readonly Private[]): Record<Private, symbol> {
+  const symbols = symbolsFor(names);
   for (const symbol of Object.values(symbols)) {
     const values = new WeakMap<object, unknown>();
     Object.defineProperty(Object.prototype, symbol, {

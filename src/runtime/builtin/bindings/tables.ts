@@ -109,8 +109,6 @@ export function optionsBinding(system: System): object {
     (typeof options)[string],
   ]): [string, object] => [name, { type, envVarSettings, defaultIsTrue, helpText: '' }];
   return {
-    types: OPTION_TYPES,
-    envSettings: { kAllowedInEnvvar: 0, kDisallowedInEnvvar: 1 },
     getCLIOptionsValues: () => system.commandLine.values,
     getCLIOptionsInfo: () => ({
       options: new Map(Object.entries(options).map(describe)),

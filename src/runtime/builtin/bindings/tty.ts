@@ -1,9 +1,10 @@
 import type { TerminalSize } from '../../port';
 import { statusOf, uvError } from '../errno';
+import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
 import { Stream } from './stream';
 
-export function ttyBinding(system: System): { isTTY: (fd: number) => boolean; TTY: unknown } {
+export function ttyBinding(system: System): Binding<'tty_wrap'> {
   const { kernel } = system;
 
   function sizeOf(fd: number): TerminalSize | null {

@@ -5,7 +5,7 @@ import type { System } from '../process/system';
 import { parseEnv } from './env';
 import { proxies, types } from './types';
 
-const FILTERS = { ALL_PROPERTIES: 0, ONLY_ENUMERABLE: 2, SKIP_SYMBOLS: 16 };
+const FILTERS = { ONLY_ENUMERABLE: 2, SKIP_SYMBOLS: 16 };
 export const TRANSFER_MODES = { kDisallowCloneAndTransfer: 0, kTransferable: 1, kCloneable: 2 };
 /** By their places in the library's list. */
 const HANDLE_TYPES = { tcp: 0, tty: 1, file: 3, pipe: 4, unknown: 5 };
@@ -15,12 +15,6 @@ const MAX_LISTED_LENGTH = 2 ** 12;
 
 export function utilBinding({ kernel, node }: System): object {
   return {
-    constants: {
-      ...FILTERS,
-      ...TRANSFER_MODES,
-      ...{ kPending: 0, kFulfilled: 1, kRejected: 2 },
-      ...{ kExiting: 0, kExitCode: 1, kHasExitCode: 2 },
-    },
     privateSymbols: node.privateSymbols,
     shouldAbortOnUncaughtToggle: [0],
     parseEnv,

@@ -10,14 +10,6 @@ import { Handle } from './stream';
 /** `undefined` stands for `SHARE_ENV`. Threads here share no variables, so that one gets a copy too. */
 type GivenEnvironment = Environment | null | undefined;
 
-const LIMITS = {
-  kMaxYoungGenerationSizeMb: 0,
-  kMaxOldGenerationSizeMb: 1,
-  kCodeRangeSizeMb: 2,
-  kStackSizeMb: 3,
-  kTotalResourceLimitCount: 4,
-};
-
 export function workerBinding(system: System): object {
   const { kernel, node, library } = system;
   const resourceLimits = Float64Array.of(48, 4096, 0, 4);
@@ -92,7 +84,6 @@ export function workerBinding(system: System): object {
   });
   // The library takes this binding before the worker knows whether it will be a thread.
   return {
-    ...LIMITS,
     Worker,
     resourceLimits,
     getEnvMessagePort: parentPort,

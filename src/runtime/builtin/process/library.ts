@@ -1,5 +1,6 @@
 import type { Bytes } from '../../../base/hash';
 import { RUNTIME_URL, type Boot } from '../abi';
+import type { Private, Shared } from '../bindings/symbols';
 
 /** The runtime's own scripts. All but the first two are fetched by `page/parts.ts`. */
 export interface Parts {
@@ -26,8 +27,10 @@ export interface Facts {
     readonly zlib: Readonly<Record<string, number>>;
   };
   readonly errorMessages: Readonly<Record<string, string>>;
-  readonly http: { readonly methods: string[]; readonly allMethods: string[] };
-  readonly http2: object;
+  /** The constants of some bindings, by the binding's name. */
+  readonly bindings: Readonly<Record<string, object>>;
+  readonly symbols: readonly Shared[];
+  readonly privateSymbols: readonly Private[];
   readonly options: Readonly<
     Record<string, readonly [type: number, inEnv: number, isOn: boolean, value: unknown]>
   >;

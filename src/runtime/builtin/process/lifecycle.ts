@@ -3,12 +3,10 @@ import { isCallable, isObject } from './errors';
 import type { Task } from './loop';
 import type { System } from './system';
 
-export const EXIT_CODES = {
-  kNoFailure: 0,
+const EXIT_CODES = {
   kGenericUserError: 1,
   kInvalidFatalExceptionMonkeyPatching: 6,
   kExceptionInFatalExceptionHandler: 7,
-  kInvalidCommandLineArgument: 9,
   kUnsettledTopLevelAwait: 13,
 };
 

@@ -1,5 +1,5 @@
 // Runs Node's library as its native half would: the same scripts, in the same order.
-import { createSymbols, createPrivateSymbols } from '../bindings/symbols';
+import { createPrivateSymbols, symbolsFor, type Private, type Shared } from '../bindings/symbols';
 import type { Scripts } from '../loader/scripts';
 import type { AsyncContext } from './async-context';
 import type { Callable } from './errors';
@@ -21,8 +21,8 @@ const PRELOADED = [
 ];
 
 export class NodeLibrary {
-  readonly symbols = createSymbols();
-  readonly privateSymbols = createPrivateSymbols();
+  readonly symbols: Readonly<Record<Shared, symbol>>;
+  readonly privateSymbols: Readonly<Record<Private, symbol>>;
   /** What the scripts that run before all others export: `DOMException` and `emitMessage`. */
   readonly perContext: Record<string, unknown> = {};
   /** Set by Node's first script. */
@@ -36,7 +36,10 @@ export class NodeLibrary {
     private readonly context: AsyncContext,
     private readonly createBinding: (name: string) => object,
     readonly process: NodeProcess,
-  ) {}
+  ) {
+    this.symbols = symbolsFor(library.facts.symbols);
+    this.privateSymbols = createPrivateSymbols(library.facts.privateSymbols);
+  }
 
   /** Node's internal `require`. */
   require<Id extends keyof Internals>(id: Id): Internals[Id];

@@ -3,18 +3,9 @@ import { argument, illegalConstructor, invalidState, is, Options } from './argum
 import { Connection, type Resource } from './connection';
 import { OK } from './engine';
 
-export const CHANGESET_CONSTANTS = {
-  SQLITE_CHANGESET_OMIT: 0,
-  SQLITE_CHANGESET_REPLACE: 1,
-  SQLITE_CHANGESET_ABORT: 2,
-  SQLITE_CHANGESET_DATA: 1,
-  SQLITE_CHANGESET_NOTFOUND: 2,
-  SQLITE_CHANGESET_CONFLICT: 3,
-  SQLITE_CHANGESET_CONSTRAINT: 4,
-  SQLITE_CHANGESET_FOREIGN_KEY: 5,
-};
+/** The answer to a conflict that ends the work, and the status that SQLite then gives. */
+const [ABORT, ABORTED] = [2, 4];
 
-const ABORTED = 4;
 /** An answer to a conflict that SQLite rejects as a misuse. */
 const NO_ANSWER = -1;
 
@@ -81,7 +72,7 @@ export function applyChangeset(
   const options = new Options(given);
   const onConflict = options.get('onConflict', 'a function');
   const filter = options.get('filter', 'a function');
-  const giveUp = (): number => CHANGESET_CONSTANTS.SQLITE_CHANGESET_ABORT;
+  const giveUp = (): number => ABORT;
 
   const takesTable = engine.callback(2, 'int', (_, table) =>
     connection.guard(

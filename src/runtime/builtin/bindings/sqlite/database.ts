@@ -1,7 +1,7 @@
 // A part: `node:sqlite`, which Node writes wholly in C++.
 import { codedError, unsupportedError } from '../../process/errors';
 import { argument, invalidState, invalidType, is, locationOf, Options } from './arguments';
-import { applyChangeset, CHANGESET_CONSTANTS, Session } from './changesets';
+import { applyChangeset, Session } from './changesets';
 import { Connection, OPEN } from './connection';
 import { Engine, OK, type Platform } from './engine';
 import { defineAggregate, defineFunction } from './functions';
@@ -19,15 +19,6 @@ const LIMITS = [
   'likePatternLength', 'variableNumber', 'triggerDepth',
 ];
 const VERDICTS = ['OK', 'DENY', 'IGNORE'];
-// prettier-ignore
-const ACTIONS = [
-  'COPY', 'CREATE_INDEX', 'CREATE_TABLE', 'CREATE_TEMP_INDEX', 'CREATE_TEMP_TABLE',
-  'CREATE_TEMP_TRIGGER', 'CREATE_TEMP_VIEW', 'CREATE_TRIGGER', 'CREATE_VIEW', 'DELETE',
-  'DROP_INDEX', 'DROP_TABLE', 'DROP_TEMP_INDEX', 'DROP_TEMP_TABLE', 'DROP_TEMP_TRIGGER',
-  'DROP_TEMP_VIEW', 'DROP_TRIGGER', 'DROP_VIEW', 'INSERT', 'PRAGMA', 'READ', 'SELECT',
-  'TRANSACTION', 'UPDATE', 'ATTACH', 'DETACH', 'ALTER_TABLE', 'REINDEX', 'ANALYZE', 'CREATE_VTABLE',
-  'DROP_VTABLE', 'FUNCTION', 'SAVEPOINT', 'RECURSIVE',
-];
 
 const SWITCHES = { foreignKeys: 1002, defensive: 1010, quotedInDml: 1013, quotedInDdl: 1014 };
 const [BUSY, LOCKED, DONE] = [5, 6, 101];
@@ -316,8 +307,6 @@ function backUp(host: Host, source: Connection, path: unknown, given: unknown): 
 
 export function createSqlite(host: Host): object {
   let engine: Engine | undefined;
-  const numbered = (names: string[]): Record<string, number> =>
-    Object.fromEntries(names.map((name, value) => [`SQLITE_${name}`, value]));
 
   return {
     DatabaseSync: new Proxy(DatabaseSync, {
@@ -333,7 +322,6 @@ export function createSqlite(host: Host): object {
     }),
     StatementSync,
     Session,
-    constants: { ...CHANGESET_CONSTANTS, ...numbered(VERDICTS), ...numbered(ACTIONS) },
     backup: (database: unknown, path: unknown, ...[options]: unknown[]) =>
       backUp(host, DatabaseSync.connectionOf(database), path, options),
   };
