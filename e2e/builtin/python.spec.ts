@@ -43,6 +43,17 @@ signal.signal(signal.SIGALRM, lambda *_: sys.exit("alarm")); signal.setitimer(0,
   });
 });
 
+test('a lock ends when its file is closed @extended', async () => {
+  const { stdout, stderr } = await python(`
+import fcntl, subprocess, sys
+other = [sys.executable, "-c", "import fcntl; fcntl.lockf(open('a', 'w'), fcntl.LOCK_EX | fcntl.LOCK_NB)"]
+with open("a", "w") as file:
+    fcntl.lockf(file, fcntl.LOCK_EX)
+    print(subprocess.run(other, capture_output=True).returncode)
+print(subprocess.run(other).returncode)`);
+  expect({ stdout, stderr }).toEqual({ stdout: '1\n0\n', stderr: '' });
+});
+
 test('epoll, unnamed files and long chains of elif work @extended', async () => {
   const { stdout, stderr } = await python(`
 import select, socket, subprocess, sys, tempfile

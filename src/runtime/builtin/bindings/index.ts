@@ -31,7 +31,6 @@ import {
   timersBinding,
 } from './scheduling';
 import { serdesBinding } from './serdes';
-import { sqliteBinding } from './sqlite';
 import { streamBinding } from './stream';
 import {
   builtinsBinding,
@@ -85,7 +84,7 @@ const BINDINGS: Makers & Partial<Record<string, (system: System) => object>> = {
   serdes: serdesBinding,
   signal_wrap: signalBinding,
   spawn_sync: spawnSyncBinding,
-  sqlite: sqliteBinding,
+  sqlite: (system: System): object => system.library.load('sqlite').createSqlite(system),
   stream_wrap: streamBinding,
   string_decoder: stringDecoderBinding,
   symbols: ({ node }: System): object => node.symbols,

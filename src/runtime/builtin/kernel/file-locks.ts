@@ -1,6 +1,7 @@
 // Advisory locks on ranges of a file, as `fcntl` has them. SQLite keeps processes apart by these.
 import type { FileLock } from '../abi';
 import { SystemError } from '../errno';
+import type { Handle } from './descriptors';
 import type { Process } from './process';
 import type { Inode } from './volume';
 
@@ -11,6 +12,8 @@ export interface LockCalls {
 
 interface Held extends FileLock {
   readonly holder: Process;
+  /** It ends when this is closed. */
+  readonly handle: Handle;
 }
 
 export class FileLocks {
@@ -19,16 +22,22 @@ export class FileLocks {
   callsFor(holder: Process): LockCalls {
     return {
       lock: (fd, wanted, onlyTest) => {
-        const { node } = holder.descriptors.get(fd);
+        const handle = holder.descriptors.get(fd);
+        const { node } = handle;
         if (!node) throw new SystemError('EINVAL');
-        const locks = (this.held.get(node) ?? []).filter((lock) => !lock.holder.ended.aborted);
+        const locks = (this.held.get(node) ?? []).filter(
+          (lock) => !lock.holder.ended.aborted && lock.handle.users !== 0,
+        );
         const obstacle = locks.find((lock) => lock.holder !== holder && excludes(lock, wanted));
         if (obstacle || onlyTest) return obstacle?.kind ?? 'none';
 
         const rest = locks.flatMap((lock) =>
           lock.holder === holder ? without(lock, wanted) : lock,
         );
-        this.held.set(node, wanted.kind === 'none' ? rest : [...rest, { ...wanted, holder }]);
+        this.held.set(
+          node,
+          wanted.kind === 'none' ? rest : [...rest, { ...wanted, holder, handle }],
+        );
         return 'none';
       },
     };

@@ -1,16 +1,12 @@
 // A part: `node:sqlite`, which Node writes wholly in C++.
 import { codedError, unsupportedError } from '../../process/errors';
+import type { System } from '../../process/system';
 import { argument, invalidState, invalidType, is, locationOf, Options } from './arguments';
 import { applyChangeset, Session } from './changesets';
 import { Connection, OPEN } from './connection';
-import { Engine, OK, type Platform } from './engine';
+import { Engine, OK } from './engine';
 import { defineAggregate, defineFunction } from './functions';
 import { DEFAULT_STYLE, SQLTagStore, StatementSync, styleOf, type Style } from './statement';
-
-export interface Host extends Platform {
-  /** Runs a task in a later turn of the event loop. */
-  enqueue(task: () => void): void;
-}
 
 // Each list is in the order of SQLite's numbers for its names, from 0.
 // prettier-ignore
@@ -264,7 +260,12 @@ function verdictOf(answer: unknown): number {
 }
 
 /** Checks its arguments at once, then copies a few pages each turn. Gives the number of pages. */
-function backUp(host: Host, source: Connection, path: unknown, given: unknown): Promise<number> {
+function backUp(
+  { loop }: System,
+  source: Connection,
+  path: unknown,
+  given: unknown,
+): Promise<number> {
   const { engine } = source;
   const { c } = engine;
   const location = locationOf(path);
@@ -276,7 +277,7 @@ function backUp(host: Host, source: Connection, path: unknown, given: unknown): 
 
   async function copyPages(backup: number): Promise<number> {
     for (;;) {
-      await new Promise<void>((resolve) => host.enqueue(resolve));
+      await new Promise<void>((resolve) => loop.enqueue(resolve));
       const status = source.address && c.sqlite3_backup_step(backup, rate);
       const totalPages = c.sqlite3_backup_pagecount(backup);
       const remainingPages = c.sqlite3_backup_remaining(backup);
@@ -305,13 +306,13 @@ function backUp(host: Host, source: Connection, path: unknown, given: unknown): 
   return copy();
 }
 
-export function createSqlite(host: Host): object {
+export function createSqlite(system: System): object {
   let engine: Engine | undefined;
 
   return {
     DatabaseSync: new Proxy(DatabaseSync, {
       construct(target, [path, options]: unknown[], newTarget): object {
-        engine ??= new Engine(host);
+        engine ??= new Engine(system);
         const database: unknown = Reflect.construct(target, [engine, path, options], newTarget);
         return argument('database', database, 'an object');
       },
@@ -323,6 +324,6 @@ export function createSqlite(host: Host): object {
     StatementSync,
     Session,
     backup: (database: unknown, path: unknown, ...[options]: unknown[]) =>
-      backUp(host, DatabaseSync.connectionOf(database), path, options),
+      backUp(system, DatabaseSync.connectionOf(database), path, options),
   };
 }

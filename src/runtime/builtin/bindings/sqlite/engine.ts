@@ -1,7 +1,10 @@
 // SQLite's own WebAssembly build, as C functions and memory. The JavaScript that comes with it
 // starts only asynchronously and keeps files in the browser, so none of that is used.
 import wasm from '@sqlite.org/sqlite-wasm/sqlite3.wasm';
-import { systemCalls, type Files } from './system-calls';
+import type { System } from '../../process/system';
+import { Guest } from '../../python/process/guest';
+import { Memory } from '../../python/process/memory';
+import { systemCalls } from './system-calls';
 
 type Names<Prefix extends string, Name extends string> = `${Prefix}${Name}`;
 
@@ -30,28 +33,25 @@ type CFunction<Result> = (...args: (number | bigint)[]) => Result;
 export type CFunctions = Record<GivesNumber, CFunction<number>> &
   Record<GivesBigInt, CFunction<bigint>> & { __indirect_function_table: WebAssembly.Table };
 
-export interface Platform extends Files {
-  fillRandomly(bytes: Uint8Array<ArrayBuffer>): void;
-}
-
 export const OK = 0;
 
 /** The memory that the build asks for, in pages of 64 KB. */
 const MEMORY_PAGES = { initial: 128, maximum: 32768 };
-/** Offsets in `struct sqlite3_vfs`. */
+/** The offset in `struct sqlite3_vfs` of `xRandomness`, which `xSleep` follows. */
 const VFS_RANDOMNESS = 56;
-const VFS_SLEEP = 60;
 
-export class Engine {
+export class Engine extends Memory {
   readonly c: CFunctions;
-  private readonly memory = new WebAssembly.Memory(MEMORY_PAGES);
   private readonly encoder = new TextEncoder();
-  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   private readonly freeSlots: number[] = [];
 
-  constructor(platform: Platform) {
+  constructor(system: System) {
+    const heap = new WebAssembly.Memory(MEMORY_PAGES);
+    super(() => new Uint8Array(heap.buffer));
     const module = new WebAssembly.Module(wasm);
-    const imports = systemCalls(module, this, this.memory, platform);
+    const imports = systemCalls(module, heap, new Guest(system.kernel, this, system), (...args) =>
+      this.c.emscripten_builtin_memalign(...args),
+    );
     const { exports } = new WebAssembly.Instance(module, imports);
     if (!isSqlite(exports)) throw new Error('The SQLite build lacks its functions.');
     const c = (this.c = exports);
@@ -62,7 +62,7 @@ export class Engine {
     const vfs = this.withText('unix', c.sqlite3_vfs_find);
     c.sqlite3_vfs_register(vfs, 1);
     const randomness = this.callback(3, 'int', (_vfs, length, address) => {
-      platform.fillRandomly(this.bytes(address, length));
+      crypto.getRandomValues(this.bytes(address, length));
       return length;
     });
     const neverSet = new Int32Array(new SharedArrayBuffer(4));
@@ -70,25 +70,7 @@ export class Engine {
       Atomics.wait(neverSet, 0, 0, microseconds / 1000);
       return microseconds;
     });
-    this.view.setUint32(vfs + VFS_RANDOMNESS, randomness, true);
-    this.view.setUint32(vfs + VFS_SLEEP, sleep, true);
-  }
-
-  /** Good until the next call into C, which may move the memory. So are `bytes`. */
-  get view(): DataView {
-    return new DataView(this.memory.buffer);
-  }
-
-  bytes(address: number, length?: number): Uint8Array<ArrayBuffer> {
-    return new Uint8Array(this.memory.buffer, address, length);
-  }
-
-  pointerAt(address: number): number {
-    return this.view.getUint32(address, true);
-  }
-
-  text(address: number, length = this.bytes(address).indexOf(0)): string {
-    return this.decoder.decode(this.bytes(address, length));
+    this.setInts(vfs + VFS_RANDOMNESS, randomness, sleep);
   }
 
   textOrNull(address: number): string | null {
@@ -126,8 +108,8 @@ export class Engine {
   withAnswers(call: (first: number, second: number) => number): [number, number, number] {
     return this.withBytes(new Uint8Array(8), (address) => [
       call(address, address + 4),
-      this.pointerAt(address),
-      this.pointerAt(address + 4),
+      this.int(address),
+      this.int(address + 4),
     ]);
   }
 

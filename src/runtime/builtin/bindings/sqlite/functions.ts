@@ -36,7 +36,7 @@ class Definition {
     return connection.callback(3, 'void', (context, length, values) =>
       this.guard(context, () => {
         const read = (_: unknown, index: number): SqlValue =>
-          connection.read(connection.engine.pointerAt(values + 4 * index), this.takesBigInts);
+          connection.read(connection.engine.int(values + 4 * index), this.takesBigInts);
         run(context, Array.from({ length }, read));
       }),
     );

@@ -1,9 +1,10 @@
 // The system calls on files, as Emscripten's C library makes them, served by the kernel.
+// `node:sqlite` runs on them too.
 import { concatBytes } from '../../../../base/bytes';
 import type { Bytes } from '../../../../base/hash';
 import { parentOf } from '../../../../fs/paths';
 import type { TerminalSize } from '../../../port';
-import { FILE_TYPES, OPEN_FLAGS, type FileKind, type Status } from '../../abi';
+import { FILE_TYPES, OPEN_FLAGS, type FileKind, type FileLock, type Status } from '../../abi';
 import { SystemError, type ErrorCode } from '../../errno';
 import { isCached, isStaleBytecode, placeOf } from './caches';
 import { O_NONBLOCK, type Calls, type Guest } from './guest';
@@ -41,7 +42,8 @@ export function pathCalls(guest: Guest): Calls {
   function pathAt(folder: number, pointer: number): string {
     const path = memory.text(pointer) || refuse('ENOENT');
     if (path.startsWith('/')) return placeOf(path);
-    const base = folder === AT_FDCWD ? guest.cwd : (guest.file(folder).path ?? refuse('ENOTDIR'));
+    const base =
+      folder === AT_FDCWD ? guest.state.cwd : (guest.file(folder).path ?? refuse('ENOTDIR'));
     return placeOf(`${base}/${path}`);
   }
   const pathOf = (pointer: number): string => pathAt(AT_FDCWD, pointer);
@@ -52,7 +54,7 @@ export function pathCalls(guest: Guest): Calls {
 
   function chdir(path: string): void {
     if (kernel.call('stat', path, true).kind !== 'directory') refuse('ENOTDIR');
-    guest.cwd = kernel.call('realpath', path);
+    guest.state.cwd = kernel.call('realpath', path);
   }
 
   function timeAt(pointer: number, unchanged: number): number {
@@ -71,7 +73,7 @@ export function pathCalls(guest: Guest): Calls {
         return guest.add({ flags: flags & ACCESS_MODE, private: new PrivateFile() });
       }
       if ((flags & ACCESS_MODE) === 0 && isStaleBytecode(kernel, path)) refuse('ENOENT');
-      const mode = flags & OPEN_FLAGS.O_CREAT ? memory.int(rest) & 0o777 & ~guest.umask : 0;
+      const mode = flags & OPEN_FLAGS.O_CREAT ? memory.int(rest) & 0o777 & ~guest.state.umask : 0;
       return guest.add({ fd: kernel.call('open', path, flags, mode), flags, path });
     },
     __syscall_stat64: (path: number, buffer: number) => stat(pathOf(path), buffer, true),
@@ -82,11 +84,12 @@ export function pathCalls(guest: Guest): Calls {
       kernel.call('access', pathAt(folder, path), bits),
     __syscall_chdir: (path: number) => chdir(pathOf(path)),
     __syscall_fchdir: (number: number) => chdir(guest.file(number).path ?? refuse('ENOTDIR')),
-    __syscall_getcwd: (buffer: number, size: number) => memory.setText(buffer, guest.cwd, size),
+    __syscall_getcwd: (buffer: number, size: number) =>
+      memory.setText(buffer, guest.state.cwd, size),
     __syscall_mkdirat(folder: number, pointer: number, mode: number) {
       const path = pathAt(folder, pointer);
       if (isCached(path)) kernel.call('mkdir', parentOf(path), 0o755, true);
-      kernel.call('mkdir', path, mode & 0o777 & ~guest.umask, false);
+      kernel.call('mkdir', path, mode & 0o777 & ~guest.state.umask, false);
     },
     __syscall_rmdir: (path: number) => kernel.call('remove', pathOf(path), 'empty-directory'),
     __syscall_unlinkat: (folder: number, path: number, flags: number) =>
@@ -123,8 +126,8 @@ export function pathCalls(guest: Guest): Calls {
       kernel.call('touch', target, accessed, modified, follow);
     },
     __syscall_umask_js(mask: number) {
-      const before = guest.umask;
-      guest.umask = mask & 0o777;
+      const before = guest.state.umask;
+      guest.state.umask = mask & 0o777;
       return before;
     },
     __syscall_getuid32_js: () => USER_ID,
@@ -313,18 +316,23 @@ function writeStatus(view: DataView, status: Status, type = FILE_TYPES[status.ki
   view.setBigInt64(88, BigInt(status.ino), true);
 }
 
-const [F_GETLK, F_SETLK, F_SETLKW] = [12, 13, 14];
+export const [F_GETLK, F_SETLK, F_SETLKW] = [12, 13, 14];
 const LOCK_KINDS = ['read', 'write', 'none'] as const;
 /** How often a process that waits for a lock tries again. */
 const LOCK_RETRY_MS = 20;
 
+/** Reads a `struct flock`. */
+export function lockAt(view: DataView): FileLock {
+  const kind = LOCK_KINDS[view.getInt16(0, true)] ?? refuse('EINVAL');
+  const [start, length] = [Number(view.getBigInt64(8, true)), Number(view.getBigInt64(16, true))];
+  return { kind, start, end: length ? start + length : Infinity };
+}
+
 /** The advisory locks with which SQLite keeps two processes from corrupting one database. */
 function lock(guest: Guest, number: number, command: number, pointer: number): void {
+  if (![F_GETLK, F_SETLK, F_SETLKW].includes(command)) refuse('EINVAL');
   const view = guest.memory.at(pointer);
-  const kind = LOCK_KINDS[view.getInt16(0, true)];
-  if (!kind || ![F_GETLK, F_SETLK, F_SETLKW].includes(command)) refuse('EINVAL');
-  const [start, length] = [Number(view.getBigInt64(8, true)), Number(view.getBigInt64(16, true))];
-  const wanted = { kind, start, end: length ? start + length : Infinity };
+  const wanted = lockAt(view);
   for (;;) {
     const obstacle = guest.kernel.call('lock', guest.fd(number), wanted, command === F_GETLK);
     if (command === F_GETLK) view.setInt16(0, LOCK_KINDS.indexOf(obstacle), true);

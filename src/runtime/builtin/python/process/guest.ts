@@ -41,8 +41,6 @@ export interface OpenFile {
 export class Guest {
   /** The interpreter is instantiated before the worker has a program. */
   launch: Launch = { program: 'python', argv: [], cwd: '/', env: {}, pid: 0, ppid: 0 };
-  cwd = '/';
-  umask = 0o022;
   /** When `SIGALRM` is due, by `performance.now()`. */
   alarm = Infinity;
   /** Set when a wait has ended for a signal, which the interpreter is then to take at once. */
@@ -54,12 +52,14 @@ export class Guest {
   constructor(
     readonly kernel: BlockingClient,
     readonly memory: Memory,
+    /** Where the process is, and its mask for new files. Node keeps these itself. */
+    readonly state = { cwd: '/', umask: 0o022 },
   ) {
     for (const fd of [0, 1, 2]) this.add({ fd, flags: OPEN_FLAGS.O_RDWR, isInherited: true });
   }
 
   start(launch: Launch): void {
-    [this.launch, this.cwd] = [launch, launch.cwd];
+    [this.launch, this.state.cwd] = [launch, launch.cwd];
   }
 
   add(file: OpenFile, lowest = 0): number {

@@ -4,11 +4,11 @@ import { SystemError } from '../../errno';
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** The interpreter's memory. A pointer past 2 GB arrives as a negative number. */
+/** A C program's memory. A pointer past 2 GB arrives as a negative number. */
 export class Memory {
   constructor(private readonly heap: () => Bytes) {}
 
-  /** A view, which is good until the interpreter next allocates. */
+  /** A view, which is good until the program next allocates. */
   bytes(pointer: number, length: number): Bytes {
     return this.heap().subarray(pointer >>> 0, (pointer >>> 0) + (length >>> 0));
   }
@@ -27,9 +27,9 @@ export class Memory {
     values.forEach((value, index) => view.setInt32(4 * index, value, true));
   }
 
-  text(pointer: number): string {
-    const heap = this.heap();
-    return decoder.decode(heap.subarray(pointer >>> 0, heap.indexOf(0, pointer >>> 0)));
+  /** Without a length, it ends at a zero. */
+  text(pointer: number, length = this.heap().indexOf(0, pointer >>> 0) - (pointer >>> 0)): string {
+    return decoder.decode(this.bytes(pointer, length));
   }
 
   /** Writes it with a zero after it, and gives the length with that. */
