@@ -11,18 +11,16 @@ import {
   WHEEL_PLATFORM,
 } from '../src/runtime/builtin/python/names.ts';
 import { ON_USE } from '../src/service-worker/release.ts';
-import { cached, digestOf } from './cache.ts';
+import { cached, digestOf, edited, read, type Edit } from './cache.ts';
 import { bundleScript } from './worker-script.ts';
 
-const PACKAGES = fileURLToPath(new URL('../node_modules', import.meta.url));
 const OWN = fileURLToPath(new URL('../src/runtime/builtin/python', import.meta.url));
-const read = (path: string): Buffer => readFileSync(join(PACKAGES, path));
 
-/** What is cut from Pyodide's module to make it part of a classic script. Each must stand there once. */
-const CUTS = [
-  'export default _createPyodideModule;',
+/** What is cut from Pyodide's module to make it part of a classic script. */
+const CUTS: readonly Edit[] = [
+  ['export default _createPyodideModule;', ''],
   // This would start its JavaScript layer.
-  'pyodide_js_init();',
+  ['pyodide_js_init();', ''],
 ];
 
 /** The bridge to JavaScript, and the entries for folders. */
@@ -30,12 +28,7 @@ const LEFT_OUT = /^_?pyodide\/|\/$/;
 const BUILD_FACTS = '_sysconfigdata__emscripten_wasm32-emscripten.py';
 
 async function processScript(): Promise<string> {
-  let source = read('pyodide/pyodide.asm.mjs').toString().replaceAll('import.meta.url', '""');
-  for (const text of CUTS) {
-    const parts = source.split(text);
-    if (parts.length !== 2) throw new Error(`Pyodide has changed: it must hold ${text} once.`);
-    source = parts.join('');
-  }
+  const source = edited('pyodide/pyodide.asm.mjs', CUTS).replaceAll('import.meta.url', '""');
   return `${source};\n${(await bundleScript(join(OWN, 'process/main.ts'))).script}`;
 }
 

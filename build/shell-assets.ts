@@ -2,21 +2,17 @@
 // their containers, and the insides of two libraries. Each package is pinned to one version.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { brotliDecompressSync, gzipSync } from 'node:zlib';
 import { unpackTar } from 'modern-tar';
 import type { Plugin } from 'vite';
 import { z } from 'zod';
 import { COREUTILS, FINDUTILS } from '../src/shell/commands/program-names.ts';
-import { cached, digestOf } from './cache.ts';
-
-const PACKAGES = fileURLToPath(new URL('../node_modules', import.meta.url));
-const read = (path: string): Buffer => readFileSync(join(PACKAGES, path));
+import { cached, digestOf, edited, PACKAGES, read, type Edit } from './cache.ts';
 
 interface Patch {
   readonly file: string;
-  /** Each text must stand in the file exactly once. */
-  readonly edits: readonly (readonly [text: string, replacement: string])[];
+  readonly edits: readonly Edit[];
   readonly exports: string;
 }
 
@@ -81,16 +77,6 @@ const PATCHES: Readonly<Record<string, Patch>> = {
   },
 };
 
-function patched({ file, edits, exports }: Patch): string {
-  let source = read(file).toString();
-  for (const [text, replacement] of edits) {
-    const parts = source.split(text);
-    if (parts.length !== 2) throw new Error(`${file} has changed: it must hold ${text} once.`);
-    source = parts.join(replacement);
-  }
-  return `${source}\nexport { ${exports} };\n`;
-}
-
 /** A container is a header, two blocks whose lengths that gives, and a tar archive. */
 async function programsIn(
   name: string,
@@ -131,8 +117,8 @@ const SOURCES = [
   'jq-wasm',
 ];
 
-function patchedFile(id: string, patch: Patch): Promise<string> {
-  const source = patched(patch);
+function patchedFile(id: string, { file, edits, exports }: Patch): Promise<string> {
+  const source = `${edited(file, edits)}\nexport { ${exports} };\n`;
   const name = `${id.replace(':', '-')}-${digestOf(source)}.mjs`;
   return cached(name, (draft) => writeFileSync(draft, source));
 }

@@ -1,13 +1,11 @@
 import { messageOf } from '../../base/errors';
+import type { BuiltinOptions } from '../builtin/page/runtime';
 import type { LastFailure } from './choose';
 import { serveRuntimes, type RuntimeSource } from '../remote';
 import type { Runtime, RuntimeChoice, RuntimeStatus } from '../port';
 
-export interface HostOptions {
+export interface HostOptions extends Omit<BuiltinOptions, 'onProgress'> {
   readonly choice: RuntimeChoice;
-  readonly npmRegistry?: string;
-  readonly pipIndex?: string;
-  readonly pyodideIndex?: string;
   readonly clientId?: string;
   readonly lastFailure?: LastFailure;
   /** Puts off the start until it resolves, unless a runtime is asked for first. */
@@ -17,14 +15,7 @@ export interface HostOptions {
 }
 
 /** Runs the runtimes on the page, since both need the DOM. Give the port to `connectSandbox`. */
-export function hostRuntimes({
-  npmRegistry,
-  pipIndex,
-  pyodideIndex,
-  clientId,
-  needed,
-  ...options
-}: HostOptions): MessagePort {
+export function hostRuntimes({ clientId, needed, ...options }: HostOptions): MessagePort {
   async function load(): Promise<RuntimeSource> {
     return (await import('./choose')).keepRuntime({
       ...options,
@@ -32,12 +23,7 @@ export function hostRuntimes({
       startWebContainer: async (setting) =>
         (await import('../webcontainer/boot')).startWebContainer({ ...setting, clientId }),
       startBuiltin: async (onProgress) =>
-        (await import('../builtin')).startBuiltinRuntime({
-          npmRegistry,
-          pipIndex,
-          pyodideIndex,
-          onProgress,
-        }),
+        (await import('../builtin')).startBuiltinRuntime({ ...options, onProgress }),
     });
   }
 

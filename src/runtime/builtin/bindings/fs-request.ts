@@ -15,7 +15,7 @@ export type How = Callback | symbol | undefined;
 export type Subject = readonly [syscall: string, path?: string, dest?: string];
 
 /** Words a failed system call as Node does. Any other error stays as it is. */
-export function fileError(
+function fileError(
   { library }: System,
   error: unknown,
   ...[syscall, path, dest]: Subject
@@ -35,15 +35,17 @@ export function fileError(
   );
 }
 
+export function performNow<T>(system: System, subject: Subject, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw fileError(system, error, ...subject);
+  }
+}
+
 export function perform(system: System, how: How, subject: Subject, work: () => unknown): unknown {
   const { loop } = system;
-  if (how === undefined) {
-    try {
-      return work();
-    } catch (error) {
-      throw fileError(system, error, ...subject);
-    }
-  }
+  if (how === undefined) return performNow(system, subject, work);
   return respond(system, how, subject, (settle) => {
     try {
       const value = work();

@@ -1,5 +1,4 @@
 import { concatBytes } from '../../../base/bytes';
-import type { Bytes } from '../../../base/hash';
 import { OPEN_FLAGS, type FileKind } from '../abi';
 import { SystemError } from '../errno';
 import type { Target } from '../kernel/file-calls';
@@ -7,7 +6,7 @@ import { codedError } from '../process/errors';
 import { absolute, type System } from '../process/system';
 import { bytesOf, decode, encode, encodingNamed } from './codecs';
 import { copyBindings } from './fs-copy';
-import { perform, respond, type How, type Subject } from './fs-request';
+import { perform, performNow, respond, type How, type Subject } from './fs-request';
 import {
   BLOCK_BYTES,
   encodedName,
@@ -106,11 +105,7 @@ export function fsBinding(system: System): object {
   /** A pipe may have nothing yet, so an asynchronous read is a request to the kernel. */
   function read(fd: number, targets: Uint8Array[], position: Position, how: How): unknown {
     const length = targets.reduce((sum, target) => sum + target.length, 0);
-    const args = [checked(fd), length, offsetOf(position)] satisfies [
-      number,
-      number,
-      number | null,
-    ];
+    const args: [number, number, number | null] = [checked(fd), length, offsetOf(position)];
     const spread = (bytes: Uint8Array): number => {
       let offset = 0;
       for (const target of targets) target.set(bytes.subarray(offset, (offset += target.length)));
@@ -221,23 +216,17 @@ export function fsBinding(system: System): object {
     readBuffers: (fd: number, views: ArrayBufferView[], position: Position, how: How) =>
       read(fd, views.map(bytesOf), position, how),
     readFileUtf8(subject: Path | number, flags: number) {
-      const file = on(
-        subject,
-        typeof subject === 'number' ? 'read' : 'open',
-        undefined,
-        (target) => {
-          try {
-            return kernel.call('readFile', target, flags);
-          } catch (error) {
-            // A folder opens. It is the read that fails.
-            if (!(error instanceof SystemError) || error.code !== 'EISDIR') throw error;
-            return perform(system, undefined, ['read'], () =>
-              kernel.call('readFile', target, flags),
-            );
-          }
-        },
-      );
-      return decode(file as Bytes, 'utf8');
+      const read = (target: Target): string =>
+        decode(kernel.call('readFile', target, flags), 'utf8');
+      return on(subject, typeof subject === 'number' ? 'read' : 'open', undefined, (target) => {
+        try {
+          return read(target);
+        } catch (error) {
+          // A folder opens. It is the read that fails.
+          if (!(error instanceof SystemError) || error.code !== 'EISDIR') throw error;
+          return performNow(system, ['read'], () => read(target));
+        }
+      });
     },
 
     writeBuffer(

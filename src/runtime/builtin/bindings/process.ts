@@ -6,7 +6,7 @@ import type { NodeProcess } from '../process/internals';
 import type { Facts } from '../process/library';
 import { absolute, type System } from '../process/system';
 import { createEnvironment, parseEnv } from './env';
-import { fileError } from './fs-request';
+import { performNow } from './fs-request';
 import { MEMORY_BYTES, USER_ID } from './os';
 import { REFERENCED_IMMEDIATES } from './scheduling';
 
@@ -40,14 +40,6 @@ export function processMethodsBinding(system: System): object {
   /** A browser tells a worker nothing of its memory or its processor time. */
   const zeros = (values: Float64Array): void => void values.fill(0);
 
-  function failing<T>(syscall: string, path: string, dest: string | undefined, call: () => T): T {
-    try {
-      return call();
-    } catch (error) {
-      throw fileError(system, error, syscall, path, dest);
-    }
-  }
-
   return {
     hrtimeBuffer,
     hrtime() {
@@ -79,7 +71,7 @@ export function processMethodsBinding(system: System): object {
 
     cwd: () => system.cwd,
     chdir(folder: string) {
-      system.cwd = failing('chdir', system.cwd, folder, () => {
+      system.cwd = performNow(system, ['chdir', system.cwd, folder], () => {
         const real = kernel.call('realpath', absolute(system, folder));
         if (kernel.call('probe', real) !== 'directory') throw new SystemError('ENOTDIR');
         return real;
@@ -91,7 +83,7 @@ export function processMethodsBinding(system: System): object {
       return before;
     },
     loadEnvFile(path = '.env') {
-      const bytes = failing('open', path, undefined, () =>
+      const bytes = performNow(system, ['open', path], () =>
         kernel.call('readFile', absolute(system, path), 0),
       );
       const { env } = node.process;

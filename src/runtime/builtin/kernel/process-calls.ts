@@ -1,3 +1,4 @@
+import { quoted } from '../../../base/command-line';
 import type { Bytes } from '../../../base/hash';
 import type { TerminalSize } from '../../port';
 import type { Ending, Environment, Signal, Thread } from '../abi';
@@ -87,7 +88,11 @@ export function processCalls(
     if (program?.kind === 'other' && program.failure) throw new SystemError(program.failure);
     const inShell = !program || program.kind === 'other';
     const child = inShell
-      ? table.startShell(lineOf(command), start, released.promise)
+      ? table.startShell(
+          typeof command === 'string' ? command : command.map(quoted).join(' '),
+          start,
+          released.promise,
+        )
       : table.startProgram(program.kind, program.argv, start);
     if (thread) ports.claim(thread.port, child);
 
@@ -147,10 +152,4 @@ export function processCalls(
       terminal.setRawMode(isRaw, process.ended);
     },
   };
-}
-
-/** A command as a shell line, in which each word stays one word. */
-function lineOf(command: ChildRequest['command']): string {
-  if (typeof command === 'string') return command;
-  return command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 }

@@ -18,7 +18,3 @@ export interface Context {
 
 /** Gives the exit code, or throws an `NpmError`. */
 export type Command = (context: Context, words: readonly string[]) => number | Promise<number>;
-
-export function countPackages(count: number): string {
-  return `${count} ${count === 1 ? 'package' : 'packages'}`;
-}

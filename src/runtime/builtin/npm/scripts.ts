@@ -1,4 +1,5 @@
 import { join } from 'pathe';
+import { quoted } from '../../../base/command-line';
 import { versionOf } from './clients/manager';
 import type { Context } from './context';
 import { upwardsFrom } from './files';
@@ -8,7 +9,7 @@ import { findProject, type LocalPackage } from './project';
 
 /** A word that the shell reads back exactly as it is. */
 export function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : quoted(word);
 }
 
 /** The `.bin` folders that a command in `folder` sees, nearest first. */

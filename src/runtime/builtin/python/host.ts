@@ -1,6 +1,7 @@
 // All that pip, uv and ruff need of the process that they run in.
 import { parse } from 'smol-toml';
 import { z } from 'zod';
+import { operandsOf, readCommandLine as readArguments } from '../../../base/command-line';
 import { messageOf } from '../../../base/errors';
 import type { Bytes } from '../../../base/hash';
 import { readText } from '../npm/files';
@@ -38,26 +39,16 @@ export function readCommandLine(
   args: readonly string[],
   { flags = '', values = '', isOrdered = false },
 ): CommandLine {
-  const isIn = (list: string, name: string): boolean => list.split(/\s+/).includes(name);
-  const operands: string[] = [];
-  const options: [name: string, value: string][] = [];
-  const rest = [...args];
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    const [, name, attached] =
-      /^(--[^=]+)(?:=(.*))?$/s.exec(arg) ?? /^(-\w)(.+)?$/s.exec(arg) ?? [];
-    if (arg === '--') operands.push(...rest.splice(0));
-    else if (!name) operands.push(arg, ...(isOrdered ? rest.splice(0) : []));
-    else if (isIn(values, name)) {
-      const value = attached ?? rest.shift();
-      if (value === undefined) throw new PipError(`The option ${name} needs a value.`);
-      options.push([name, value]);
-    } else if (isIn(flags, name)) {
-      options.push([name, '']);
-      if (attached && name.length === 2) rest.unshift(`-${attached}`);
-    } else
+  const [switches, valued] = [flags.split(/\s+/), values.split(/\s+/)];
+  const line = readArguments(args, { valued, inOrder: isOrdered });
+  const options = line.parsed.filter(({ name }) => name);
+  for (const { name, value } of options) {
+    if (![...switches, ...valued].includes(name))
       throw new PipError(`The option ${name} is not available in Sandlark's built-in runtime.`);
+    if (valued.includes(name) && value === undefined)
+      throw new PipError(`The option ${name} needs a value.`);
   }
   const valuesOf = (...names: string[]): string[] =>
-    options.filter(([name]) => names.includes(name)).map(([, value]) => value);
-  return { operands, valuesOf, has: (...names) => valuesOf(...names).length > 0 };
+    options.filter(({ name }) => names.includes(name)).map(({ value = '' }) => value);
+  return { operands: operandsOf(line), valuesOf, has: (...names) => valuesOf(...names).length > 0 };
 }

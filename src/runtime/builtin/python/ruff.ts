@@ -6,6 +6,7 @@ import ignore from 'ignore';
 import { basename, dirname, join, relative, resolve } from 'pathe';
 import picomatch from 'picomatch';
 import { z } from 'zod';
+import { counted } from '../../../base/wording';
 import { isFolder, namesIn, readText, upwardsFrom } from '../npm/files';
 import { readCommandLine, readToml, type CommandLine, type ToolHost } from './host';
 import { PipError } from './pip/protocol';
@@ -77,9 +78,6 @@ export function runTool([, command, ...args]: readonly string[], host: ToolHost)
     return ERROR;
   }
 }
-
-const count = (number: number, noun: string): string =>
-  `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 function matches(glob: string, root: string, path: string): boolean {
   const isMatch = picomatch(glob.replace(/^!|^\.\/|\/$/g, '') || '.', { dot: true, bash: true });
@@ -284,7 +282,7 @@ class Run {
     }
     const split = fixed > 0 ? ` (${fixed} fixed, ${left} remaining)` : '';
     this.say(
-      left + fixed > 0 ? `Found ${count(left + fixed, 'error')}${split}.` : 'All checks passed!',
+      left + fixed > 0 ? `Found ${counted(left + fixed, 'error')}${split}.` : 'All checks passed!',
     );
     if (left > 0 && line.has('--fix'))
       this.say(`The built-in ruff fixes only ${SAFE_FIXES.source.replace(/\W+/g, ' ').trim()}.`);
@@ -314,8 +312,8 @@ class Run {
     }
     const same = files.length - changed - failed;
     const parts = [
-      changed > 0 && `${count(changed, 'file')} ${onlyLooks ? 'would be ' : ''}reformatted`,
-      same > 0 && `${count(same, 'file')} ${onlyLooks ? 'already formatted' : 'left unchanged'}`,
+      changed > 0 && `${counted(changed, 'file')} ${onlyLooks ? 'would be ' : ''}reformatted`,
+      same > 0 && `${counted(same, 'file')} ${onlyLooks ? 'already formatted' : 'left unchanged'}`,
     ];
     if (changed + same > 0) this.say(parts.filter(Boolean).join(', '));
     return failed > 0 ? ERROR : Number(onlyLooks && changed > 0);

@@ -1,4 +1,5 @@
 // Hashes, HMAC and the key derivations that are built on them.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { hmac } from '@noble/hashes/hmac.js';
 import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
@@ -43,7 +44,7 @@ export function hashingBinding(host: Host): object {
 
     update(data: string | Binary, encoding?: string): boolean {
       if (this.#result) return false;
-      this.#state.update(inputBytes(host, data, encoding));
+      this.#state.update(inputBytes(data, encoding));
       return true;
     }
 
@@ -61,7 +62,7 @@ export function hashingBinding(host: Host): object {
     }
 
     update(data: string | Binary, encoding?: string): boolean {
-      this.#state?.update(inputBytes(host, data, encoding));
+      this.#state?.update(inputBytes(data, encoding));
       return this.#state !== undefined;
     }
 
@@ -87,7 +88,7 @@ export function hashingBinding(host: Host): object {
       const problem = `Output length ${String(length)} is invalid for ${name}`;
       throw new Error(`${problem}, which does not support XOF`);
     }
-    return encode(digestOf(hash, inputBytes(host, data), length), encoding);
+    return encode(digestOf(hash, inputBytes(data), length), encoding);
   }
 
   return {
@@ -132,15 +133,9 @@ function macHash(name: string): CHash {
   return hash;
 }
 
-export function sameBytes(one: Uint8Array, other: Uint8Array): boolean {
-  let difference = one.length ^ other.length;
-  one.forEach((byte, index) => (difference |= byte ^ (other[index] ?? 0)));
-  return difference === 0;
-}
-
 function timingSafeEqual(one: unknown, other: unknown): boolean {
   const [left, right] = [comparable('buf1', one), comparable('buf2', other)];
-  if (left.length === right.length) return sameBytes(left, right);
+  if (left.length === right.length) return equalBytes(left, right);
   const message = 'Input buffers must have the same byte length';
   throw codedError('ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', message, RangeError);
 }
@@ -164,7 +159,7 @@ function hmacJob(mode: number, name: string, key: KeyHandle, data: Binary, given
   const hash = macHash(name);
   return () => {
     const mac = hmac(hash, secretOf(key), bytesOf(data));
-    return mode === SignMode.kSignJobModeSign ? mac : sameBytes(mac, bytesOf(given));
+    return mode === SignMode.kSignJobModeSign ? mac : equalBytes(mac, bytesOf(given));
   };
 }
 

@@ -1,5 +1,5 @@
 // What the parts of the binding need from the process, and how values cross between them and Node.
-import { bytesOf } from '../codecs';
+import { bytesOf, encode, encodingNamed } from '../codecs';
 import { JobMode } from './constants';
 import type { Binary, NativeKeyObject } from './key';
 
@@ -14,9 +14,8 @@ export interface Host {
 }
 
 /** Bytes, or text in one of Node's encodings. An encoding that Node does not know is UTF-8. */
-export function inputBytes({ Buffer }: Host, data: string | Binary, encoding?: string): Uint8Array {
-  if (typeof data !== 'string') return bytesOf(data);
-  return bytesOf(Buffer.from(data, encoding && Buffer.isEncoding(encoding) ? encoding : 'utf8'));
+export function inputBytes(data: string | Binary, encoding?: string): Uint8Array {
+  return typeof data === 'string' ? encode(data, encodingNamed(encoding)) : bytesOf(data);
 }
 
 /** A copy that a program may keep and change. */

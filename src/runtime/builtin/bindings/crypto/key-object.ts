@@ -1,9 +1,10 @@
 // The native half of `KeyObject`. Secret keys are handled here, and the rest by the full script.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { codedError } from '../../process/errors';
+import { decode } from '../codecs';
 import { KeyType, PointForm } from './constants';
 import type { KeyFunctions } from './full';
-import { sameBytes } from './hashing';
-import { inputBytes, jobClass, toArrayBuffer, toBuffer, type Host } from './host';
+import { inputBytes, jobClass, toBuffer, type Host } from './host';
 import {
   asymmetricOf,
   invalidKeyType,
@@ -58,7 +59,7 @@ export function keyObjects(host: Host, keys: () => KeyFunctions): KeyObjects {
       if (typeof jwk.k !== 'string') {
         throw codedError('ERR_CRYPTO_INVALID_JWK', 'Invalid JWK secret key format', TypeError);
       }
-      this.#key = { type: 'secret', bytes: inputBytes(host, jwk.k, 'base64url').slice() };
+      this.#key = { type: 'secret', bytes: inputBytes(jwk.k, 'base64url') };
       return KeyType.kKeyTypeSecret;
     }
 
@@ -104,7 +105,7 @@ export function keyObjects(host: Host, keys: () => KeyFunctions): KeyObjects {
     equals({ key: other }: KeyHandle): boolean {
       const { key } = this;
       if (key.type === 'secret')
-        return other.type === 'secret' && sameBytes(key.bytes, other.bytes);
+        return other.type === 'secret' && equalBytes(key.bytes, other.bytes);
       return other.type !== 'secret' && keys().sameKey(key, other);
     }
 
@@ -118,8 +119,7 @@ export function keyObjects(host: Host, keys: () => KeyFunctions): KeyObjects {
     exportJwk(target: object, pssAsRsa: boolean): object {
       const { key } = this;
       if (key.type !== 'secret') return Object.assign(target, keys().toJwk(key, pssAsRsa));
-      const k = host.Buffer.from(toArrayBuffer(key.bytes)).toString('base64url');
-      return Object.assign(target, { kty: 'oct', k });
+      return Object.assign(target, { kty: 'oct', k: decode(key.bytes, 'base64url') });
     }
 
     rawPublicKey(form: number = PointForm.uncompressed): Buffer {

@@ -1,9 +1,9 @@
 // Hashing that few programs use, and that the others should not have to load.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { argon2d, argon2i, argon2id } from '@noble/hashes/argon2.js';
 import { kmac128, kmac256 } from '@noble/hashes/sha3-addons.js';
 import { bytesOf } from '../codecs';
 import { SignMode } from './constants';
-import { sameBytes } from './hashing';
 import { secretOf, type Binary, type KeyHandle } from './key';
 
 /** In the order of `Argon2Type`. */
@@ -36,6 +36,6 @@ export function kmacJob(
   const options = { dkLen, personalization: customization && bytesOf(customization) };
   return () => {
     const mac = (name === 'KMAC128' ? kmac128 : kmac256)(secretOf(key), bytesOf(data), options);
-    return mode === SignMode.kSignJobModeSign ? mac : sameBytes(mac, bytesOf(given));
+    return mode === SignMode.kSignJobModeSign ? mac : equalBytes(mac, bytesOf(given));
   };
 }

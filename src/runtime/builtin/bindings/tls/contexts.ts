@@ -21,7 +21,7 @@ export function contextBinding(host: Host): Record<string, object> {
     getExtraCACertificates: () => extraRoots.map(toPem),
     getUserRootCertificates: () => [...new Set(roots.map(toPem))],
     resetRootCertStore(files: (string | Binary)[]) {
-      const found = files.flatMap((file) => Certificate.allInPem(inputBytes(host, file)));
+      const found = files.flatMap((file) => Certificate.allInPem(inputBytes(file)));
       if (files.length > 0 && found.length === 0) {
         const message = 'No valid certificates found in the provided array';
         throw codedError('ERR_CRYPTO_OPERATION_FAILED', message);

@@ -2,9 +2,9 @@
 // first byte sees a handshake, and a plain peer on either side fails as it does with TLS.
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { concatBytes } from '@noble/hashes/utils.js';
+import { toLatin1 } from '../../../../base/bytes';
 import { opensslError } from '../crypto/errors';
 import { toBytes } from '../crypto/keys/numbers';
-import { latin1 } from '../crypto/keys/pem';
 
 export const RecordType = { alert: 21, handshake: 22, data: 23 } as const;
 
@@ -94,7 +94,7 @@ export class RecordReader extends Direction {
   next(): { type: number; body: Uint8Array } | undefined {
     if (this.#unread.length < HEADER_BYTES) return undefined;
     const [type = 0, major, , high = 0, low = 0] = this.#unread;
-    if (major !== MAJOR_VERSION) throw notARecord(latin1(this.#unread.subarray(0, HEADER_BYTES)));
+    if (major !== MAJOR_VERSION) throw notARecord(toLatin1(this.#unread.subarray(0, HEADER_BYTES)));
     const end = HEADER_BYTES + high * 256 + low;
     if (this.#unread.length < end) return undefined;
     const body = this.#unread.slice(HEADER_BYTES, end);

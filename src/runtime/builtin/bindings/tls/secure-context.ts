@@ -146,7 +146,7 @@ export class SecureContext {
   }
 
   addCACert(pem: Pem): void {
-    this.#authorities.push(...Certificate.allInPem(inputBytes(this.#host, pem)));
+    this.#authorities.push(...Certificate.allInPem(inputBytes(pem)));
   }
 
   setAllowPartialTrustChain(): void {
@@ -154,22 +154,22 @@ export class SecureContext {
   }
 
   addCRL(pem: Pem): void {
-    const block = readPem(inputBytes(this.#host, pem)).find(({ label }) => label === 'X509 CRL');
+    const block = readPem(inputBytes(pem)).find(({ label }) => label === 'X509 CRL');
     if (!block) throw codedError('ERR_CRYPTO_OPERATION_FAILED', 'Failed to parse CRL');
     this.#revocationLists.push(Element.parse(block.bytes));
   }
 
   setCert(pem: Pem): void {
-    this.#useChain(Certificate.allInPem(inputBytes(this.#host, pem)));
+    this.#useChain(Certificate.allInPem(inputBytes(pem)));
   }
 
   setKey(pem: Pem, passphrase?: string | null): void {
-    const [file, secret] = [inputBytes(this.#host, pem), inputBytes(this.#host, passphrase ?? '')];
+    const [file, secret] = [inputBytes(pem), inputBytes(passphrase ?? '')];
     this.#useKey(readPrivateKey(file, KeyFormat.kKeyFormatPEM, undefined, secret));
   }
 
   loadPKCS12(file: Pem, passphrase: Binary = new Uint8Array()): void {
-    const { key, certificates } = readPkcs12(inputBytes(this.#host, file), bytesOf(passphrase));
+    const { key, certificates } = readPkcs12(inputBytes(file), bytesOf(passphrase));
     const own = certificates.find((one) => key && one.key && sameKey(key, one.key));
     if (!key || !own)
       throw codedError('ERR_CRYPTO_OPERATION_FAILED', 'Unable to load PFX certificate');

@@ -1,5 +1,6 @@
 // One end of a connection, without its transport: bytes go in, and events and bytes come out.
 import { concatBytes } from '@noble/hashes/utils.js';
+import { toLatin1 } from '../../../../base/bytes';
 import { codedError } from '../../process/errors';
 import { noop } from '../../process/functions';
 import { bytesOf } from '../codecs';
@@ -9,7 +10,6 @@ import { buildChain, type Role } from '../crypto/certificates/chain';
 import { opensslError } from '../crypto/errors';
 import { toBuffer, type Host } from '../crypto/host';
 import type { Binary } from '../crypto/key';
-import { latin1 } from '../crypto/keys/pem';
 import { Handshake } from './handshake';
 import { ALERTS, Failure, MAX_FRAGMENT_BYTES, RecordType } from './records';
 import { SecureContext, VERSIONS } from './secure-context';
@@ -216,5 +216,5 @@ export class Session {
 function parseProtocols(list: Uint8Array): string[] {
   const [length] = list;
   if (length === undefined) return [];
-  return [latin1(list.subarray(1, 1 + length)), ...parseProtocols(list.subarray(1 + length))];
+  return [toLatin1(list.subarray(1, 1 + length)), ...parseProtocols(list.subarray(1 + length))];
 }

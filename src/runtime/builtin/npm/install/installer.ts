@@ -1,5 +1,6 @@
 // The steps that `install`, `ci`, `uninstall`, `update` and `npx` share.
-import { countPackages, type Context } from '../context';
+import { counted } from '../../../../base/wording';
+import type { Context } from '../context';
 import { NpmError } from '../errors';
 import type { Entry } from '../graph/entry';
 import { Graph, isInstalled, isOptional, isPeer, type Edge } from '../graph/graph';
@@ -85,7 +86,7 @@ export async function complete(
     catalogue,
     force: context.options.isOn('force') || graph.policy.manager !== 'npm',
     warn: (text) => context.log('warn', text),
-    onProgress: (count) => progress(`resolving: ${countPackages(count)} so far`),
+    onProgress: (count) => progress(`resolving: ${counted(count, 'package')} so far`),
   });
   settle(graph);
 }

@@ -1,4 +1,5 @@
-import { countPackages, type Context } from '../context';
+import { counted } from '../../../../base/wording';
+import type { Context } from '../context';
 import { NpmError } from '../errors';
 import { settle } from '../graph/lock';
 import { findProject, type Project } from '../project';
@@ -22,7 +23,7 @@ export async function restoreFromCache(context: Context, project: Project): Prom
     else await complete(quiet, graph, catalogue);
     if (graph.entries.size === 1) return;
     const { added } = await writePackages(quiet, graph, catalogue);
-    context.log('notice', `restored ${countPackages(added)} from the cache`);
+    context.log('notice', `restored ${counted(added, 'package')} from the cache`);
   }
   try {
     await withCatalogue(quiet, refill, true);

@@ -1,7 +1,8 @@
 // Fetches packages and unpacks them beside the install, where nothing imports them yet.
 import { join } from 'pathe';
 import type { Bytes } from '../../../../base/hash';
-import { countPackages, type Context } from '../context';
+import { counted } from '../../../../base/wording';
+import type { Context } from '../context';
 import type { FileSystem } from '../host';
 import { readManifest } from '../manifest';
 import { integrityOf, type Catalogue } from '../registry/catalogue';
@@ -20,7 +21,7 @@ export async function stageAll(
   plan: Plan,
 ): Promise<Map<string, Staged>> {
   const { fs, createFiles } = context.host;
-  const total = countPackages(plan.size);
+  const total = counted(plan.size, 'package');
   const progress = createProgress(context);
   if (plan.size > 0) progress(`fetching ${total}`);
 

@@ -1,7 +1,8 @@
 // Puts a resolved graph on disk. New packages are unpacked to one side first, so a failure or a
 // stop on the way leaves the last install as it was.
 import { dirname, join } from 'pathe';
-import { countPackages, type Context } from '../context';
+import { counted } from '../../../../base/wording';
+import type { Context } from '../context';
 import { NpmError } from '../errors';
 import { makeFolder, namesIn, remove } from '../files';
 import { installScriptsOf, type Entry } from '../graph/entry';
@@ -105,7 +106,7 @@ export async function writePackages(
 export function summarise(outcome: Outcome): string {
   const parts = (['added', 'removed', 'changed'] as const)
     .filter((verb) => outcome[verb] > 0)
-    .map((verb) => `${verb} ${countPackages(outcome[verb])}`);
+    .map((verb) => `${verb} ${counted(outcome[verb], 'package')}`);
   return parts.join(', ') || 'up to date';
 }
 

@@ -1,3 +1,4 @@
+import { concatBytes } from '../../../../base/bytes';
 import type { Bytes } from '../../../../base/hash';
 import { NpmError } from '../errors';
 
@@ -41,7 +42,7 @@ export async function download({ url, label, accept, stallMs, signal }: Download
         throw new NpmError('EFBIG', `${label} is over the limit of ${MAX_DOWNLOAD_MB} MB.`);
       }
     }
-    return concatenate(chunks, size);
+    return concatBytes(chunks);
   } catch (error) {
     if (error instanceof NpmError) throw error;
     throw ending.signal.aborted ? stalled(label, url, stallMs) : unreachable(label, url);
@@ -49,16 +50,6 @@ export async function download({ url, label, accept, stallMs, signal }: Download
     clearTimeout(timer);
     ending.abort();
   }
-}
-
-function concatenate(chunks: readonly Bytes[], size: number): Bytes {
-  const bytes = new Uint8Array(size);
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes;
 }
 
 function refusal(status: number, label: string, { host }: URL): NpmError {

@@ -1,6 +1,7 @@
 // pip, and the commands of uv and venv that map onto it. There is one environment, on the mount.
 import { join, resolve as resolvePath } from 'pathe';
 import { z } from 'zod';
+import { quoted } from '../../../../base/command-line';
 import type { NewFile } from '../../abi';
 import { upwardsFrom } from '../../npm/files';
 import { readCommandLine, type CommandLine, type ToolHost } from '../host';
@@ -157,7 +158,7 @@ const venv: Command = (args, host) => {
   });
   host.createFiles([
     file('.gitignore', '*\n'),
-    file('bin/activate', `VIRTUAL_ENV='${folder.replaceAll("'", "'\\''")}'\n${ACTIVATE}`),
+    file('bin/activate', `VIRTUAL_ENV=${quoted(folder)}\n${ACTIVATE}`),
     ...Object.entries(VENV_PROGRAMS).map(([program, options]) =>
       file(`bin/${program}`, `#!/bin/sh\n${PYTHON_PATH} ${options}"$@"\n`, 0o755),
     ),

@@ -1,6 +1,7 @@
 // A reload empties `site-packages`. As npm does for `node_modules`, this refills it with what the
 // project's files ask for, as far as the cache of downloads holds that.
 import { join } from 'pathe';
+import { counted } from '../../../../base/wording';
 import { namesIn, upwardsFrom } from '../../npm/files';
 import type { ToolHost } from '../host';
 import { PYTHON_MANIFESTS } from '../names';
@@ -29,8 +30,8 @@ export async function restore(host: ToolHost): Promise<number> {
   };
   await unlessRefused(() => restoreIn(root, offline));
   const { length } = installedPackages(host);
-  const count = `${length} package${length === 1 ? '' : 's'}`;
-  if (length > 0) host.print('stderr', `pip: restored ${count} from the cache\n`);
+  if (length > 0)
+    host.print('stderr', `pip: restored ${counted(length, 'package')} from the cache\n`);
   return 0;
 }
 

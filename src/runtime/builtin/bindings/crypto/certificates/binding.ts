@@ -1,19 +1,20 @@
 // The native half of `X509Certificate`, and the plain object that TLS sockets give for one.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { sha1 } from '@noble/hashes/legacy.js';
 import { sha256, sha512 } from '@noble/hashes/sha2.js';
 import { bytesToHex, type CHash } from '@noble/hashes/utils.js';
 import { bitLen } from '@noble/curves/utils.js';
 import ipaddr from 'ipaddr.js';
+import { toLatin1 } from '../../../../../base/bytes';
 import { codedError } from '../../../process/errors';
-import { bytesOf } from '../../codecs';
+import { bytesOf, encode } from '../../codecs';
 import { opensslError } from '../errors';
-import { sameBytes } from '../hashing';
 import { toBuffer, type Host } from '../host';
 import { asymmetricOf, type AsymmetricKey, type Binary, type Key, type KeyHandle } from '../key';
 import { curveNamed } from '../keys/curves';
 import { Element, ifWellFormed } from '../keys/der';
 import { toBytes } from '../keys/numbers';
-import { fromBase64, latin1, writePem } from '../keys/pem';
+import { writePem } from '../keys/pem';
 import { readSpki, sameKey } from '../keys/structures';
 import { Certificate, isSignedBy, noStartLine } from './certificate';
 import * as names from './names';
@@ -181,13 +182,13 @@ function hasAddress({ altNames }: Certificate, address: string): boolean {
   }
   const bytes = Uint8Array.from(ipaddr.parse(address).toByteArray());
   return altNames.some(
-    (name) => name.contextTag === names.NameKind.ip && sameBytes(name.content, bytes),
+    (name) => name.contextTag === names.NameKind.ip && equalBytes(name.content, bytes),
   );
 }
 
 /** A "signed public key and challenge", for `crypto.Certificate`. */
 function readSpkac<Result>(data: Binary, read: (spkac: Element) => Result): Result | undefined {
-  return ifWellFormed(() => read(Element.parse(fromBase64(latin1(bytesOf(data))))));
+  return ifWellFormed(() => read(Element.parse(encode(toLatin1(bytesOf(data)), 'base64'))));
 }
 
 function spkacKey(spkac: Element): AsymmetricKey {

@@ -1,7 +1,7 @@
 // An X.509 certificate, read into what Node shows of it and what verifying it needs.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { findDigest } from '../digests';
 import { opensslError } from '../errors';
-import { sameBytes } from '../hashing';
 import type { AsymmetricKey } from '../key';
 import { Padding } from '../constants';
 import { Element, ifWellFormed } from '../keys/der';
@@ -80,7 +80,7 @@ export function sameName(one: Element, other: Element): boolean {
         (pair) => `${pair.at(0).oid}=${pair.at(1).text.trim().replace(/\s+/g, ' ').toLowerCase()}`,
       )
       .join('\n');
-  return sameBytes(one.raw, other.raw) || folded(one) === folded(other);
+  return equalBytes(one.raw, other.raw) || folded(one) === folded(other);
 }
 
 export class Certificate {
@@ -163,7 +163,7 @@ export class Certificate {
   }
 
   equals(other: Certificate): boolean {
-    return sameBytes(this.raw, other.raw);
+    return equalBytes(this.raw, other.raw);
   }
 
   /** Whether the other is the one that this names as its issuer. The signature is not checked. */
@@ -175,7 +175,7 @@ export class Certificate {
     const wanted = this.extension('authorityKeyId')?.tagged(0)?.content;
     const offered = other.extension('subjectKeyId')?.octets;
     return (
-      sameName(this.issuer, other.subject) && (!wanted || !offered || sameBytes(wanted, offered))
+      sameName(this.issuer, other.subject) && (!wanted || !offered || equalBytes(wanted, offered))
     );
   }
 }

@@ -1,7 +1,7 @@
 // Whether a peer's certificate leads to a trusted one. The checks and their order are OpenSSL's.
+import { toLatin1 } from '../../../../../base/bytes';
 import { xor } from '../ciphers/modes';
 import type { Element } from '../keys/der';
-import { latin1 } from '../keys/pem';
 import { EXTENSIONS, isSignedBy, KeyUsage, sameName, type Certificate } from './certificate';
 import { NameKind } from './names';
 
@@ -174,6 +174,6 @@ function isWithin({ contextTag, content: name }: Element, { content: base }: Ele
     const differs = xor(name, base).some((bits, index) => bits & (mask[index] ?? 0));
     return mask.length === name.length && !differs;
   }
-  const [host, domain] = [latin1(name).toLowerCase(), latin1(base).toLowerCase()];
+  const [host, domain] = [toLatin1(name).toLowerCase(), toLatin1(base).toLowerCase()];
   return host === domain || host.endsWith(domain.replace(/^(?!\.|$)/, '.'));
 }

@@ -1,7 +1,7 @@
 // The names in a certificate: how Node prints them, and which hosts they cover.
+import { toLatin1 } from '../../../../../base/bytes';
 import { HostCheck } from '../constants';
 import type { Element } from '../keys/der';
-import { latin1 } from '../keys/pem';
 import type { Certificate } from './certificate';
 
 /** The tags of a `GeneralName`. */
@@ -82,11 +82,11 @@ function printAddress(bytes: Uint8Array): string {
 function printGeneralName(name: Element): string {
   switch (name.contextTag) {
     case NameKind.dns:
-      return `DNS:${quoted(latin1(name.content))}`;
+      return `DNS:${quoted(toLatin1(name.content))}`;
     case NameKind.email:
-      return `email:${quoted(latin1(name.content))}`;
+      return `email:${quoted(toLatin1(name.content))}`;
     case NameKind.uri:
-      return `URI:${quoted(latin1(name.content))}`;
+      return `URI:${quoted(toLatin1(name.content))}`;
     case NameKind.ip:
       return `IP Address:${printAddress(name.content)}`;
     case NameKind.directory:
@@ -121,7 +121,7 @@ function candidates(
     (names.length === 0 || flags & HostCheck.X509_CHECK_FLAG_ALWAYS_CHECK_SUBJECT);
   const pairs = isSubjectChecked ? attributesOf(certificate.subject) : [];
   return [
-    ...names.map((name) => latin1(name.content)),
+    ...names.map((name) => toLatin1(name.content)),
     ...pairs.filter(([key]) => key === attribute).map(([, value]) => value),
   ];
 }

@@ -1,8 +1,8 @@
 // A `.pfx` file: a key and its certificates under one passphrase.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { hmac } from '@noble/hashes/hmac.js';
 import { codedError } from '../../../process/errors';
 import { digestNamed } from '../digests';
-import { sameBytes } from '../hashing';
 import type { AsymmetricKey } from '../key';
 import { Element, ifWellFormed } from '../keys/der';
 import { decrypt, pkcs12Key } from '../keys/passphrases';
@@ -46,7 +46,7 @@ function isAuthentic(data: Uint8Array, mac: Element, passphrase: Uint8Array): bo
   const { hash } = digestNamed(mac.at(0).at(0).at(0).oid);
   const rounds = Number(mac.children[2]?.integer ?? 1);
   const key = pkcs12Key(hash, passphrase, mac.at(1).octets, rounds, 'mac');
-  return sameBytes(hmac(hash, key.subarray(0, hash.outputLen), data), mac.at(0).at(1).octets);
+  return equalBytes(hmac(hash, key.subarray(0, hash.outputLen), data), mac.at(0).at(1).octets);
 }
 
 function bagsOf(safe: Element, passphrase: Uint8Array): Element[] {

@@ -1,10 +1,10 @@
 // The native half of `Cipheriv` and `Decipheriv`, and Web Crypto's ciphers.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { aeskw } from '@noble/ciphers/aes.js';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { codedError } from '../../../process/errors';
 import { bytesOf } from '../../codecs';
 import { CipherMode } from '../constants';
-import { sameBytes } from '../hashing';
 import { inputBytes, jobClass, toBuffer, type Host } from '../host';
 import { secretOf, type Binary, type KeyHandle } from '../key';
 import { aesGcm, chachaPoly, isAuthenticated, type AuthenticatedEngine } from './authenticated';
@@ -67,7 +67,7 @@ export function cipherBinding(host: Host): Record<string, object> {
 
     update(data: string | Binary, encoding?: string): Buffer {
       if (!this.#engine) throw new Error('Trying to add data in unsupported state');
-      return toBuffer(host, this.#engine.update(inputBytes(host, data, encoding)));
+      return toBuffer(host, this.#engine.update(inputBytes(data, encoding)));
     }
 
     final(): Buffer {
@@ -119,7 +119,7 @@ export function cipherBinding(host: Host): Record<string, object> {
 }
 
 function checkTag(engine: AuthenticatedEngine, tag?: Uint8Array): void {
-  if (tag && sameBytes(tag, engine.tag(tag.length))) return;
+  if (tag && equalBytes(tag, engine.tag(tag.length))) return;
   throw new Error('Unsupported state or unable to authenticate data');
 }
 

@@ -1,9 +1,9 @@
 // The ciphers by OpenSSL's names, with what `getCipherInfo` says of each.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { aeskw, aeskwp } from '@noble/ciphers/aes.js';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { codedError } from '../../../process/errors';
 import { unsupportedAlgorithm } from '../errors';
-import { sameBytes } from '../hashing';
 import { aesCcm, aesGcm, chachaPoly } from './authenticated';
 import * as modes from './modes';
 
@@ -51,7 +51,7 @@ function keyWrap(wrap: typeof aeskw, standardIv: Uint8Array): Kind {
     blockSize: 8,
     ivLength: standardIv.length,
     start(key, iv, encrypts) {
-      if (!sameBytes(iv, standardIv)) throw unsupportedAlgorithm();
+      if (!equalBytes(iv, standardIv)) throw unsupportedAlgorithm();
       return modes.wrapEngine(wrap, key, encrypts);
     },
   };

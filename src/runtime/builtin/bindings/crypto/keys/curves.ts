@@ -1,4 +1,5 @@
 // The elliptic curves, and keys on them from their raw bytes.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import type { ECDSA, WeierstrassPoint } from '@noble/curves/abstract/weierstrass.js';
 import { ed25519, x25519 } from '@noble/curves/ed25519.js';
 import { ed448, x448 } from '@noble/curves/ed448.js';
@@ -7,7 +8,6 @@ import { p256, p384, p521 } from '@noble/curves/nist.js';
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { codedError } from '../../../process/errors';
 import { PointForm } from '../constants';
-import { sameBytes } from '../hashing';
 import type { AsymmetricKey, EcKey, OctetKey } from '../key';
 import { randomBytes } from '../random';
 import { randomBelow, toBytes, toNumber } from './numbers';
@@ -107,7 +107,7 @@ export function generateOctetKey(type: OctetKey['type']): OctetKey {
 export function isConsistent(key: AsymmetricKey): boolean {
   if (key.type !== 'ec' || !key.secret) return true;
   const derived = ecKeyOf(curveNamed(key.curve), toNumber(key.secret));
-  return derived !== undefined && sameBytes(derived.point, pointOf(key).toBytes(false));
+  return derived !== undefined && equalBytes(derived.point, pointOf(key).toBytes(false));
 }
 
 export function noRawForm(): never {

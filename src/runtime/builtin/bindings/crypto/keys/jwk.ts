@@ -1,11 +1,12 @@
 // JSON Web Keys. Node's library itself reads those of the octet key pairs.
 import { concatBytes } from '@noble/hashes/utils.js';
+import { toBase64Url } from '../../../../../base/bytes';
 import { codedError } from '../../../process/errors';
+import { encode } from '../../codecs';
 import { PointForm } from '../constants';
 import type { AsymmetricKey, EcKey, RsaKey } from '../key';
 import { curveNamed, ecPublicKey, OCTET_CURVES, pointOf } from './curves';
 import { byteLength, toBytes, toNumber } from './numbers';
-import { fromBase64, toBase64 } from './pem';
 
 function invalid(what: string): never {
   throw codedError('ERR_CRYPTO_INVALID_JWK', `Invalid JWK ${what}`, TypeError);
@@ -18,7 +19,7 @@ export function fromJwk(jwk: JsonWebKey, curve = ''): AsymmetricKey {
 
 function rsaFromJwk({ n, e, d, p, q, dp, dq, qi }: JsonWebKey): RsaKey {
   const read = (text: unknown): bigint =>
-    typeof text === 'string' ? toNumber(fromBase64(text)) : invalid('RSA key');
+    typeof text === 'string' ? toNumber(encode(text, 'base64')) : invalid('RSA key');
   const key = { type: 'rsa', n: read(n), e: read(e) } as const;
   if (d === undefined) return key;
   const secret = { d: read(d), p: read(p), q: read(q), dp: read(dp), dq: read(dq), qi: read(qi) };
@@ -28,7 +29,7 @@ function rsaFromJwk({ n, e, d, p, q, dp, dq, qi }: JsonWebKey): RsaKey {
 function ecFromJwk({ x, y, d }: JsonWebKey, name: string): EcKey {
   const { Fp, Fn } = curveNamed(name).math.Point;
   const read = (text: unknown, size: number): Uint8Array => {
-    const value = typeof text === 'string' ? toNumber(fromBase64(text)) : invalid('EC key');
+    const value = typeof text === 'string' ? toNumber(encode(text, 'base64')) : invalid('EC key');
     return byteLength(value) <= size ? toBytes(value, size) : invalid('EC key');
   };
   const form = Uint8Array.of(PointForm.uncompressed);
@@ -37,15 +38,12 @@ function ecFromJwk({ x, y, d }: JsonWebKey, name: string): EcKey {
   return d === undefined ? key : { ...key, secret: read(d, Fn.BYTES) };
 }
 
-function base64url(value: Uint8Array | bigint): string {
-  const text = toBase64(typeof value === 'bigint' ? toBytes(value) : value);
-  return text.replaceAll('=', '').replaceAll('+', '-').replaceAll('/', '_');
-}
-
 function members(values: Record<string, Uint8Array | bigint | undefined>): JsonWebKey {
   return Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, base64url(value)]],
+      value === undefined
+        ? []
+        : [[name, toBase64Url(typeof value === 'bigint' ? toBytes(value) : value)]],
     ),
   );
 }

@@ -12,9 +12,7 @@ export function toBytes(value: bigint, length = byteLength(value)): Uint8Array {
   return length === 0 ? new Uint8Array() : numberToBytesBE(value, length);
 }
 
-export function toNumber(bytes: Uint8Array): bigint {
-  return bytesToNumberBE(bytes);
-}
+export const toNumber: (bytes: Uint8Array) => bigint = bytesToNumberBE;
 
 function randomBits(bits: number): bigint {
   return BigInt.asUintN(bits, toNumber(randomBytes(Math.ceil(bits / 8))));

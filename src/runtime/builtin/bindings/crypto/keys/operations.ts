@@ -45,7 +45,7 @@ export function keyOperations(host: Host): Record<string, object> {
 
     update(data: string | Binary, encoding?: string): void {
       if (!this.#open) throw codedError('ERR_CRYPTO_INVALID_STATE', 'Not initialised');
-      this.#open.state.update(inputBytes(host, data, encoding));
+      this.#open.state.update(inputBytes(data, encoding));
     }
 
     protected finish(key: AsymmetricKey, ...options: SchemeArguments): [Scheme, Uint8Array] {

@@ -1,3 +1,5 @@
+import { fromBase64, toBase64 } from '../../../../../base/bytes';
+
 export interface PemBlock {
   readonly label: string;
   readonly bytes: Uint8Array;
@@ -25,22 +27,4 @@ export function writePem({ label, bytes, encryption }: PemBlock): string {
   const header = encryption ? `Proc-Type: 4,ENCRYPTED\nDEK-Info: ${encryption.join()}\n\n` : '';
   const lines = toBase64(bytes).replace(/.{1,64}/g, '$&\n');
   return `-----BEGIN ${label}-----\n${header}${lines}-----END ${label}-----\n`;
-}
-
-export function latin1(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
-}
-
-export function toBase64(bytes: Uint8Array): string {
-  return btoa(latin1(bytes));
-}
-
-/** Takes either alphabet and skips other characters, as Node's `Buffer` does. */
-export function fromBase64(text: string): Uint8Array {
-  const digits = text
-    .replace(/[^\w+/-]/g, '')
-    .replaceAll('-', '+')
-    .replaceAll('_', '/');
-  const whole = digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
-  return Uint8Array.from(atob(whole), (character) => character.charCodeAt(0));
 }

@@ -1,4 +1,5 @@
 // RSA as RFC 8017 gives it, on the language's own big integers.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { invert, mod, pow } from '@noble/curves/abstract/modular.js';
 import { bitLen } from '@noble/curves/utils.js';
 import { hmac } from '@noble/hashes/hmac.js';
@@ -7,7 +8,6 @@ import { concatBytes, utf8ToBytes, type CHash } from '@noble/hashes/utils.js';
 import { xor } from '../ciphers/modes';
 import { Padding } from '../constants';
 import { opensslError } from '../errors';
-import { sameBytes } from '../hashing';
 import { privatePart, type RsaKey } from '../key';
 import { randomBytes } from '../random';
 import { der } from './der';
@@ -117,7 +117,7 @@ function unpadOaep(block: Uint8Array, { hash, label }: Encryption): Uint8Array {
   const body = block.subarray(1 + size);
   const plain = masked(hash, masked(hash, body, block.subarray(1, 1 + size)), body);
   const marker = plain.findIndex((byte, index) => index >= size && byte !== 0);
-  if (block[0] !== 0 || plain[marker] !== 1 || !sameBytes(plain.subarray(0, size), hash(label))) {
+  if (block[0] !== 0 || plain[marker] !== 1 || !equalBytes(plain.subarray(0, size), hash(label))) {
     throw opensslError(0x02000079, 'oaep decoding error');
   }
   return plain.subarray(marker + 1);
@@ -198,7 +198,7 @@ export function verifyPkcs1(
 ): boolean {
   const block = opened(key, signature);
   const info = block && unpadPkcs1(1, block);
-  return info !== undefined && sameBytes(info, digestInfo(hashName, digest));
+  return info !== undefined && equalBytes(info, digestInfo(hashName, digest));
 }
 
 export interface Pss {
@@ -244,5 +244,5 @@ export function verifyPss(
   const bodyBits = bitLen(key.n) - 1 - 8 * (pss.hash.outputLen + 1);
   const salt = toBytes(BigInt.asUintN(bodyBits, plain)).subarray(1);
   if (salt.length !== (pss.saltLength ?? salt.length)) return false;
-  return sameBytes(block, encodePss(key, digest, salt, pss));
+  return equalBytes(block, encodePss(key, digest, salt, pss));
 }

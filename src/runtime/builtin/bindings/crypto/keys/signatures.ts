@@ -1,4 +1,5 @@
 // Signing and verifying with a key of any type.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { invert, pow } from '@noble/curves/abstract/modular.js';
 import { bitLen } from '@noble/curves/utils.js';
 import { concatBytes } from '@noble/hashes/utils.js';
@@ -6,7 +7,6 @@ import { codedError } from '../../../process/errors';
 import { Padding, SignatureEncoding } from '../constants';
 import { digestNamed, type Digest } from '../digests';
 import { opensslError } from '../errors';
-import { sameBytes } from '../hashing';
 import {
   privatePart,
   type AsymmetricKey,
@@ -179,7 +179,7 @@ function inDer(scheme: Scheme, size: number): Scheme {
     verify(digest, signature) {
       const pair = ifWellFormed(() => decode(signature));
       return (
-        pair !== undefined && sameBytes(encode(pair), signature) && scheme.verify(digest, pair)
+        pair !== undefined && equalBytes(encode(pair), signature) && scheme.verify(digest, pair)
       );
     },
   };

@@ -1,8 +1,9 @@
 // The ASN.1 structures of keys: SPKI and PKCS #8 for every type, and the older ones of each type.
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { pow } from '@noble/curves/abstract/modular.js';
+import { bitLen } from '@noble/curves/utils.js';
 import { PointForm } from '../constants';
 import { digestNamed, findDigest } from '../digests';
-import { sameBytes } from '../hashing';
 import { privatePart, type AsymmetricKey, type EcKey, type PssLimits, type RsaKey } from '../key';
 import {
   curveNamed,
@@ -122,7 +123,7 @@ function readCurve(parameters: Element): Curve {
   if (!parameters.isSequence) return known(CURVES.find(({ oid }) => oid === parameters.oid));
   const [generator, order] = [parameters.at(3).octets, parameters.at(4).integer];
   const isIt = ({ math: { Point } }: Curve): boolean =>
-    Point.Fn.ORDER === order && sameBytes(Point.BASE.toBytes(generator[0] !== 4), generator);
+    Point.Fn.ORDER === order && equalBytes(Point.BASE.toBytes(generator[0] !== 4), generator);
   return known(CURVES.find(isIt));
 }
 
@@ -211,14 +212,13 @@ export function writeSec1(key: EcKey, withCurve: boolean): Uint8Array {
 export function sameKey(one: AsymmetricKey, other: AsymmetricKey): boolean {
   const canonical = (key: AsymmetricKey): Uint8Array =>
     writeSpki(key.type === 'ec' ? { ...key, point: rawPublicKey(key, PointForm.compressed) } : key);
-  return sameBytes(canonical(one), canonical(other));
+  return equalBytes(canonical(one), canonical(other));
 }
 
 /** A key's `asymmetricKeyDetails`. */
 export function details(key: AsymmetricKey): object {
-  const bitsOf = (value: bigint): number => value.toString(2).length;
   if (key.type === 'ec') return { namedCurve: key.curve };
-  if (key.type === 'dsa') return { modulusLength: bitsOf(key.p), divisorLength: bitsOf(key.q) };
+  if (key.type === 'dsa') return { modulusLength: bitLen(key.p), divisorLength: bitLen(key.q) };
   if (!('n' in key)) return {};
-  return { modulusLength: bitsOf(key.n), publicExponent: toBytes(key.e).buffer, ...key.limits };
+  return { modulusLength: bitLen(key.n), publicExponent: toBytes(key.e).buffer, ...key.limits };
 }
