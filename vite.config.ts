@@ -1,17 +1,18 @@
-import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
-import { dotenvWithoutNode } from './build/dotenv-without-node.ts';
-import { entitiesWithoutDom } from './build/entities-without-dom.ts';
+import react from '@vitejs/plugin-react';
 import { licences } from './build/licences.ts';
 import { nodeLibrary } from './build/node-library.ts';
 import { configuredRegistry } from './build/npm-registry.ts';
 import { pythonAssets } from './build/python-assets.ts';
-import { release } from './build/release.ts';
-import { serviceWorker } from './build/service-worker.ts';
+import { release, serviceWorker } from './build/service-worker.ts';
 import { shellAssets } from './build/shell-assets.ts';
+import {
+  dotenvWithoutNode,
+  entitiesWithoutDom,
+  zodWithoutJsonSchema,
+} from './build/trimmed-packages.ts';
 import { typescriptAssets } from './build/typescript-assets.ts';
 import { workerScript } from './build/worker-script.ts';
-import { zodWithoutJsonSchema } from './build/zod-without-json-schema.ts';
 
 export default defineConfig({
   // Relative addresses let `dist/` be hosted under any path.

@@ -7,7 +7,7 @@ import { minifySync } from 'rolldown/utils';
 import type { Plugin } from 'vite';
 import { applyEdits } from '../src/runtime/builtin/loader/edits.ts';
 import { rewriteScript } from '../src/runtime/builtin/loader/rewrite-script.ts';
-import { cached, digestOf } from './cache.ts';
+import { cached, digestOf } from './packages.ts';
 import { NODE_VERSION, referenceNode } from './reference-node.ts';
 
 /** Of the modules that are shipped, as Node's makers released them. The bindings fit no others. */

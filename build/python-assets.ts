@@ -11,7 +11,7 @@ import {
   WHEEL_PLATFORM,
 } from '../src/runtime/builtin/python/names.ts';
 import { ON_USE } from '../src/service-worker/release.ts';
-import { cached, digestOf, edited, read, type Edit } from './cache.ts';
+import { cached, digestOf, edited, read, type Edit } from './packages.ts';
 import { bundleScript } from './worker-script.ts';
 
 const OWN = fileURLToPath(new URL('../src/runtime/builtin/python', import.meta.url));

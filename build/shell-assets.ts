@@ -8,7 +8,7 @@ import { unpackTar } from 'modern-tar';
 import type { Plugin } from 'vite';
 import { z } from 'zod';
 import { COREUTILS, FINDUTILS } from '../src/shell/commands/program-names.ts';
-import { cached, digestOf, edited, PACKAGES, read, type Edit } from './cache.ts';
+import { cached, digestOf, edited, PACKAGES, read, type Edit } from './packages.ts';
 
 interface Patch {
   readonly file: string;

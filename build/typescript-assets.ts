@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { minifySync, type Plugin } from 'vite';
 import { z } from 'zod';
-import { cached } from './cache.ts';
+import { cached } from './packages.ts';
 
 const require = createRequire(import.meta.url);
 const COMPILER = require.resolve('typescript');

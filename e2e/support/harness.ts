@@ -4,7 +4,7 @@ import { mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, parse } from 'node:path';
 import type { Page } from '@playwright/test';
-import { cached, digestOf } from '../../build/cache';
+import { cached, digestOf } from '../../build/packages';
 import { serve } from '../../cli/serve';
 
 /** Differs after any edit to what goes into the build. */

@@ -1,9 +1,8 @@
 // What a page cannot have. Each module still loads, since packages import what they may never use.
 // What does nothing in a Node that is not being profiled does nothing; the rest throws when called.
 import { NO_COVERAGE } from '../../notices';
-import { unsupported, unsupportedError } from '../process/errors';
-import { noop } from '../process/functions';
 import type { System } from '../process/system';
+import { noop, unsupported, unsupportedError } from '../process/values';
 
 /** The limit that V8 gives a 64-bit process. Packages size their caches by it. */
 const HEAP_LIMIT = 2 ** 32;

@@ -1,10 +1,9 @@
 import { concatBytes } from '../../../base/bytes';
 import { statusOf, uvError } from '../errno';
-import { codedError } from '../process/errors';
-import { noop } from '../process/functions';
 import type { System } from '../process/system';
+import { codedError, noop } from '../process/values';
 import { bytesOf } from './codecs';
-import { located, type Path } from './fs-values';
+import { located, type Path } from './fs/calls';
 
 const [END, MORE] = [0, 1];
 

@@ -3,10 +3,10 @@ import { SIGKILL, SIGTERM, type Ending } from '../abi';
 import { statusOf, SystemError, uvError } from '../errno';
 import type { Child, ChildRequest } from '../kernel/process-calls';
 import { SIGNALS } from '../linux';
-import { lazy } from '../process/functions';
 import { absolute, type System } from '../process/system';
+import { lazy } from '../process/values';
 import { bytesOf } from './codecs';
-import { Handle, type Stream } from './stream';
+import { Handle, type Stream } from './streams/stream';
 
 interface Stdio {
   readonly type: 'ignore' | 'pipe' | 'overlapped' | 'wrap' | 'inherit' | 'fd';

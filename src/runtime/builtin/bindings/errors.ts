@@ -1,10 +1,9 @@
 import { CallSite, installCallSites, sitesOf, type Dispatch } from '../loader/call-sites';
 import { imitateV8Stacks } from '../loader/gecko-stacks';
-import { isObject, type Callable } from '../process/errors';
-import { noop } from '../process/functions';
+import type { Binding } from '../process/internals';
 import { handleUncaught } from '../process/lifecycle';
-import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
+import { isObject, noop, type Callable } from '../process/values';
 import { types } from './types';
 
 export function errorsBinding(system: System): Binding<'errors'> {

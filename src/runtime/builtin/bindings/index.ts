@@ -1,26 +1,20 @@
 // Node's library reaches all that is not JavaScript through `internalBinding(name)`. This is that
 // other half, for a page. Each binding is made when the library first asks for it.
-import { unsupportedError } from '../process/errors';
-import type { SharedBindings } from '../process/shared-bindings';
+import type { SharedBindings } from '../process/internals';
 import type { System } from '../process/system';
+import { unsupportedError } from '../process/values';
 import { ABSENT } from './absent';
 import { blobBinding } from './blob';
-import { blockListBinding } from './block-list';
-import { bufferBinding } from './buffer';
 import { processWrapBinding, signalBinding, spawnSyncBinding } from './child-process';
-import { contextifyBinding } from './contextify';
+import { messagingBinding } from './cloning/messaging';
+import { serdesBinding } from './cloning/serdes';
 import { cryptoBinding } from './crypto';
-import { dnsBinding } from './dns';
-import { encodingBinding, icuBinding, stringDecoderBinding } from './encoding';
 import { errorsBinding } from './errors';
 import { dirBinding, fsBinding } from './fs';
-import { fsEventBinding } from './fs-watch';
-import { httpParserBinding } from './http-parser';
-import { jsStreamBinding } from './js-stream';
-import { messagingBinding } from './messaging';
-import { moduleWrapBinding } from './module-wrap';
-import { cjsLexerBinding, modulesBinding } from './modules';
-import { pipeBinding, tcpBinding } from './net';
+import { fsEventBinding } from './fs/watch';
+import { contextifyBinding } from './loading/contextify';
+import { moduleWrapBinding } from './loading/module-wrap';
+import { cjsLexerBinding, modulesBinding } from './loading/modules';
 import { osBinding } from './os';
 import { performanceBinding } from './performance';
 import { credentialsBinding, processMethodsBinding } from './process';
@@ -30,8 +24,11 @@ import {
   taskQueueBinding,
   timersBinding,
 } from './scheduling';
-import { serdesBinding } from './serdes';
-import { streamBinding } from './stream';
+import { blockListBinding, dnsBinding } from './streams/addresses';
+import { httpParserBinding } from './streams/http-parser';
+import { pipeBinding, tcpBinding } from './streams/net';
+import { jsStreamBinding, streamBinding } from './streams/stream';
+import { ttyBinding } from './streams/tty';
 import {
   builtinsBinding,
   configBinding,
@@ -39,10 +36,11 @@ import {
   optionsBinding,
   uvBinding,
 } from './tables';
+import { bufferBinding } from './text/buffer';
+import { encodingBinding, icuBinding, stringDecoderBinding } from './text/encoding';
+import { urlBinding } from './text/url';
 import { tlsBinding } from './tls';
-import { ttyBinding } from './tty';
 import { typesBinding } from './types';
-import { urlBinding } from './url';
 import { utilBinding } from './util';
 import { workerBinding } from './worker';
 import { zlibBinding } from './zlib';

@@ -1,6 +1,6 @@
 import { HOME } from '../abi';
-import { noop } from '../process/functions';
 import type { System } from '../process/system';
+import { noop } from '../process/values';
 
 export const USER_ID = 1000;
 /** About what a tab may use. */

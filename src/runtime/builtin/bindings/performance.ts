@@ -1,5 +1,5 @@
-import { noop } from '../process/functions';
-import type { Binding } from '../process/shared-bindings';
+import type { Binding } from '../process/internals';
+import { noop } from '../process/values';
 
 /** The places of the last two milestones. Those before them are all the moment of the start. */
 const [LOOP_EXIT, BOOTSTRAP_COMPLETE] = [6, 7];

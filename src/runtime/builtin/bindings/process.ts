@@ -1,12 +1,10 @@
 import { NODE_PATH, SIGABRT } from '../abi';
 import { statusOf, SystemError } from '../errno';
-import { codedError, unsupported } from '../process/errors';
-import { noop } from '../process/functions';
 import type { NodeProcess } from '../process/internals';
 import type { Facts } from '../process/library';
 import { absolute, type System } from '../process/system';
-import { createEnvironment, parseEnv } from './env';
-import { performNow } from './fs-request';
+import { codedError, noop, unsupported } from '../process/values';
+import { performNow } from './fs/calls';
 import { MEMORY_BYTES, USER_ID } from './os';
 import { REFERENCED_IMMEDIATES } from './scheduling';
 
@@ -141,4 +139,43 @@ export function credentialsBinding({ node }: System): object {
     getTempDir: () =>
       ([env.TMPDIR, env.TMP, env.TEMP].find(Boolean) ?? '/tmp').replace(/(.)\/$/, '$1'),
   };
+}
+
+/** `process.env`, which keeps all that it is given as text. */
+function createEnvironment(): Record<string, string> {
+  function set(variables: object, name: string | symbol, value: unknown): boolean {
+    if (typeof name === 'symbol' || typeof value === 'symbol') {
+      throw new TypeError('Cannot convert a Symbol value to a string');
+    }
+    return name === '' || Reflect.set(variables, name, String(value));
+  }
+  return new Proxy<Record<string, string>>(
+    {},
+    {
+      set,
+      defineProperty(variables, name, descriptor) {
+        const { configurable, enumerable, writable } = descriptor;
+        if (configurable && enumerable && writable) return set(variables, name, descriptor.value);
+        const message =
+          'get' in descriptor || 'set' in descriptor
+            ? "'process.env' does not accept an accessor(getter/setter) descriptor"
+            : "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
+        throw codedError('ERR_INVALID_OBJECT_DEFINE_PROPERTY', message, TypeError);
+      },
+    },
+  );
+}
+
+/** A `.env` file, as Node reads one. */
+export function parseEnv(text: string): Record<string, string> {
+  const assignments = text.matchAll(
+    /^\s*(?:export\s+)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])([^]*?)\2|([^#\r\n]*))/gm,
+  );
+  const entries = [...assignments].map(
+    ([, name = '', quote, quoted = '', bare = '']): [string, string] => {
+      if (!quote) return [name, bare.trim()];
+      return [name, quote === '"' ? quoted.replaceAll('\\n', '\n') : quoted];
+    },
+  );
+  return Object.fromEntries(entries);
 }

@@ -1,10 +1,8 @@
 // Timers, ticks and asynchronous context: where Node's library meets the event loop.
-import type { Callable } from '../process/errors';
-import { lazy, noop } from '../process/functions';
-import type { Linked } from '../process/internals';
+import type { Binding, Linked } from '../process/internals';
 import type { Task } from '../process/loop';
-import type { Binding } from '../process/shared-bindings';
 import type { System } from '../process/system';
+import { lazy, noop, type Callable } from '../process/values';
 
 const [REJECTED_UNHANDLED, HANDLED_LATE] = [0, 1];
 

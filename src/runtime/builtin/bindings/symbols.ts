@@ -1,5 +1,5 @@
 // The symbols that Node's library shares with its native half. The types name those that we use.
-import { isObject } from '../process/errors';
+import { isObject } from '../process/values';
 
 export type Shared =
   | `messaging_${'clone' | 'deserialize' | 'transfer' | 'transfer_list'}_symbol`

@@ -1,9 +1,9 @@
 // The bindings that only tell facts: of the system, of the build, and of the command line.
 import { uvError } from '../errno';
 import { DLOPEN_FLAGS, ERRNO, FS_CONSTANTS, PRIORITIES, SIGNALS } from '../linux';
-import { bare, unsupported, type Callable } from '../process/errors';
 import { OPTION_TYPES } from '../process/options';
 import type { System } from '../process/system';
+import { bare, unsupported, type Callable } from '../process/values';
 
 const STRIPPER = 'internal/deps/amaro/dist/index';
 

@@ -1,6 +1,6 @@
 // `util.types`. A built-in method that accepts only its own kind of object is a check that no
 // prototype can fool. Throwing is slow, so what plainly is no such object is told first.
-import { isCallable, isObject } from '../process/errors';
+import { isCallable, isObject } from '../process/values';
 
 type Check = (value: unknown) => boolean;
 

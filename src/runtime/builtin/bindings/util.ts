@@ -1,8 +1,8 @@
 import { statusOf } from '../errno';
 import { sitesBelow } from '../loader/call-sites';
-import { isObject } from '../process/errors';
 import type { System } from '../process/system';
-import { parseEnv } from './env';
+import { isObject } from '../process/values';
+import { parseEnv } from './process';
 import { proxies, types } from './types';
 
 const FILTERS = { ONLY_ENUMERABLE: 2, SKIP_SYMBOLS: 16 };

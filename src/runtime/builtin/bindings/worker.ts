@@ -1,11 +1,10 @@
 // A thread is a process that ends with its parent, and has a port to it.
 import { NODE_PATH, SIGKILL, type Environment } from '../abi';
 import { statusOf } from '../errno';
-import { codedError } from '../process/errors';
-import { lazy } from '../process/functions';
 import { OptionError, parseCommandLine } from '../process/options';
 import type { System } from '../process/system';
-import { Handle } from './stream';
+import { codedError, lazy } from '../process/values';
+import { Handle } from './streams/stream';
 
 /** `undefined` stands for `SHARE_ENV`. Threads here share no variables, so that one gets a copy too. */
 type GivenEnvironment = Environment | null | undefined;

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../base/hash';
-import { OPEN_FLAGS, type FileKind, type NewFile, type Status } from '../abi';
+import { OPEN_FLAGS, type FileKind, type FileLock, type NewFile, type Status } from '../abi';
 import { SystemError } from '../errno';
 import {
   nullDevice,
@@ -11,7 +11,15 @@ import {
   type Handle,
 } from './descriptors';
 import type { Process } from './process';
-import { statusOf, timesOfBirth, type Inode, type Place, type Volume } from './volume';
+import { Queue } from './queue';
+import {
+  statusOf,
+  timesOfBirth,
+  type Inode,
+  type Place,
+  type Volume,
+  type VolumeListener,
+} from './volume';
 
 /** A path, or an open file by its descriptor. */
 export type Target = string | number;
@@ -183,5 +191,101 @@ export function fileCalls({ descriptors, ended, job }: Process): FileCalls {
     },
     touch: (target, atimeMs, mtimeMs, follow) =>
       volume().touch(nodeOf(target, follow), { atimeMs, mtimeMs }),
+  };
+}
+
+export interface LockCalls {
+  /** Gives the kind of another's lock that is in the way, and then changes nothing. */
+  lock(fd: number, lock: FileLock, onlyTest: boolean): FileLock['kind'];
+}
+
+interface Held extends FileLock {
+  readonly holder: Process;
+  /** It ends when this is closed. */
+  readonly handle: Handle;
+}
+
+/** Advisory locks on ranges of a file, as `fcntl` has them. SQLite keeps processes apart by these. */
+export class FileLocks {
+  private readonly held = new WeakMap<Inode, readonly Held[]>();
+
+  callsFor(holder: Process): LockCalls {
+    return {
+      lock: (fd, wanted, onlyTest) => {
+        const handle = holder.descriptors.get(fd);
+        const { node } = handle;
+        if (!node) throw new SystemError('EINVAL');
+        const locks = (this.held.get(node) ?? []).filter(
+          (lock) => !lock.holder.ended.aborted && lock.handle.users !== 0,
+        );
+        const obstacle = locks.find((lock) => lock.holder !== holder && excludes(lock, wanted));
+        if (obstacle || onlyTest) return obstacle?.kind ?? 'none';
+
+        const rest = locks.flatMap((lock) =>
+          lock.holder === holder ? without(lock, wanted) : lock,
+        );
+        this.held.set(
+          node,
+          wanted.kind === 'none' ? rest : [...rest, { ...wanted, holder, handle }],
+        );
+        return 'none';
+      },
+    };
+  }
+}
+
+function excludes(held: FileLock, wanted: FileLock): boolean {
+  const overlaps = held.start < wanted.end && wanted.start < held.end;
+  return overlaps && wanted.kind !== 'none' && (held.kind === 'write' || wanted.kind === 'write');
+}
+
+/** What is left of a lock on either side of a range. */
+function without(lock: Held, range: FileLock): Held[] {
+  const before = { ...lock, end: Math.min(lock.end, range.start) };
+  const after = { ...lock, start: Math.max(lock.start, range.end) };
+  return [before, after].filter(({ start, end }) => start < end);
+}
+
+export type WatchEvent = readonly [event: 'rename' | 'change', name: string];
+
+export interface WatchCalls {
+  /** Gives a descriptor. Closing it ends the watch. */
+  watch(path: string, recursive: boolean): number;
+  nextWatchEvent(fd: number): Promise<WatchEvent | null> | null;
+}
+
+export function watchCalls({ descriptors, job }: Process): WatchCalls {
+  const watches = new Map<number, Queue<WatchEvent>>();
+  return {
+    watch(path, recursive) {
+      let { volume } = job.mount;
+      const node = volume.get(path);
+      const watched = volume.pathOf(node) ?? path;
+      const events = new Queue<WatchEvent>();
+      const listener: VolumeListener = (event, changed) => {
+        if (job.hides?.(changed)) return;
+        const name = changed.slice(watched.length + 1);
+        if (changed === watched) events.push([event, node.name]);
+        else if (changed.startsWith(`${watched}/`) && (recursive || !name.includes('/'))) {
+          events.push([event, name]);
+        }
+      };
+      volume.listeners.add(listener);
+      const fd = descriptors.add({
+        moveTo(next) {
+          volume.listeners.delete(listener);
+          volume = next;
+          volume.listeners.add(listener);
+        },
+        close() {
+          volume.listeners.delete(listener);
+          watches.delete(fd);
+          events.end();
+        },
+      });
+      watches.set(fd, events);
+      return fd;
+    },
+    nextWatchEvent: (fd) => watches.get(fd)?.take() ?? null,
   };
 }

@@ -23,8 +23,14 @@ import { PythonEngine, unixCalls, type UnixCalls } from '../python/engine';
 import { PIP_RESTORE, PYTHON_COMMANDS, PYTHON_MANIFESTS, SITE_PACKAGES } from '../python/names';
 import type { IndexRequest } from '../python/pip/protocol';
 import { MAX_UNREAD_BYTES, readerOf, type Handle, type Terminal } from './descriptors';
-import { fileCalls, type FileCalls } from './file-calls';
-import { FileLocks, type LockCalls } from './file-locks';
+import {
+  fileCalls,
+  FileLocks,
+  watchCalls,
+  type FileCalls,
+  type LockCalls,
+  type WatchCalls,
+} from './file-calls';
 import { exchange, stream } from './http-request';
 import { MessagePorts, type MessageCalls } from './message-ports';
 import { hiderOf, Mount } from './mount';
@@ -36,7 +42,6 @@ import { processCalls, type ProcessCalls } from './process-calls';
 import { ProcessTable, type Start } from './process-table';
 import { findProgram, installPrograms } from './programs';
 import { Queue } from './queue';
-import { watchCalls, type WatchCalls } from './watch-calls';
 
 const LOCK_FILES = ['package-lock.json', 'yarn.lock', 'pnpm-lock.yaml'];
 

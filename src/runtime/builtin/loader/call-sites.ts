@@ -1,7 +1,7 @@
 // All code runs through `eval`, edited. The engine gives such frames no file name, and places in
 // the edited text. So every stack is made from mended frames, which show the source as it is.
 import { RUNTIME_URL } from '../abi';
-import { isCallable, isObject } from '../process/errors';
+import { isCallable, isObject } from '../process/values';
 
 /** Lines and columns count from 1. */
 export interface Position {

@@ -1,8 +1,8 @@
 // Turns a program's sources into running code, and remembers enough to tell where that code stood.
 import { RUNTIME_URL } from '../abi';
-import { codedError, isCallable, isObject, type Callable } from '../process/errors';
 import type { KernelClient } from '../process/kernel-client';
 import type { Library } from '../process/library';
+import { codedError, isCallable, isObject, type Callable } from '../process/values';
 import { nativeSitesOf, sitesBelow, type Position } from './call-sites';
 import { applyEdits, offsetBefore, type Edit } from './edits';
 import type { TransformedModule } from './module-transform';

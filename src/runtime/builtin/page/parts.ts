@@ -5,7 +5,7 @@ const PARTS = new Map<string, () => Promise<{ default: string }>>([
   ['#npm', () => import('../npm/main?worker-script')],
   ['#crypto', () => import('../bindings/crypto/basic?worker-script')],
   ['#crypto-full', () => import('../bindings/crypto/full?worker-script')],
-  ['#url', () => import('../bindings/url-standard?worker-script')],
+  ['#url', () => import('../bindings/text/url-standard?worker-script')],
   ['#wasi', () => import('../bindings/wasi?worker-script')],
   ['#deflate', () => import('../bindings/zlib/deflate?worker-script')],
   ['#brotli', () => import('../bindings/zlib/brotli?worker-script')],

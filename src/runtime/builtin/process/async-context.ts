@@ -1,6 +1,6 @@
 // V8 carries a value from where a promise is awaited to where the code goes on, and tells Node's
 // async hooks of it. A page has neither, so `await` is rewritten and `then` is wrapped to do that.
-import { isCallable } from './errors';
+import { isCallable } from './values';
 
 /** The places of the running resource's id and its trigger's, in Node's table of them. */
 const [EXECUTION_ID, TRIGGER_ID] = [0, 1];

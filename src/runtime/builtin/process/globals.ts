@@ -1,8 +1,8 @@
 import { fromCodeUnits } from '../../../base/bytes';
 import { HELPERS, IMPORT, undoEdits } from '../loader/edits';
-import { isCallable, type Callable } from './errors';
 import { LANGUAGE_GLOBALS } from './platform';
 import type { System } from './system';
+import { isCallable, type Callable } from './values';
 
 const KEPT = new Set([...LANGUAGE_GLOBALS, 'globalThis', 'undefined', 'eval', 'constructor']);
 

@@ -11,7 +11,7 @@ export interface Parts {
   ruff: typeof import('../python/ruff');
   crypto: typeof import('../bindings/crypto/basic');
   'crypto-full': typeof import('../bindings/crypto/full');
-  url: typeof import('../bindings/url-standard');
+  url: typeof import('../bindings/text/url-standard');
   wasi: typeof import('../bindings/wasi');
   deflate: typeof import('../bindings/zlib/deflate');
   brotli: typeof import('../bindings/zlib/brotli');

@@ -1,7 +1,7 @@
 // How a process ends by itself. An exit code of 0 must mean here just what it means in Node.
-import { isCallable, isObject } from './errors';
 import type { Task } from './loop';
 import type { System } from './system';
+import { isCallable, isObject } from './values';
 
 const EXIT_CODES = {
   kGenericUserError: 1,

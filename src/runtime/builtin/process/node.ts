@@ -2,10 +2,9 @@
 import { createPrivateSymbols, symbolsFor, type Private, type Shared } from '../bindings/symbols';
 import type { Scripts } from '../loader/scripts';
 import type { AsyncContext } from './async-context';
-import type { Callable } from './errors';
-import type { Internals, NodeProcess } from './internals';
+import type { Internals, NodeProcess, SharedBindings } from './internals';
 import type { Library } from './library';
-import type { SharedBindings } from './shared-bindings';
+import type { Callable } from './values';
 
 /** What the main thread loads first anyway, and a worker thread soon. */
 const PRELOADED = [

@@ -1,9 +1,8 @@
 import type { Launch } from '../abi';
 import type { Scripts } from '../loader/scripts';
 import type { AsyncContext } from './async-context';
-import type { KernelClient } from './kernel-client';
+import type { KernelClient, Lookups } from './kernel-client';
 import type { Library } from './library';
-import type { Lookups } from './lookups';
 import type { Loop } from './loop';
 import type { NodeLibrary } from './node';
 import type { CommandLine } from './options';

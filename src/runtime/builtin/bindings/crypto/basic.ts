@@ -1,14 +1,12 @@
 // The entry of the script that every user of `crypto` loads: hashes, random bytes and secret keys.
-import { codedError, isCallable, type Callable } from '../../process/errors';
-import { lazy, noop } from '../../process/functions';
+import { codedError, isCallable, lazy, noop, type Callable } from '../../process/values';
 import { bytesOf } from '../codecs';
-import { CONSTANTS } from './constants';
 import type * as FullScript from './full';
 import { hashingBinding } from './hashing';
-import { jobClass, type Host } from './host';
+import { fillRandom, jobClass, type Host } from './host';
 import type { Binary, Key } from './key';
 import { keyObjects } from './key-object';
-import { fillRandom } from './random';
+import { CONSTANTS } from './openssl';
 
 /** Node's library takes each of these from the binding at once, so each has a stand-in here. */
 const IN_FULL_SCRIPT = `CipherBase getCiphers getCipherInfo AESCipherJob ChaCha20Poly1305CipherJob

@@ -4,15 +4,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isAuthenticated } from './ciphers/authenticated';
 import { CIPHERS } from './ciphers/catalog';
-import { KeyEncoding, KeyFormat, Padding, SignatureEncoding } from './constants';
 import { digestNamed, digestNames } from './digests';
 import { publicPart } from './key';
 import { readKey, readPrivateKey, writeKey } from './keys/files';
-import { namedGroup } from './keys/groups';
 import { toJwk } from './keys/jwk';
-import { isPrime, randomPrime, toBytes } from './keys/numbers';
+import { isPrime, namedGroup, randomPrime, toBytes } from './keys/numbers';
 import * as rsa from './keys/rsa';
 import { messageScheme } from './keys/signatures';
+import { KeyEncoding, KeyFormat, Padding, SignatureEncoding } from './openssl';
 
 const { kKeyFormatPEM: PEM, kKeyFormatDER: DER } = KeyFormat;
 const { kKeyEncodingPKCS8: PKCS8, kKeyEncodingSPKI: SPKI } = KeyEncoding;

@@ -6,13 +6,12 @@ import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
 import { scrypt } from '@noble/hashes/scrypt.js';
 import { Keccak } from '@noble/hashes/sha3.js';
 import type { CHash } from '@noble/hashes/utils.js';
-import { codedError } from '../../process/errors';
+import { codedError } from '../../process/values';
 import { bytesOf } from '../codecs';
-import { SignMode } from './constants';
 import { digestNamed, digestNames, findDigest } from './digests';
-import { opensslError } from './errors';
 import { inputBytes, jobClass, toBuffer, type Host } from './host';
 import { invalidKeyType, secretOf, type Binary, type KeyHandle } from './key';
+import { opensslError, SignMode } from './openssl';
 
 interface State {
   update(bytes: Uint8Array): unknown;

@@ -1,7 +1,7 @@
 // What the parts of the binding need from the process, and how values cross between them and Node.
 import { bytesOf, encode, encodingNamed } from '../codecs';
-import { JobMode } from './constants';
 import type { Binary, NativeKeyObject } from './key';
+import { JobMode } from './openssl';
 
 export interface Host {
   /** Node's `Buffer`. */
@@ -68,4 +68,21 @@ function outcomeOf(work: () => unknown): Outcome {
   } catch (error) {
     return [error, undefined];
   }
+}
+
+/** The most that `getRandomValues` fills at once. */
+const MAX_RANDOM_BYTES = 2 ** 16;
+
+export function fillRandom(target: Uint8Array): void {
+  for (let start = 0; start < target.length; start += MAX_RANDOM_BYTES) {
+    // Through a copy, because `getRandomValues` refuses shared memory.
+    const size = Math.min(MAX_RANDOM_BYTES, target.length - start);
+    target.set(crypto.getRandomValues(new Uint8Array(size)), start);
+  }
+}
+
+export function randomBytes(length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  fillRandom(bytes);
+  return bytes;
 }

@@ -1,10 +1,9 @@
 // The native half of `KeyObject`. Secret keys are handled here, and the rest by the full script.
 import { equalBytes } from '@noble/ciphers/utils.js';
-import { codedError } from '../../process/errors';
+import { codedError } from '../../process/values';
 import { decode } from '../codecs';
-import { KeyType, PointForm } from './constants';
 import type { KeyFunctions } from './full';
-import { inputBytes, jobClass, toBuffer, type Host } from './host';
+import { inputBytes, jobClass, randomBytes, toBuffer, type Host } from './host';
 import {
   asymmetricOf,
   invalidKeyType,
@@ -16,7 +15,7 @@ import {
   type KeyArguments,
   type KeyHandle,
 } from './key';
-import { randomBytes } from './random';
+import { KeyType, PointForm } from './openssl';
 
 export interface KeyObjects {
   readonly binding: object;

@@ -1,5 +1,5 @@
 // A key is plain data, so it means the same in both of the binding's scripts and in any thread.
-import { codedError } from '../../process/errors';
+import { codedError } from '../../process/values';
 import { bytesOf } from '../codecs';
 
 export type Binary = ArrayBufferLike | ArrayBufferView;

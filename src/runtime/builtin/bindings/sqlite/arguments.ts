@@ -1,5 +1,5 @@
 // Checks of what programs pass to `node:sqlite`, with Node's codes and words.
-import { codedError, type Callable } from '../../process/errors';
+import { codedError, type Callable } from '../../process/values';
 
 interface Kinds {
   'a boolean': boolean;

@@ -1,5 +1,5 @@
 // An open database in C: its errors, its values, and all that must be freed when it closes.
-import { codedError } from '../../process/errors';
+import { codedError } from '../../process/values';
 import { invalidState } from './arguments';
 import { OK, type Engine } from './engine';
 

@@ -1,10 +1,9 @@
 // A part: `node:sqlite`, which Node writes wholly in C++.
-import { codedError, unsupportedError } from '../../process/errors';
-import type { System } from '../../process/system';
+import { codedError, unsupportedError } from '../../process/values';
 import { argument, invalidState, invalidType, is, locationOf, Options } from './arguments';
 import { applyChangeset, Session } from './changesets';
 import { Connection, OPEN } from './connection';
-import { Engine, OK } from './engine';
+import { Engine, OK, type Host } from './engine';
 import { defineAggregate, defineFunction } from './functions';
 import { DEFAULT_STYLE, SQLTagStore, StatementSync, styleOf, type Style } from './statement';
 
@@ -261,7 +260,7 @@ function verdictOf(answer: unknown): number {
 
 /** Checks its arguments at once, then copies a few pages each turn. Gives the number of pages. */
 function backUp(
-  { loop }: System,
+  { loop }: Host,
   source: Connection,
   path: unknown,
   given: unknown,
@@ -306,13 +305,13 @@ function backUp(
   return copy();
 }
 
-export function createSqlite(system: System): object {
+export function createSqlite(host: Host): object {
   let engine: Engine | undefined;
 
   return {
     DatabaseSync: new Proxy(DatabaseSync, {
       construct(target, [path, options]: unknown[], newTarget): object {
-        engine ??= new Engine(system);
+        engine ??= new Engine(host);
         const database: unknown = Reflect.construct(target, [engine, path, options], newTarget);
         return argument('database', database, 'an object');
       },
@@ -324,6 +323,6 @@ export function createSqlite(system: System): object {
     StatementSync,
     Session,
     backup: (database: unknown, path: unknown, ...[options]: unknown[]) =>
-      backUp(system, DatabaseSync.connectionOf(database), path, options),
+      backUp(host, DatabaseSync.connectionOf(database), path, options),
   };
 }

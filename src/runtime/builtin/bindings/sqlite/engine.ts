@@ -1,7 +1,7 @@
 // SQLite's own WebAssembly build, as C functions and memory. The JavaScript that comes with it
 // starts only asynchronously and keeps files in the browser, so none of that is used.
 import wasm from '@sqlite.org/sqlite-wasm/sqlite3.wasm';
-import type { System } from '../../process/system';
+import type { BlockingClient } from '../../process/kernel-client';
 import { Guest } from '../../python/process/guest';
 import { Memory } from '../../python/process/memory';
 import { systemCalls } from './system-calls';
@@ -33,6 +33,14 @@ type CFunction<Result> = (...args: (number | bigint)[]) => Result;
 export type CFunctions = Record<GivesNumber, CFunction<number>> &
   Record<GivesBigInt, CFunction<bigint>> & { __indirect_function_table: WebAssembly.Table };
 
+/** What SQLite needs of the process. */
+export interface Host {
+  readonly kernel: BlockingClient;
+  readonly loop: { enqueue(task: () => void): void };
+  readonly cwd: string;
+  readonly umask: number;
+}
+
 export const OK = 0;
 
 /** The memory that the build asks for, in pages of 64 KB. */
@@ -45,11 +53,11 @@ export class Engine extends Memory {
   private readonly encoder = new TextEncoder();
   private readonly freeSlots: number[] = [];
 
-  constructor(system: System) {
+  constructor(host: Host) {
     const heap = new WebAssembly.Memory(MEMORY_PAGES);
     super(() => new Uint8Array(heap.buffer));
     const module = new WebAssembly.Module(wasm);
-    const imports = systemCalls(module, heap, new Guest(system.kernel, this, system), (...args) =>
+    const imports = systemCalls(module, heap, new Guest(host.kernel, this, host), (...args) =>
       this.c.emscripten_builtin_memalign(...args),
     );
     const { exports } = new WebAssembly.Instance(module, imports);

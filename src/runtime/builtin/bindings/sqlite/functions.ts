@@ -1,5 +1,5 @@
 // A program's own functions and aggregates, called from SQL.
-import type { Callable } from '../../process/errors';
+import type { Callable } from '../../process/values';
 import { argument, invalidType, is, Options } from './arguments';
 import type { Connection, SqlValue } from './connection';
 

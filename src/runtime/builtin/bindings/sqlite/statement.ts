@@ -1,5 +1,5 @@
 // Prepared statements, their iterators, and the cache of them behind tagged templates.
-import { bare, codedError } from '../../process/errors';
+import { bare, codedError } from '../../process/values';
 import {
   argument,
   illegalConstructor,

@@ -3,7 +3,7 @@
 import type { Bytes } from '../../../../base/hash';
 import type { FileLock } from '../../abi';
 import { SystemError } from '../../errno';
-import { noop } from '../../process/functions';
+import { noop } from '../../process/values';
 import { descriptorCalls, F_SETLK, lockAt, pathCalls, USER_ID } from '../../python/process/files';
 import type { Calls, Guest } from '../../python/process/guest';
 

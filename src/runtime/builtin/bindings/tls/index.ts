@@ -1,9 +1,9 @@
 // `internalBinding('tls_wrap')`: a stream that carries a session over another stream.
 import { uvError } from '../../errno';
-import { isObject } from '../../process/errors';
 import type { System } from '../../process/system';
+import { isObject } from '../../process/values';
 import { bytesOf } from '../codecs';
-import { Stream, type Request } from '../stream';
+import { Stream, type Request } from '../streams/stream';
 import type { SecureContext } from './secure-context';
 import type { Owner, Session, SessionEvent } from './session';
 

@@ -3,8 +3,8 @@
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { toLatin1 } from '../../../../base/bytes';
-import { opensslError } from '../crypto/errors';
 import { toBytes } from '../crypto/keys/numbers';
+import { opensslError } from '../crypto/openssl';
 
 export const RecordType = { alert: 21, handshake: 22, data: 23 } as const;
 

@@ -1,20 +1,17 @@
 // The native half of a `SecureContext`: who an end is, whom it trusts and what it may negotiate.
 import { bitLen } from '@noble/curves/utils.js';
-import { codedError } from '../../process/errors';
-import { noop } from '../../process/functions';
+import { codedError, noop } from '../../process/values';
 import { bytesOf } from '../codecs';
+import { toPem } from '../crypto/certificates/binding';
 import { Certificate, noStartLine } from '../crypto/certificates/certificate';
 import { buildChain, type Trust } from '../crypto/certificates/chain';
 import { readPkcs12 } from '../crypto/certificates/pkcs12';
-import { KeyFormat } from '../crypto/constants';
-import { opensslError } from '../crypto/errors';
-import { inputBytes, toBuffer, type Host } from '../crypto/host';
+import { inputBytes, randomBytes, toBuffer, type Host } from '../crypto/host';
 import type { AsymmetricKey, Binary } from '../crypto/key';
-import { Element } from '../crypto/keys/der';
+import { Element, readPem } from '../crypto/keys/asn1';
 import { readPrivateKey } from '../crypto/keys/files';
-import { readPem } from '../crypto/keys/pem';
 import { sameKey } from '../crypto/keys/structures';
-import { randomBytes } from '../crypto/random';
+import { KeyFormat, opensslError } from '../crypto/openssl';
 import { CLASSIC_SUITES, MODERN_SUITES, selectSuites, type Suite } from './suites';
 
 const TLS_1_2 = 0x303;
@@ -243,4 +240,29 @@ function versionsOfMethod(method: string, minVersion: number): [number, number] 
   const isDisabled = name === 'SSLv2' || name === 'SSLv3';
   const message = isDisabled ? `${name} methods disabled` : `Unknown method: ${method}`;
   throw codedError('ERR_TLS_INVALID_PROTOCOL_METHOD', message, TypeError);
+}
+
+/** The part of the crypto binding that is for TLS: secure contexts, and the roots that they trust. */
+export function contextBinding(host: Host): Record<string, object> {
+  const extraRoots = Certificate.allInPem(host.readExtraRoots());
+  let roots = extraRoots;
+
+  return {
+    SecureContext: class extends SecureContext {
+      constructor() {
+        super(host, () => roots);
+      }
+    },
+    getSSLCiphers: () => [...MODERN_SUITES, ...CLASSIC_SUITES].map(({ name }) => name),
+    getExtraCACertificates: () => extraRoots.map(toPem),
+    getUserRootCertificates: () => [...new Set(roots.map(toPem))],
+    resetRootCertStore(files: (string | Binary)[]) {
+      const found = files.flatMap((file) => Certificate.allInPem(inputBytes(file)));
+      if (files.length > 0 && found.length === 0) {
+        const message = 'No valid certificates found in the provided array';
+        throw codedError('ERR_CRYPTO_OPERATION_FAILED', message);
+      }
+      roots = found;
+    },
+  };
 }

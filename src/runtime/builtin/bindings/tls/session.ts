@@ -1,15 +1,14 @@
 // One end of a connection, without its transport: bytes go in, and events and bytes come out.
 import { concatBytes } from '@noble/hashes/utils.js';
 import { toLatin1 } from '../../../../base/bytes';
-import { codedError } from '../../process/errors';
-import { noop } from '../../process/functions';
+import { codedError, noop } from '../../process/values';
 import { bytesOf } from '../codecs';
 import { legacyObject, type Certificates } from '../crypto/certificates/binding';
 import type { Certificate } from '../crypto/certificates/certificate';
 import { buildChain, type Role } from '../crypto/certificates/chain';
-import { opensslError } from '../crypto/errors';
 import { toBuffer, type Host } from '../crypto/host';
 import type { Binary } from '../crypto/key';
+import { opensslError } from '../crypto/openssl';
 import { Handshake } from './handshake';
 import { ALERTS, Failure, MAX_FRAGMENT_BYTES, RecordType } from './records';
 import { SecureContext, VERSIONS } from './secure-context';

@@ -1,7 +1,15 @@
 // A part: Brotli streams, on brotli-wasm.
 import { BrotliStreamResultCode, compress, DecompressStream } from 'brotli-wasm';
-import { CUT_SHORT, nameOf, type Codec, type Constants, type Failure, type Step } from './codec';
-import { FINISH, WholeEncoder } from './whole-encoder';
+import {
+  CUT_SHORT,
+  FINISH,
+  nameOf,
+  WholeEncoder,
+  type Codec,
+  type Constants,
+  type Failure,
+  type Step,
+} from './codec';
 
 /** The four bits that open a stream with the default window of 4 MB. */
 const STREAM_HEADER = 0b1011;

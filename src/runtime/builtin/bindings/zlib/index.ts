@@ -1,7 +1,7 @@
 // `internalBinding('zlib')`: the handles under `node:zlib`. No library loads until one is made.
 import type { Z_Strategy } from 'pako';
-import { codedError, unsupportedError } from '../../process/errors';
 import type { System } from '../../process/system';
+import { codedError, unsupportedError } from '../../process/values';
 import { bytesOf, encode } from '../codecs';
 import { nameOf, type Codec, type Failure } from './codec';
 

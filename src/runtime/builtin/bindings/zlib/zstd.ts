@@ -2,8 +2,16 @@
 // this one works on whole frames, whose ends are found here by the headers of RFC 8878.
 import wasm from '@bokuweb/zstd-wasm/zstd.wasm';
 import { concatBytes } from '../../../../base/bytes';
-import { nameOf, type Codec, type Constants, type Failure, type Step } from './codec';
-import { Backlog, CONTINUE, WholeEncoder } from './whole-encoder';
+import {
+  Backlog,
+  CONTINUE,
+  nameOf,
+  WholeEncoder,
+  type Codec,
+  type Constants,
+  type Failure,
+  type Step,
+} from './codec';
 
 const MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
 /** A frame's header with no size, checksum or dictionary, and a window of 2 MB. */

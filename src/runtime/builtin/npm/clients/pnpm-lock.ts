@@ -5,8 +5,7 @@ import { z } from 'zod';
 import { NpmError } from '../errors';
 import { readYaml } from '../files';
 import type { Entry } from '../graph/entry';
-import type { Pin, Pins } from '../graph/pins';
-import { fits, type Spec } from '../graph/spec';
+import { fits, type Pin, type Pins, type Spec } from '../graph/spec';
 import type { FileSystem } from '../host';
 
 const OLDEST_VERSION = 5;

@@ -3,8 +3,7 @@ import { hexToBytes } from '@noble/hashes/utils.js';
 import { z } from 'zod';
 import { toBase64 } from '../../../../base/bytes';
 import { readYaml } from '../files';
-import type { Pin, Pins } from '../graph/pins';
-import { parseSpec, splitArgument } from '../graph/spec';
+import { parseSpec, splitArgument, type Pin, type Pins } from '../graph/spec';
 import type { FileSystem } from '../host';
 
 const entrySchema = z.object({

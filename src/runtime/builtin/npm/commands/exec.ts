@@ -1,9 +1,10 @@
 import { basename, join } from 'pathe';
 import semver from 'semver';
+import { z } from 'zod';
 import { hashOf } from '../../../../base/hash';
 import type { Command, Context } from '../context';
 import { NpmError, unsupported } from '../errors';
-import { upwardsFrom } from '../files';
+import { readJson, readText, upwardsFrom, writeJson } from '../files';
 import { splitArgument } from '../graph/spec';
 import { graphFor, withCatalogue } from '../install/installer';
 import { restoreFromCache } from '../install/restore';
@@ -130,4 +131,45 @@ function mainCommand({ host }: Context, folder: string): string {
   const advice =
     commands.length > 0 ? `Choose one: npx -p ${name} <${commands.join('|')}>` : 'It has none.';
   throw new NpmError('ENOEXEC', `Cannot tell which command of ${name} to run. ${advice}`);
+}
+
+/** `npm init` writes a `package.json`, asking nothing. `npm create x` runs `create-x`. */
+export const init: Command = (context, [initializer, ...args]) => {
+  if (initializer !== undefined) return exec(context, [creatorOf(initializer), ...args]);
+
+  const { host, folder, options, say } = context;
+  if (options.get('workspace') !== undefined) throw unsupported('`npm init --workspace`');
+  const path = manifestPath(folder);
+  const existing = host.fs.existsSync(path)
+    ? readJson(host.fs, path, z.record(z.string(), z.unknown()))
+    : {};
+  const scope = options.get('scope')?.replace(/^@?(.*)/, '@$1/') ?? '';
+  const defaults = {
+    name:
+      scope +
+      basename(folder)
+        .toLowerCase()
+        .replace(/[^\w.-]+/g, '-')
+        .replace(/^[._]+/, ''),
+    version: '1.0.0',
+    description: '',
+    main: 'index.js',
+    scripts: { test: 'echo "Error: no test specified" && exit 1' },
+    keywords: [],
+    author: '',
+    license: 'ISC',
+    type: 'commonjs',
+  };
+  // What the file already has keeps both its place and its value.
+  writeJson(host.fs, path, { ...existing, ...defaults, ...existing });
+  say(`Wrote to ${path}:\n\n${readText(host.fs, path)}`);
+  return 0;
+};
+
+/** `vite@6` gives `create-vite@6`, `@scope` gives `@scope/create`, `@scope/x` gives `@scope/create-x`. */
+function creatorOf(initializer: string): string {
+  if (!initializer.startsWith('@')) return `create-${initializer}`;
+  return initializer.includes('/')
+    ? initializer.replace('/', '/create-')
+    : initializer.replace(/^@[^@]+/, '$&/create');
 }

@@ -4,9 +4,8 @@ import { dirname, join, relative, resolve } from 'pathe';
 import type { Project } from '../project';
 import type { Entry } from './entry';
 import { advance, override, type Dependent, type Override, type Progress } from './overrides';
-import type { Pin } from './pins';
 import { fromCatalog, workspacePin, type Policy } from './policy';
-import { checkName, fits, parseSpec, type Spec } from './spec';
+import { checkName, fits, parseSpec, type Pin, type Spec } from './spec';
 
 export type EdgeKind = 'prod' | 'dev' | 'optional' | 'peer' | 'peerOptional';
 

@@ -16,8 +16,7 @@ import { NpmError } from '../errors';
 import type { FileSystem } from '../host';
 import type { LocalPackage, Project } from '../project';
 import { overridesOf, type Override } from './overrides';
-import type { Pin, Pins } from './pins';
-import { splitArgument, type Spec } from './spec';
+import { splitArgument, type Pin, type Pins, type Spec } from './spec';
 
 export interface Policy {
   readonly manager: Manager;

@@ -1,14 +1,24 @@
 // Completes a graph: whatever is locked and still fits stays, and the rest comes from the registry.
 import { dirname, join } from 'pathe';
+import semver from 'semver';
 import { NpmError, unsupported } from '../errors';
 import type { FileSystem } from '../host';
 import { filesOf } from '../install/unpack';
 import { manifestPath, manifestSchema, readManifest } from '../manifest';
 import { isAbsence, type Catalogue } from '../registry/catalogue';
 import { entryOfManifest, entryOfRelease, type Entry } from './entry';
-import { childOf, isInstalled, isOptional, isPeer, nameAt, type Edge, type Graph } from './graph';
-import type { Pin } from './pins';
-import { bestHolder, deepestHolder, edgesServedBy } from './placement';
+import {
+  childOf,
+  isBelow,
+  isInstalled,
+  isOptional,
+  isPeer,
+  nameAt,
+  parentOf,
+  type Edge,
+  type Graph,
+} from './graph';
+import type { Pin } from './spec';
 
 /** Real trees nest a few levels. Only a cycle of conflicting versions gets this deep. */
 const MAX_NESTING = 32;
@@ -231,4 +241,67 @@ class Resolver {
     this.resolution.warn(`ERESOLVE ${conflict}`);
     return false;
   }
+}
+
+// Where a new package goes: as near to the root as it can be without breaking another.
+
+/** The deepest place that can serve an edge. A package shares its peers, so never holds them. */
+function deepestHolder(graph: Graph, { from, name }: Edge): string {
+  let holder = from;
+  while (isInstalled(holder) && hasPeer(graph, holder, name)) holder = parentOf(holder) ?? '';
+  return holder;
+}
+
+/** The dependencies that would find a package of this name in `holder`, and find one today. */
+function edgesServedBy(graph: Graph, holder: string, name: string): Edge[] {
+  const location = childOf(holder, name);
+  return graph.edgesOn(name, holder).filter((edge) => {
+    const found = graph.find(edge.from, name);
+    if (found === undefined) return edge.from === holder || isPeer(edge);
+    const isNearer = found !== location && isBelow(found, holder) && parentOf(found) !== holder;
+    return !isNearer && (edge.from === holder || graph.isMet(edge));
+  });
+}
+
+/** The shallowest holder in which `entry` serves `edge` and harms nothing, if there is one. */
+function bestHolder(graph: Graph, edge: Edge, entry: Entry): string | undefined {
+  const deepest = deepestHolder(graph, edge);
+  let best: string | undefined;
+  for (let at: string | undefined = deepest; at !== undefined; at = parentOf(at)) {
+    if (isInstalled(at) && hasPeer(graph, at, edge.name)) continue;
+    const occupant = graph.entries.get(childOf(at, edge.name));
+    if (occupant?.inBundle) break;
+    // As in npm, only a peer or a package's own dependency makes others go back to an older version.
+    if (at !== deepest && !isPeer(edge) && occupant && isNewer(occupant, entry)) break;
+    const harmless = edgesServedBy(graph, at, edge.name).every((other) =>
+      graph.accepts(other, entry),
+    );
+    if (!harmless || occupant?.link || (at !== deepest && !keepsPeers(graph, deepest, at, entry)))
+      break;
+    best = at;
+    if (occupant) break;
+  }
+  return best;
+}
+
+function isNewer(one: Entry, other: Entry): boolean {
+  const [a, b] = [one, other].map(({ version }) => semver.parse(version, true));
+  return a && b ? a.compare(b) > 0 : false;
+}
+
+function hasPeer(graph: Graph, location: string, name: string): boolean {
+  const edge = graph.edgesFrom(location).get(name);
+  return edge !== undefined && isPeer(edge);
+}
+
+/** Whether `entry`, hoisted to `holder`, would see the same peers as the package that needs it. */
+function keepsPeers(graph: Graph, dependent: string, holder: string, entry: Entry): boolean {
+  const edges = graph.edgesOf(entry, childOf(holder, 'hoisted')).values();
+  return [...edges].filter(isPeer).every((peer) => {
+    const found = graph.find(holder, peer.name);
+    if (found !== graph.find(dependent, peer.name)) return false;
+    const shared = found === undefined ? undefined : graph.entries.get(found);
+    const own = graph.edgesFrom(dependent).get(peer.name);
+    return !shared || (graph.accepts(peer, shared) && (!own || graph.accepts(own, shared)));
+  });
 }

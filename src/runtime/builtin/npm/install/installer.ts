@@ -1,6 +1,6 @@
 // The steps that `install`, `ci`, `uninstall`, `update` and `npx` share.
 import { counted } from '../../../../base/wording';
-import type { Context } from '../context';
+import { createProgress, type Context } from '../context';
 import { NpmError } from '../errors';
 import type { Entry } from '../graph/entry';
 import { Graph, isInstalled, isOptional, isPeer, type Edge } from '../graph/graph';
@@ -11,7 +11,6 @@ import type { Options } from '../options';
 import type { Project } from '../project';
 import { Catalogue } from '../registry/catalogue';
 import { entriesOnDisk } from './modules-folder';
-import { createProgress } from './progress';
 
 const DAY_MS = 86_400_000;
 

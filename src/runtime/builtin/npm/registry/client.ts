@@ -1,10 +1,10 @@
 // The page's end of npm's channel: the only code that talks to a registry.
+import { toBase64 } from '../../../../base/bytes';
 import { messageOf } from '../../../../base/errors';
 import type { Bytes } from '../../../../base/hash';
 import { NpmError } from '../errors';
 import { openCache, type DownloadCache } from './cache';
 import { download } from './download';
-import { matchesIntegrity } from './integrity';
 import { requestSchema, type RegistryReply, type RegistryRequest } from './protocol';
 
 /** The registry that npm was configured with when the page was built. */
@@ -128,4 +128,16 @@ function locate(request: RegistryRequest, address: string): Resource {
   }
   const url = new URL(`${name}/-/${name.replace(/^@.*\//, '')}-${request.version}.tgz`, base);
   return { url, label: `${name}@${request.version}`, key: request.integrity, accept: '*/*' };
+}
+
+/** Strongest first. Packages from before 2017 have only SHA-1. */
+const ALGORITHMS = ['512', '384', '256', '1'];
+
+/** Whether bytes match the strongest hash in a Subresource Integrity string. */
+async function matchesIntegrity(bytes: Bytes, integrity: string): Promise<boolean> {
+  const hashes = integrity.split(/\s+/);
+  const bits = ALGORITHMS.find((size) => hashes.some((hash) => hash.startsWith(`sha${size}-`)));
+  if (bits === undefined) return false;
+  const digest = new Uint8Array(await crypto.subtle.digest(`SHA-${bits}`, bytes));
+  return hashes.includes(`sha${bits}-${toBase64(digest)}`);
 }

@@ -7,8 +7,7 @@ import type { TerminalSize } from '../../../port';
 import { FILE_TYPES, OPEN_FLAGS, type FileKind, type FileLock, type Status } from '../../abi';
 import { SystemError, type ErrorCode } from '../../errno';
 import { isCached, isStaleBytecode, placeOf } from './caches';
-import { O_NONBLOCK, type Calls, type Guest } from './guest';
-import { PrivateFile } from './private-file';
+import { O_NONBLOCK, PrivateFile, type Calls, type Guest } from './guest';
 
 export const USER_ID = 1000;
 

@@ -1,21 +1,20 @@
 // The native half of `X509Certificate`, and the plain object that TLS sockets give for one.
+import ipaddr from 'ipaddr.js';
 import { equalBytes } from '@noble/ciphers/utils.js';
+import { bitLen } from '@noble/curves/utils.js';
 import { sha1 } from '@noble/hashes/legacy.js';
 import { sha256, sha512 } from '@noble/hashes/sha2.js';
 import { bytesToHex, type CHash } from '@noble/hashes/utils.js';
-import { bitLen } from '@noble/curves/utils.js';
-import ipaddr from 'ipaddr.js';
 import { toLatin1 } from '../../../../../base/bytes';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf, encode } from '../../codecs';
-import { opensslError } from '../errors';
 import { toBuffer, type Host } from '../host';
 import { asymmetricOf, type AsymmetricKey, type Binary, type Key, type KeyHandle } from '../key';
+import { Element, ifWellFormed, writePem } from '../keys/asn1';
 import { curveNamed } from '../keys/curves';
-import { Element, ifWellFormed } from '../keys/der';
 import { toBytes } from '../keys/numbers';
-import { writePem } from '../keys/pem';
 import { readSpki, sameKey } from '../keys/structures';
+import { opensslError } from '../openssl';
 import { Certificate, isSignedBy, noStartLine } from './certificate';
 import * as names from './names';
 

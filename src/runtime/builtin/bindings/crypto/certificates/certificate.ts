@@ -1,13 +1,11 @@
 // An X.509 certificate, read into what Node shows of it and what verifying it needs.
 import { equalBytes } from '@noble/ciphers/utils.js';
 import { findDigest } from '../digests';
-import { opensslError } from '../errors';
 import type { AsymmetricKey } from '../key';
-import { Padding } from '../constants';
-import { Element, ifWellFormed } from '../keys/der';
-import { readPem } from '../keys/pem';
+import { Element, ifWellFormed, readPem } from '../keys/asn1';
 import { isEdwards, messageScheme } from '../keys/signatures';
 import { readPssParameters, readSpki, RSA_PSS } from '../keys/structures';
+import { opensslError, Padding } from '../openssl';
 
 export const EXTENSIONS = {
   subjectKeyId: '2.5.29.14',

@@ -1,7 +1,7 @@
 // Whether a peer's certificate leads to a trusted one. The checks and their order are OpenSSL's.
 import { toLatin1 } from '../../../../../base/bytes';
 import { xor } from '../ciphers/modes';
-import type { Element } from '../keys/der';
+import type { Element } from '../keys/asn1';
 import { EXTENSIONS, isSignedBy, KeyUsage, sameName, type Certificate } from './certificate';
 import { NameKind } from './names';
 

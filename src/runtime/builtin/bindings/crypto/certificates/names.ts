@@ -1,7 +1,7 @@
 // The names in a certificate: how Node prints them, and which hosts they cover.
 import { toLatin1 } from '../../../../../base/bytes';
-import { HostCheck } from '../constants';
-import type { Element } from '../keys/der';
+import type { Element } from '../keys/asn1';
+import { HostCheck } from '../openssl';
 import type { Certificate } from './certificate';
 
 /** The tags of a `GeneralName`. */

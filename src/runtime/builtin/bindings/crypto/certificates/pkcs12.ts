@@ -1,10 +1,10 @@
 // A `.pfx` file: a key and its certificates under one passphrase.
 import { equalBytes } from '@noble/ciphers/utils.js';
 import { hmac } from '@noble/hashes/hmac.js';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { digestNamed } from '../digests';
 import type { AsymmetricKey } from '../key';
-import { Element, ifWellFormed } from '../keys/der';
+import { Element, ifWellFormed } from '../keys/asn1';
 import { decrypt, pkcs12Key } from '../keys/passphrases';
 import { readPkcs8 } from '../keys/structures';
 import { Certificate } from './certificate';

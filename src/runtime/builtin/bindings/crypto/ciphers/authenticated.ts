@@ -2,7 +2,7 @@
 import { poly1305 } from '@noble/ciphers/_poly1305.js';
 import { ghash } from '@noble/ciphers/_polyval.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { toBytes } from '../keys/numbers';
 import { aesCbc, aesCtr, aesEcb, chacha, streamEngine, xor, type Engine } from './modes';
 

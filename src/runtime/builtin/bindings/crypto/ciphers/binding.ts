@@ -1,12 +1,12 @@
 // The native half of `Cipheriv` and `Decipheriv`, and Web Crypto's ciphers.
-import { equalBytes } from '@noble/ciphers/utils.js';
 import { aeskw } from '@noble/ciphers/aes.js';
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf } from '../../codecs';
-import { CipherMode } from '../constants';
 import { inputBytes, jobClass, toBuffer, type Host } from '../host';
 import { secretOf, type Binary, type KeyHandle } from '../key';
+import { CipherMode } from '../openssl';
 import { aesGcm, chachaPoly, isAuthenticated, type AuthenticatedEngine } from './authenticated';
 import { cipherNamed, CIPHERS, findCipher, namesOf, runCipher, type Cipher } from './catalog';
 import { aesCtr, wrapEngine, type Engine } from './modes';

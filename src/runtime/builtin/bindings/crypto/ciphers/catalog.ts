@@ -1,9 +1,9 @@
 // The ciphers by OpenSSL's names, with what `getCipherInfo` says of each.
-import { equalBytes } from '@noble/ciphers/utils.js';
 import { aeskw, aeskwp } from '@noble/ciphers/aes.js';
+import { equalBytes } from '@noble/ciphers/utils.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { codedError } from '../../../process/errors';
-import { unsupportedAlgorithm } from '../errors';
+import { codedError } from '../../../process/values';
+import { unsupportedAlgorithm } from '../openssl';
 import { aesCcm, aesGcm, chachaPoly } from './authenticated';
 import * as modes from './modes';
 

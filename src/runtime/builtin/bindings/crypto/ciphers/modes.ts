@@ -1,11 +1,11 @@
 // The libraries encrypt a message in one call. Node's ciphers take it in pieces, so each mode here
 // also says which IV carries on from where a call ended.
+import { CBC, EDE } from 'des.js';
 import * as aes from '@noble/ciphers/aes.js';
 import { chacha20 } from '@noble/ciphers/chacha.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { CBC, EDE } from 'des.js';
-import { opensslError } from '../errors';
 import { toBytes, toNumber } from '../keys/numbers';
+import { opensslError } from '../openssl';
 
 export interface Engine {
   update(input: Uint8Array): Uint8Array;

@@ -6,10 +6,10 @@ import { ed448, x448 } from '@noble/curves/ed448.js';
 import { brainpoolP256r1, brainpoolP384r1, brainpoolP512r1 } from '@noble/curves/misc.js';
 import { p256, p384, p521 } from '@noble/curves/nist.js';
 import { secp256k1 } from '@noble/curves/secp256k1.js';
-import { codedError } from '../../../process/errors';
-import { PointForm } from '../constants';
+import { codedError } from '../../../process/values';
+import { randomBytes } from '../host';
 import type { AsymmetricKey, EcKey, OctetKey } from '../key';
-import { randomBytes } from '../random';
+import { PointForm } from '../openssl';
 import { randomBelow, toBytes, toNumber } from './numbers';
 
 export interface Curve {

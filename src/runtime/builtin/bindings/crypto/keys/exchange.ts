@@ -1,9 +1,8 @@
 // Key agreement: Diffie-Hellman on integers and on curves.
 import { pow } from '@noble/curves/abstract/modular.js';
 import { bitLen } from '@noble/curves/utils.js';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf } from '../../codecs';
-import { opensslError } from '../errors';
 import { jobClass, toBuffer, type Host } from '../host';
 import {
   asymmetricOf,
@@ -13,6 +12,7 @@ import {
   type EcKey,
   type KeyHandle,
 } from '../key';
+import { opensslError } from '../openssl';
 import {
   curveNamed,
   CURVES,
@@ -26,8 +26,18 @@ import {
   rawPublicKey,
   type Curve,
 } from './curves';
-import { badGenerator, generateGroup, MIN_GROUP_BITS, namedGroup, type Group } from './groups';
-import { byteLength, isPrime, randomBelow, toBytes, toNumber } from './numbers';
+import {
+  badGenerator,
+  byteLength,
+  generateGroup,
+  isPrime,
+  MIN_GROUP_BITS,
+  namedGroup,
+  randomBelow,
+  toBytes,
+  toNumber,
+  type Group,
+} from './numbers';
 
 /** The flags of `verifyError`. */
 const Flaw = { notPrime: 1, notSafePrime: 2, unsuitableGenerator: 8, modulusTooSmall: 128 };

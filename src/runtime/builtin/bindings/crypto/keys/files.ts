@@ -1,9 +1,7 @@
 // Keys as programs store them: PEM or DER, with or without a passphrase.
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf } from '../../codecs';
 import { cipherNamed } from '../ciphers/catalog';
-import { KeyEncoding, KeyFormat } from '../constants';
-import { opensslError, unsupportedAlgorithm } from '../errors';
 import {
   asymmetricOf,
   invalidKeyType,
@@ -12,9 +10,9 @@ import {
   type Binary,
   type KeyArguments,
 } from '../key';
-import { Element, ifWellFormed } from './der';
+import { KeyEncoding, KeyFormat, opensslError, unsupportedAlgorithm } from '../openssl';
+import { Element, ifWellFormed, readPem, writePem, type PemBlock } from './asn1';
 import { decrypt, decryptPem, encryptPem, encryptPkcs8 } from './passphrases';
-import { readPem, writePem, type PemBlock } from './pem';
 import * as structures from './structures';
 
 type Reader = (element: Element) => AsymmetricKey;

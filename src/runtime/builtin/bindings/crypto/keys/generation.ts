@@ -1,11 +1,9 @@
 // The jobs that make key pairs and primes.
 import { bitLen } from '@noble/curves/utils.js';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf } from '../../codecs';
-import { CurveEncoding, KeyFormat, RsaVariant } from '../constants';
-import { digestNamed } from '../digests';
-import { unsupportedAlgorithm } from '../errors';
 import { cipherNamed } from '../ciphers/catalog';
+import { digestNamed } from '../digests';
 import { jobClass, toBuffer, type Host } from '../host';
 import {
   privatePart,
@@ -17,6 +15,7 @@ import {
   type OctetKey,
   type PssLimits,
 } from '../key';
+import { CurveEncoding, KeyFormat, RsaVariant, unsupportedAlgorithm } from '../openssl';
 import {
   curveNamed,
   generateEcKey,
@@ -26,9 +25,18 @@ import {
   withRawForm,
 } from './curves';
 import { writeKey } from './files';
-import { generateDsaGroup, generateGroup, namedGroup, type Group } from './groups';
 import { toJwk } from './jwk';
-import { isPrime, randomBelow, randomPrime, toBytes, toNumber } from './numbers';
+import {
+  generateDsaGroup,
+  generateGroup,
+  isPrime,
+  namedGroup,
+  randomBelow,
+  randomPrime,
+  toBytes,
+  toNumber,
+  type Group,
+} from './numbers';
 import { generateRsaKey } from './rsa';
 import { withSecret } from './structures';
 

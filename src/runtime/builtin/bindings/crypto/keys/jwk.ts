@@ -1,10 +1,10 @@
 // JSON Web Keys. Node's library itself reads those of the octet key pairs.
 import { concatBytes } from '@noble/hashes/utils.js';
 import { toBase64Url } from '../../../../../base/bytes';
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { encode } from '../../codecs';
-import { PointForm } from '../constants';
 import type { AsymmetricKey, EcKey, RsaKey } from '../key';
+import { PointForm } from '../openssl';
 import { curveNamed, ecPublicKey, OCTET_CURVES, pointOf } from './curves';
 import { byteLength, toBytes, toNumber } from './numbers';
 

@@ -1,14 +1,6 @@
 // The binding's classes and functions that sign, encrypt and export with an asymmetric key.
-import { codedError } from '../../../process/errors';
+import { codedError } from '../../../process/values';
 import { bytesOf } from '../../codecs';
-import {
-  CipherMode,
-  Padding,
-  PointForm,
-  SignatureEncoding,
-  SignMode,
-  WebKeyFormat,
-} from '../constants';
 import { digestNamed, findDigest, type Digest } from '../digests';
 import { inputBytes, jobClass, toBuffer, type Host } from '../host';
 import {
@@ -18,6 +10,14 @@ import {
   type KeyArguments,
   type KeyHandle,
 } from '../key';
+import {
+  CipherMode,
+  Padding,
+  PointForm,
+  SignatureEncoding,
+  SignMode,
+  WebKeyFormat,
+} from '../openssl';
 import { rawPublicKey } from './curves';
 import { readKey, readPrivateKey } from './files';
 import * as rsa from './rsa';

@@ -5,11 +5,10 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, concatBytes, hexToBytes, type CHash } from '@noble/hashes/utils.js';
 import { cipherNamed, CIPHERS, runCipher, type Cipher } from '../ciphers/catalog';
 import { digestNamed } from '../digests';
-import { opensslError } from '../errors';
-import { randomBytes } from '../random';
-import { der, type Element } from './der';
+import { randomBytes } from '../host';
+import { opensslError } from '../openssl';
+import { der, type Element, type PemBlock } from './asn1';
 import { toBytes, toNumber } from './numbers';
-import type { PemBlock } from './pem';
 
 const PBES2 = '1.2.840.113549.1.5.13';
 const PBKDF2 = '1.2.840.113549.1.5.12';

@@ -6,11 +6,10 @@ import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { concatBytes, utf8ToBytes, type CHash } from '@noble/hashes/utils.js';
 import { xor } from '../ciphers/modes';
-import { Padding } from '../constants';
-import { opensslError } from '../errors';
+import { randomBytes } from '../host';
 import { privatePart, type RsaKey } from '../key';
-import { randomBytes } from '../random';
-import { der } from './der';
+import { opensslError, Padding } from '../openssl';
+import { der } from './asn1';
 import { byteLength, randomPrime, toBytes, toNumber } from './numbers';
 import { digestIdentifier } from './structures';
 

@@ -3,10 +3,9 @@ import { equalBytes } from '@noble/ciphers/utils.js';
 import { invert, pow } from '@noble/curves/abstract/modular.js';
 import { bitLen } from '@noble/curves/utils.js';
 import { concatBytes } from '@noble/hashes/utils.js';
-import { codedError } from '../../../process/errors';
-import { Padding, SignatureEncoding } from '../constants';
+import { codedError } from '../../../process/values';
 import { digestNamed, type Digest } from '../digests';
-import { opensslError } from '../errors';
+import { randomBytes } from '../host';
 import {
   privatePart,
   type AsymmetricKey,
@@ -15,9 +14,9 @@ import {
   type OctetKey,
   type RsaKey,
 } from '../key';
-import { randomBytes } from '../random';
+import { opensslError, Padding, SignatureEncoding } from '../openssl';
+import { der, Element, ifWellFormed } from './asn1';
 import { curveNamed, OCTET_CURVES } from './curves';
-import { der, Element, ifWellFormed } from './der';
 import { byteLength, randomBelow, toBytes, toNumber } from './numbers';
 import * as rsa from './rsa';
 

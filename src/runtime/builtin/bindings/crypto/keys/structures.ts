@@ -2,9 +2,10 @@
 import { equalBytes } from '@noble/ciphers/utils.js';
 import { pow } from '@noble/curves/abstract/modular.js';
 import { bitLen } from '@noble/curves/utils.js';
-import { PointForm } from '../constants';
 import { digestNamed, findDigest } from '../digests';
 import { privatePart, type AsymmetricKey, type EcKey, type PssLimits, type RsaKey } from '../key';
+import { PointForm } from '../openssl';
+import { der, Element, MalformedError, type Value } from './asn1';
 import {
   curveNamed,
   CURVES,
@@ -16,7 +17,6 @@ import {
   rawPublicKey,
   type Curve,
 } from './curves';
-import { der, Element, MalformedError, type Value } from './der';
 import { toBytes, toNumber } from './numbers';
 
 const RSA = '1.2.840.113549.1.1.1';
