@@ -40,7 +40,7 @@ export class Folders {
   /** A tree's hash. Those of its records that were never added are put in `missing`. */
   hash(tree: Tree, missing: Map<Hash, FolderRecord>): Hash {
     const known = this.hashes.get(tree);
-    if (known && this.records.has(known)) return known;
+    if (known && (this.records.has(known) || missing.has(known))) return known;
 
     const record: FolderRecord = sortedChildren(tree).map(([name, node]) => {
       // Spelled out, since the order of the fields is part of the hash.

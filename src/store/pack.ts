@@ -50,7 +50,7 @@ export function pack(pieces: readonly Piece[]): {
       groups.push((last = { id: crypto.randomUUID(), parts: [], size: 0 }));
     }
     const offset = last.size;
-    last.parts.push(bytes);
+    append(last.parts, bytes);
     last.size += bytes.length;
     return { hash, pack: last.id, offset, size: bytes.length, ...(base && { base }) };
   });
@@ -59,6 +59,18 @@ export function pack(pieces: readonly Piece[]): {
     size > INLINE_BYTES ? new Blob(parts) : concatBytes(...parts).buffer,
   ]);
   return { packs, locations };
+}
+
+/** An import's files lie side by side in memory, and a `Blob` is quicker to make of a few long parts. */
+function append(parts: Bytes[], bytes: Bytes): void {
+  const last = parts.at(-1);
+  if (last?.buffer === bytes.buffer && last.byteOffset + last.length === bytes.byteOffset) {
+    parts[parts.length - 1] = new Uint8Array(
+      last.buffer,
+      last.byteOffset,
+      last.length + bytes.length,
+    );
+  } else parts.push(bytes);
 }
 
 /** A whole content as its difference from another, if they share enough to be worth a link. */
