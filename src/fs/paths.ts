@@ -43,7 +43,6 @@ export function absolutePathOf(path: string): string {
 
 /** Who holds a path of the project. Only what the tree holds is diffed and journalled. */
 export function ownerOf(path: string): 'tree' | 'runtime' | 'git' {
-  const names = segmentsOf(path);
-  if (names[0] === '.git') return 'git';
-  return names.includes('node_modules') ? 'runtime' : 'tree';
+  if (/^\/*\.git(\/|$)/.test(path)) return 'git';
+  return /(^|\/)node_modules(\/|$)/.test(path) ? 'runtime' : 'tree';
 }

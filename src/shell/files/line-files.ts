@@ -1,3 +1,5 @@
+import { transfer } from 'comlink';
+import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { Queue } from '../../base/queue';
 import { unlessAborted } from '../../base/waiting';
@@ -109,19 +111,27 @@ export function accessCheckOf(guard: LineGuard, ended: AbortSignal): AccessCheck
 
 async function narrowedTo(found: Candidates, folder: string, table: FileTable): Promise<Narrowed> {
   const kept = new Set([...found.likely, ...found.unknown].map(absolutePathOf));
-  const listings = new Map<string, Listed[]>();
+  const folders = new Set<string>();
   for (const path of kept) {
     const parent = parentOf(path);
-    if (listings.has(parent) || !isWithin(parent, folder)) continue;
-    listings.set(parent, await table.list(parent));
+    if (!isWithin(parent, folder)) continue;
+    folders.add(parent);
     kept.add(parent);
   }
-  const contents = new Map<string, Bytes>();
-  let sent = 0;
+  const listings = new Map<string, Listed[]>();
+  for (const path of folders) listings.set(path, await table.list(path, (it) => kept.has(it)));
+
+  const read = new Map<string, Bytes>();
+  let room = MAX_SENT_BYTES;
   for (const path of found.likely.map(absolutePathOf)) {
     const bytes = await table.read(path);
-    if ((sent += bytes.length) > MAX_SENT_BYTES) break;
-    contents.set(path, bytes);
+    if ((room -= bytes.length) < 0) break;
+    read.set(path, bytes);
   }
-  return { kept, listings, contents };
+  // One buffer moves to the shell's worker as it is, where many would be copied twice on the way.
+  const all = concatBytes([...read.values()]);
+  let at = 0;
+  const contents = new Map<string, Bytes>();
+  for (const [path, { length }] of read) contents.set(path, all.subarray(at, (at += length)));
+  return transfer({ kept, listings, contents }, [all.buffer]);
 }

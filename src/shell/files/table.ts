@@ -63,7 +63,11 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
     return statusOf(await this.resolve(written, last));
   }
 
-  async list(written: string): Promise<Listed[]> {
+  /** @param needsStatus Given a child's path. */
+  async list(
+    written: string,
+    needsStatus = (path: string) => ownerOf(path) !== 'runtime',
+  ): Promise<Listed[]> {
     const { path, standing } = await this.find(written, 'follow');
     if (standing.kind !== 'directory') throw failure('ENOTDIR', `not a directory, '${written}'`);
     if (path === '') return ROOT_FOLDERS.map((name) => ({ name, kind: 'directory' }));
@@ -71,7 +75,7 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
     const children: Listed[] = [];
     for (const child of await volume.list(path)) {
       const inner = `${path}/${child.name}`;
-      const standing = ownerOf(inner) === 'runtime' ? null : await volume.at(inner);
+      const standing = needsStatus(inner) ? await volume.at(inner) : null;
       children.push({ ...child, status: statusOf({ path: inner, standing }) });
     }
     return children.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -31,7 +31,7 @@ export interface Sought {
 export interface Narrowed {
   /** The files and links that may hold a match, and the folders above them. */
   readonly kept: ReadonlySet<string>;
-  /** Of those folders, whole. */
+  /** Of those folders, whole, with the status of what is kept. */
   readonly listings: ReadonlyMap<string, Listed[]>;
   /** Of some of those files. */
   readonly contents: ReadonlyMap<string, Bytes>;
