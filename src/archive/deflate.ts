@@ -7,6 +7,7 @@ import type { Bytes } from '../base/hash';
 
 const NATIVE_INFLATE_FROM = 4 * 1024;
 const NATIVE_DEFLATE_FROM = 2 * 1024;
+const SMALL_TABLE_BELOW = 16 * 1024;
 /** A stream inflates all that it is given at once, which can be a thousand times as much. */
 const FEED_BYTES = 64 * 1024;
 
@@ -32,7 +33,7 @@ export function checksumOf(bytes: Bytes): number {
 export async function deflate(bytes: Bytes): Promise<Packed> {
   const size = bytes.length;
   if (size < NATIVE_DEFLATE_FROM)
-    return { method: DEFLATED, data: deflateSync(bytes), size, crc: checksumOf(bytes) };
+    return { method: DEFLATED, data: deflateSync(bytes, { mem: 0 }), size, crc: checksumOf(bytes) };
   const chunks: Bytes[] = [];
   await through(new CompressionStream('gzip'), [bytes], (chunk) => chunks.push(chunk));
   const gzip = concatBytes(chunks);
@@ -43,7 +44,8 @@ export async function deflate(bytes: Bytes): Promise<Packed> {
 
 /** As git compresses a new object. The browser's own has no light level, and is slower for it. */
 export function zlib(bytes: Uint8Array): Bytes {
-  return zlibSync(bytes, { level: 1 });
+  // Left to itself, fflate makes a hash table of up to 2 MB for each file, and spends a third of its time on that.
+  return zlibSync(bytes, { level: 1, mem: bytes.length < SMALL_TABLE_BELOW ? 0 : 2 });
 }
 
 /** Fills `bytes`, and takes no more room. Throws unless the data gives the stated size and checksum. */

@@ -50,10 +50,10 @@ test('a damaged patch is refused, or gives hunks of marked lines', () => {
   );
 });
 
-test('a damaged index is refused, or gives no more entries than it has room for', () => {
+test('a damaged index is refused, or gives no more entries than it has room for', async () => {
   const entries = ['a', 'src/b'].map((path) => ({ path, mode: FILE, oid: EMPTY_BLOB, stage: 0 }));
   fc.assert(
-    fc.property(damagedBytes(encodeIndex(entries)), (bytes) => {
+    fc.property(damagedBytes(await encodeIndex(entries)), (bytes) => {
       expect(unlessRefused(() => decodeIndex(bytes)).length).toBeLessThanOrEqual(entries.length);
     }),
     runs(300),

@@ -1,6 +1,6 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { concatBytes } from '../base/bytes';
-import type { Hash } from '../base/hash';
+import type { Bytes, Hash } from '../base/hash';
 import type { FileEntry, SymlinkEntry } from '../fs/tree';
 import { toBytes } from './bytes';
 
@@ -60,6 +60,14 @@ export function isRegular({ mode }: Pick<Version, 'mode'>): boolean {
 export async function blobOid(bytes: Uint8Array): Promise<Oid> {
   const blob = concatBytes([toBytes(`blob ${bytes.length}\0`), bytes]);
   return bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-1', blob)));
+}
+
+/** The parts, and then their SHA-1, as git's index and packs end. */
+export async function sealed(parts: readonly Uint8Array[]): Promise<Bytes> {
+  const bytes = concatBytes([...parts, new Uint8Array(OID_BYTES)]);
+  const digest = await crypto.subtle.digest('SHA-1', bytes.subarray(0, -OID_BYTES));
+  bytes.set(new Uint8Array(digest), bytes.length - OID_BYTES);
+  return bytes;
 }
 
 export async function versionOf(mode: number, bytes: Uint8Array): Promise<Version> {

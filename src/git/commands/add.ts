@@ -17,13 +17,12 @@ export const add: Subcommand = {
     const found = await strangers(git);
     const others = filesAmong(found);
     const tracked = stage.paths();
-    const known = [...tracked, ...others.map(({ path }) => path)];
     for (const { written, path, matches } of pathspec.includes) {
       if (ownerOf(path) === 'runtime')
         throw fatal(`'${written}' is in node_modules, which git does not see here`);
       const submodule = worktree.submoduleOf(parentOf(path));
       if (submodule) throw fatal(`Pathspec '${written}' is in submodule '${submodule}'`);
-      if (!worktree.exists(path) && !known.some(matches))
+      if (!worktree.exists(path) && ![...tracked, ...others.map((it) => it.path)].some(matches))
         throw fatal(`pathspec '${written}' did not match any files`);
     }
 

@@ -1,10 +1,9 @@
 // `.git/index`. isomorphic-git offers no way to read or write a conflict's stages, or version 4.
-import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Bytes } from '../../base/hash';
 import { fromRawName, toRawName, writeHex, writeRaw } from '../bytes';
 import { fatal } from '../errors';
-import { OID_BYTES, type Oid } from '../version';
+import { OID_BYTES, sealed, type Oid } from '../version';
 
 export interface IndexEntry {
   /** In a sparse index, a folder that is left out has one entry, whose path ends in a slash. */
@@ -95,12 +94,12 @@ export function decodeIndex(file: Uint8Array): IndexEntry[] {
 }
 
 /** Version 4 is kept. Otherwise it is the lowest that can hold the entries. */
-export function encodeIndex(entries: readonly IndexEntry[], format = 2): Bytes {
+export function encodeIndex(entries: readonly IndexEntry[], format = 2): Promise<Bytes> {
   const named = entries
     .map((entry) => ({ entry, name: toRawName(entry.path) }))
     .sort((a, b) => (a.name === b.name ? a.entry.stage - b.entry.stage : a.name < b.name ? -1 : 1));
   const room = named.reduce((sum, { name }) => sum + name.length + MAX_OVERHEAD, 0);
-  const file = new Uint8Array(HEADER_BYTES + room + OID_BYTES);
+  const file = new Uint8Array(HEADER_BYTES + room);
   const view = new DataView(file.buffer);
   const isExtended = entries.some((entry) => extendedFlagsOf(entry) !== 0);
   writeRaw(file, 0, 'DIRC');
@@ -130,8 +129,7 @@ export function encodeIndex(entries: readonly IndexEntry[], format = 2): Bytes {
       previous = name;
     } else start += padded(writeRaw(file, at, name) - start);
   }
-  file.set(sha1(file.subarray(0, start)), start);
-  return file.subarray(0, start + OID_BYTES);
+  return sealed([file.subarray(0, start)]);
 }
 
 function extendedFlagsOf({ isIntended, isSkipped }: IndexEntry): number {

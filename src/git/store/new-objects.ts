@@ -8,7 +8,7 @@ import { inBatches } from '../../archive/pace';
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { toBytes, writeHex, writeRaw } from '../bytes';
-import { OID_BYTES, type Oid } from '../version';
+import { OID_BYTES, sealed, type Oid } from '../version';
 import type { GitFolder } from './folder';
 
 export interface NewObject {
@@ -120,12 +120,4 @@ async function writePack(folder: GitFolder, entries: readonly PackEntry[]): Prom
   const name = `objects/pack/pack-${bytesToHex(checksum)}`;
   await folder.writeLarge(`${name}.pack`, pack);
   await folder.writeLarge(`${name}.idx`, await sealed([index, checksum]));
-}
-
-/** The parts, and then their SHA-1. */
-async function sealed(parts: readonly Uint8Array[]): Promise<Bytes> {
-  const bytes = concatBytes([...parts, new Uint8Array(OID_BYTES)]);
-  const digest = await crypto.subtle.digest('SHA-1', bytes.subarray(0, -OID_BYTES));
-  bytes.set(new Uint8Array(digest), bytes.length - OID_BYTES);
-  return bytes;
 }

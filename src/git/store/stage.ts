@@ -28,6 +28,8 @@ export class Stage {
   private format = 2;
   private sparseRules: readonly Rule[] | undefined;
   private isChanged = false;
+  /** Kept until a path comes or goes: a command asks for them several times. */
+  private sortedPaths: readonly string[] | undefined;
 
   constructor(
     private readonly folder: GitFolder,
@@ -87,8 +89,9 @@ export class Stage {
     return true;
   }
 
-  paths(): string[] {
-    return [...this.files.keys(), ...this.conflicts.keys(), ...this.intended].sort();
+  paths(): readonly string[] {
+    this.sortedPaths ??= [...this.files.keys(), ...this.conflicts.keys(), ...this.intended].sort();
+    return this.sortedPaths;
   }
 
   has(path: string): boolean {
@@ -103,13 +106,15 @@ export class Stage {
   async set(path: string, version: Version | undefined): Promise<void> {
     if (!version) this.remove(path);
     if (!version || isSameVersion(this.files.get(path), version)) return;
+    const kept = await this.objects.keep(version);
     if (!this.files.has(path)) {
+      this.sortedPaths = undefined;
       if (!this.has(path) && this.isOutside(path)) this.skipped.add(path);
       this.conflicts.delete(path);
       this.intended.delete(path);
       for (let at = parentOf(path); at; at = parentOf(at)) if (this.has(at)) this.remove(at);
     }
-    this.files.set(path, await this.objects.keep(version));
+    this.files.set(path, kept);
     this.isChanged = true;
   }
 
@@ -139,12 +144,14 @@ export class Stage {
     for (const version of conflict) if (version) await this.objects.keep(version);
     this.remove(path);
     this.conflicts.set(path, conflict);
+    this.sortedPaths = undefined;
     this.isChanged = true;
   }
 
   intend(path: string): void {
     if (this.has(path)) return;
     this.intended.add(path);
+    this.sortedPaths = undefined;
     this.isChanged = true;
   }
 
@@ -179,13 +186,14 @@ export class Stage {
   async flush(): Promise<void> {
     if (!this.isChanged) return;
     const [{ format }, entries] = [this, this.entries()];
-    const hash = await this.folder.writeLarge('index', encodeIndex(entries, format));
+    const hash = await this.folder.writeLarge('index', await encodeIndex(entries, format));
     this.cache.index = { hash, format, entries };
     this.isChanged = false;
   }
 
   private remove(path: string): void {
     if (this.files.delete(path) || this.conflicts.delete(path) || this.intended.delete(path)) {
+      this.sortedPaths = undefined;
       this.isChanged = true;
     }
     this.assumed.delete(path);
