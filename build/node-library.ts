@@ -61,12 +61,13 @@ function makings(): Buffer[] {
   );
 }
 
-function readLibrary(): Contents {
+export function readLibrary(): Contents {
   const node = referenceNode();
   const script = fileURLToPath(new URL('describe-node.cjs', import.meta.url));
   const output = execFileSync(node, ['--expose-internals', '--no-warnings', script], {
     encoding: 'utf8',
-    env: { ...process.env, NODE_OPTIONS: '' },
+    // These would become the defaults of every program in the page.
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^NODE_/i.test(name))),
     maxBuffer: 2 ** 26,
   });
   const { modules: all, facts } = JSON.parse(output) as Contents;
