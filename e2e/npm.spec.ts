@@ -52,6 +52,10 @@ test('runs scripts with their hooks, arguments and exit codes', async ({ project
     stdout: `pretest app\n["a b","it's","$(echo no); *"]\n`,
   });
   expect(await project.run('npm run -s fail')).toMatchObject({ exitCode: 7, stdout: '' });
+  expect(await project.run(`node --run args -- 'a b' && node --run fail`)).toMatchObject({
+    exitCode: 1,
+    stdout: '["a b"]\n',
+  });
 });
 
 test('runs a published script that is wrapped in c8 @extended', async ({ project }) => {

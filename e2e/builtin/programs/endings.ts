@@ -8,6 +8,22 @@ export const endings = {
   },
   'a check of a broken standard input': { args: ['-c'], stdin: `let let`, code: 1 },
   'a check together with -e': { args: ['-c', '-e', '0'], code: 9 },
+  'the test runner together with -e': { args: ['--test', '-e', '0'], code: 9 },
+  '--run with a script that is not there': {
+    files: { 'package.json': '{}' },
+    args: ['--run', 'test'],
+    code: 1,
+  },
+  'a variable that stands for an option': script(
+    `
+    const env = { NODE_PENDING_DEPRECATION: '1' };
+    const { status } = require('child_process').spawnSync(process.execPath, ['--throw-deprecation', '-e', 'process.binding("fs")'], { env });
+    process.exitCode = status + 2`,
+    3,
+  ),
+  "the list of the engine's flags": script(
+    `console.log(String(require('child_process').execFileSync(process.execPath, ['--v8-options'])).includes('  --stack-size'))`,
+  ),
   'exitCode is the exit code': script(`process.exitCode = 3`, 3),
   'exit ends the program at once': script(
     `try { process.exit(4) } finally { console.log('late') }`,

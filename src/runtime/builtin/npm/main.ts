@@ -15,10 +15,10 @@ import { NpmError, unsupported } from './errors';
 import { readText, upwardsFrom } from './files';
 import type { NpmHost } from './host';
 import { restore } from './install/restore';
-import { RESTORE_TOOL } from './names';
+import { NODE_RUN_TOOL, RESTORE_TOOL } from './names';
 import { Options, parseCommandLine, type CommandLine } from './options';
 import { findProject } from './project';
-import { quote } from './scripts';
+import { quote, runForNode } from './scripts';
 
 /** Each command's own name comes first, then its aliases. */
 const COMMANDS: readonly (readonly [Command, string, ...string[]])[] = [
@@ -48,6 +48,7 @@ export async function runPackageTool(argv: readonly string[], host: NpmHost): Pr
   const tool = basename(program);
   try {
     if (tool === 'c8') return await runWithoutCoverage(args, host);
+    if (tool === NODE_RUN_TOOL) return await runForNode(args, host);
     if (tool === RESTORE_TOOL) return await restore(createContext(host, 'npm', tool, []));
     return await runNpm(clientOf(tool), commandLineOf(tool, args, host), host);
   } catch (error) {

@@ -3,3 +3,6 @@ export const PACKAGE_TOOLS: readonly string[] = ['npm', 'npx', 'pnpm', 'pnpx', '
 
 /** Refills `node_modules` from the cache. Only the kernel starts it. */
 export const RESTORE_TOOL = 'npm-restore';
+
+/** `node --run`, which Node does in its native half. Only `node` starts it. */
+export const NODE_RUN_TOOL = 'node-run';

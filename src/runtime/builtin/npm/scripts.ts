@@ -3,7 +3,7 @@ import { quoted } from '../../../base/command-line';
 import { versionOf } from './clients/manager';
 import type { Context } from './context';
 import { upwardsFrom } from './files';
-import type { Environment } from './host';
+import type { Environment, NpmHost } from './host';
 import { binsOf, manifestPath, scriptOf } from './manifest';
 import { findProject, type LocalPackage } from './project';
 
@@ -72,6 +72,28 @@ export async function runScripts(
     if (code !== 0) return code;
   }
   return 0;
+}
+
+/** `node --run`. It runs no hooks, sets none of npm's variables, and exits with 1 for any failure. */
+export async function runForNode(
+  [name = '', ...args]: readonly string[],
+  host: NpmHost,
+): Promise<number> {
+  const { folder = host.cwd, manifest = {} } = findProject(host.fs, host.cwd)?.current ?? {};
+  const script = scriptOf(manifest, name);
+  if (script === undefined) {
+    host.print('stderr', `Missing script: "${name}" for ${manifestPath(folder)}\n`);
+    return 1;
+  }
+  const env = {
+    ...host.env,
+    PATH: [...binFoldersOf(host.cwd), host.env.PATH].filter(Boolean).join(':'),
+    NODE_RUN_SCRIPT_NAME: name,
+    NODE_RUN_PACKAGE_JSON_PATH: manifestPath(folder),
+  };
+  return Math.sign(
+    await host.runShell([script, ...args.map(quote)].join(' '), { cwd: folder, env }),
+  );
 }
 
 function flatten(prefix: string, value: unknown): [string, string][] {

@@ -1,4 +1,5 @@
 // The command line of `node`, read by the reference Node's own table of options.
+import type { Environment } from '../abi';
 import type { Facts } from './library';
 
 export const OPTION_TYPES = {
@@ -21,9 +22,24 @@ const IMPLIED: Readonly<Record<string, string>> = {
   '--test-random-seed': '[has_test_random_seed]',
 };
 
+/** The variables that turn an option on when they are `1`. */
+const SWITCH_VARIABLES = [
+  'NODE_PENDING_DEPRECATION',
+  'NODE_PRESERVE_SYMLINKS',
+  'NODE_PRESERVE_SYMLINKS_MAIN',
+];
+
+/** Each asks for another main script. */
+const EXCLUSIVE = [
+  ['--check', '--eval'],
+  ['--test', '--check'],
+  ['--test', '--eval'],
+  ['--test', '--interactive'],
+] as const;
+
 /** These need the engine's own debugger or profiler, or a sandbox of Node's that is not there. */
 const UNSUPPORTED =
-  /^--(inspect(-brk|-wait)?|cpu-prof|heap-prof|prof(-process)?|permission|build-snapshot|snapshot-blob|experimental-sea-config|experimental(-default)?-config-file)$/;
+  /^--(inspect(-brk|-wait)?|cpu-prof|heap-prof|prof(-process)?|permission|build-snapshot(-config)?|completion-bash|snapshot-blob|experimental-sea-config|experimental(-default)?-config-file)$/;
 
 export class OptionError extends Error {}
 
@@ -39,11 +55,13 @@ export interface CommandLine {
 export function parseCommandLine(
   facts: Facts,
   args: readonly string[],
-  fromEnvironment = '',
+  env: Environment = {},
 ): CommandLine {
   const values: Record<string, unknown> = {};
   for (const [name, [, , , value]] of Object.entries(facts.options)) values[name] = value;
-  const words = fromEnvironment.match(/(?:[^\s"]|"(?:\\.|[^"\\])*")+/g) ?? [];
+  for (const name of SWITCH_VARIABLES.filter((each) => env[each] === '1'))
+    values[name.toLowerCase().replace('node', '-').replaceAll('_', '-')] = true;
+  const words = env.NODE_OPTIONS?.match(/(?:[^\s"]|"(?:\\.|[^"\\])*")+/g) ?? [];
   readOptions(facts, words.map(unquoted), values, true);
   const rest = readOptions(facts, args, values, false);
 
@@ -52,9 +70,8 @@ export function parseCommandLine(
     if (typeof value === 'boolean') values[`--no${name.slice(1)}`] = !value;
   }
   const execArgv = args.slice(0, args.length - rest.length).filter((word) => word !== '--');
-  if (values['--check'] && values['[has_eval_string]']) {
-    throw new OptionError('either --check or --eval can be used, not both');
-  }
+  const clash = EXCLUSIVE.find((pair) => pair.every((name) => values[IMPLIED[name] ?? name]));
+  if (clash) throw new OptionError(`either ${clash.join(' or ')} can be used, not both`);
   return { values, execArgv, rest };
 }
 

@@ -8,7 +8,7 @@ import type { IndexRequest } from '../python/pip/protocol';
 import type { System } from './system';
 
 /** Runs npm, pip or one of their kin. Only such a process may reach the registry, and it runs no project code. */
-export async function runPackageTool(system: System): Promise<never> {
+export async function runPackageTool(system: System, argv: readonly string[]): Promise<never> {
   const { kernel, node, launch, library, loop } = system;
 
   async function spawn(
@@ -37,11 +37,11 @@ export async function runPackageTool(system: System): Promise<never> {
     spawn,
   };
   async function run([name = '']: readonly string[]): Promise<number> {
-    if (!PYTHON_TOOLS.includes(name)) return library.load('npm').runPackageTool(launch.argv, host);
-    return library.load(name === 'ruff' ? 'ruff' : 'pip').runTool(launch.argv, host);
+    if (!PYTHON_TOOLS.includes(name)) return library.load('npm').runPackageTool(argv, host);
+    return library.load(name === 'ruff' ? 'ruff' : 'pip').runTool(argv, host);
   }
   try {
-    return kernel.exit(await loop.track(run(launch.argv)));
+    return kernel.exit(await loop.track(run(argv)));
   } catch (error) {
     return kernel.fault(node.require('util').inspect(error));
   }

@@ -6,6 +6,7 @@ import { INSPECTOR_CONSOLE } from '../bindings/absent';
 import { createProcessObject, parseEnv } from '../bindings/process';
 import { statusOf } from '../errno';
 import { Scripts } from '../loader/scripts';
+import { NODE_RUN_TOOL } from '../npm/names';
 import { AsyncContext } from './async-context';
 import { prepareGlobals } from './globals';
 import { KernelClient, Lookups } from './kernel-client';
@@ -68,7 +69,7 @@ function start(system: System, launch: Launch): void {
   node.binding('performance').markStart();
   node.becomeThread(!launch.thread);
   if (launch.program === 'package-tool') {
-    void runPackageTool(system);
+    void runPackageTool(system, launch.argv);
     return;
   }
 
@@ -76,6 +77,16 @@ function start(system: System, launch: Launch): void {
   const { values } = system.commandLine;
   if (values['--version']) {
     kernel.print(1, `${node.process.version}\n`);
+    return;
+  }
+  // Launchers such as gulp's read this list, to tell the engine's flags from their own.
+  if (values['--v8-options']) {
+    kernel.print(1, system.library.facts.engineFlags.replace(/(\S+) ?/g, '  $1\n'));
+    return;
+  }
+  if (typeof values['--run'] === 'string' && values['--run']) {
+    const args = launch.argv.includes('--') ? launch.argv.slice(launch.argv.indexOf('--') + 1) : [];
+    void runPackageTool(system, [NODE_RUN_TOOL, values['--run'], ...args]);
     return;
   }
   skipCoverage(system);
@@ -119,7 +130,7 @@ function readCommandLine(system: System): CommandLine {
       }
     }
     Object.assign(env, variables, launch.env);
-    return parseCommandLine(library.facts, args, env.NODE_OPTIONS);
+    return parseCommandLine(library.facts, args, env);
   } catch (error) {
     if (!(error instanceof OptionError)) throw error;
     kernel.print(2, `node: ${error.message}\n`);

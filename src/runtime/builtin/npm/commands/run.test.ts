@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { referenceNode } from '../../../../../build/reference-node';
 import { NOT_CHECKED } from '../../../notices';
+import { NODE_RUN_TOOL } from '../names';
 import { setUp } from '../npm.fixture';
 import { quote } from '../scripts';
 
@@ -22,7 +24,7 @@ const FILES = {
       fail: 'exit 7',
       postfail: 'echo unreachable',
       variables:
-        'echo $npm_lifecycle_event $npm_package_name $npm_package_version $npm_package_config_port $npm_package_config_nested_on $npm_config_my_flag $INIT_CWD $PWD $npm_package_json',
+        'echo $npm_lifecycle_event $npm_package_name $npm_package_version $npm_package_config_port $npm_package_config_nested_on $npm_config_my_flag $INIT_CWD $PWD $npm_package_json $NODE_RUN_SCRIPT_NAME $NODE_RUN_PACKAGE_JSON_PATH',
     },
   },
 };
@@ -41,6 +43,23 @@ describe('prints and exits as real npm does', () => {
     const { code, stdout } = await project.real(argv, cwd);
     expect(await project.run(argv, cwd)).toMatchObject({ code, stdout });
   });
+});
+
+describe('node --run prints and exits as it does in Node', () => {
+  test.for([['test', '--flag', 'a b'], ['fail'], ['variables'], ['absent']])(
+    '%j',
+    async ([name, ...args]) => {
+      const project = await setUp(FILES);
+      const { code, stdout } = await project.real(
+        [referenceNode(), '--run', name, '--', ...args],
+        'lib',
+      );
+      expect(await project.run([NODE_RUN_TOOL, name, ...args], 'lib')).toMatchObject({
+        code,
+        stdout,
+      });
+    },
+  );
 });
 
 test('the shell reads any quoted word back unchanged', () => {
