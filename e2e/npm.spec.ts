@@ -58,6 +58,17 @@ test('runs scripts with their hooks, arguments and exit codes', async ({ project
   });
 });
 
+test('a server that opens a browser lives on, and each package manager is found @extended', async ({
+  project,
+}) => {
+  const opener = `require('child_process').spawn('xdg-open', ['http://localhost:1'])`;
+  await project.open({ 'open.js': `${opener}.on('close', (code) => console.log(code))` });
+  expect(await project.run('node open.js && which pnpm yarn')).toMatchObject({
+    exitCode: 0,
+    stdout: '3\n/usr/bin/pnpm\n/usr/bin/yarn\n',
+  });
+});
+
 test('runs a published script that is wrapped in c8 @extended', async ({ project }) => {
   await project.open(publishedFiles('process-warning@6.0.0'));
   const { exitCode, stdout, stderr } = await project.run('npm run test:unit');

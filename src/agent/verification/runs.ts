@@ -47,11 +47,12 @@ function lineOf(call: ToolCall): string | null {
   }
 }
 
-/** Without what cannot change its exit code. A pipe can, so `npm test | tail` is another command. */
+/** Without what leaves it the same check. A pipe changes the exit code, so `npm test | tail` is another command. */
 function plain(line: string): string {
   return line
     .trim()
     .replace(/^cd \/project *&& */, '')
+    .replace(/^CI=(true|1) +/, '')
     .replace(/ +2>&1$/, '')
     .replace(/^npm (run test|t)$/, 'npm test')
     .replace(/^python (?=-m )/, 'python3 ');

@@ -6,7 +6,7 @@ import { unsupported } from '../../runtime/builtin/npm/errors';
 import { writeFiles } from '../../shell/project.fixture';
 import { auditOf } from '../../session/views/audit';
 import { transcriptOf } from '../../session/views/transcript';
-import { DENY } from '../agent.fixture';
+import { DENY, ONCE } from '../agent.fixture';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { declaredCheck, dependenciesOf, missingAmong } from './declared';
 import { verdictOn } from './verdict';
@@ -24,6 +24,20 @@ test('a failure goes back once, with its output, whatever the model claims', asy
   expect(chat.told()).toMatch(/failed[^]*exit 1\nstdout:\nbroken/);
   expect(ending.reason).toBe('done');
   expect(verdicts(chat)).toEqual(['failing', 'failing']);
+});
+
+test.each([
+  ['vitest', 'CI=true npm test'],
+  ['tsc && vitest --coverage', 'CI=true npm test'],
+  ['react-scripts test', 'CI=true npm test'],
+  ['vitest run', 'npm test'],
+  ['jest', 'npm test'],
+])('the script %s is checked with %s, which does not wait for changes', async (test, command) => {
+  const files = { a: 'old', 'package.json': JSON.stringify({ scripts: { test } }) };
+  const chat = await conversationOver(files, { mode: 'manual' });
+  chat.answer = ({ asker }) => (asker ? DENY : ONCE);
+  await chat.send('Go', write('new'), say('Done'));
+  expect(chat.events('verification')).toMatchObject([{ command }]);
 });
 
 test('a repair is checked again, through the gate and in the audit', async () => {

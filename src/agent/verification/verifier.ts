@@ -25,6 +25,8 @@ const NO_CHECK = 'The project declares no check. Add a test script, or name a co
 const ALREADY_FAILING = 'The same check was already failing before this turn';
 const MAX_FAILURES_NAMED = 5;
 
+/** Runners that may wait for changes for ever, even with no terminal, unless `CI` is set. */
+const WATCHER = /^(vitest(?!.* (--)?run\b)|(react-scripts|craco|react-app-rewired) test)\b/;
 const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 /** A runner then skips the other tests, and may not count them as skipped. */
 const FOCUSED_TEST =
@@ -103,7 +105,11 @@ export class Verifier {
 
   private async check(): Promise<Check | null> {
     const { verifyCommand: command } = this.turn.settings();
-    return command ? { command } : declaredCheck(this.turn.branch);
+    if (command) return { command };
+    const check = await declaredCheck(this.turn.branch);
+    const steps = check ? await stepsOf(check.command, this.turn.branch) : [];
+    const wouldWatch = steps.some(({ argv }) => WATCHER.test(argv.join(' ')));
+    return check && wouldWatch ? { command: `CI=true ${check.command}` } : check;
   }
 
   private isDue(work: readonly SessionEvent[], start: Hash): boolean {

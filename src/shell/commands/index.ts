@@ -72,4 +72,12 @@ export const COMMANDS = new Map<string, Command>(
 );
 
 /** What `/usr/bin` lists, so that `which` finds it. */
-export const COMMAND_NAMES = [...COMMANDS.keys(), 'node', 'npm', 'npx', ...PYTHON_COMMANDS];
+export const COMMAND_NAMES = [
+  ...COMMANDS.keys(),
+  'node',
+  'npm',
+  'npx',
+  'pnpm',
+  'yarn',
+  ...PYTHON_COMMANDS,
+];

@@ -59,6 +59,10 @@ const builtin: Command = (process) =>
     ),
   );
 
+/** Fails as it does on any machine with no desktop. Were it absent, `vite --open` would crash. */
+const openInBrowser: Command = () =>
+  Promise.reject(new CommandError('no browser can be opened from here. Use the Preview tab.', 3));
+
 export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
   '[': builtin,
   false: () => Promise.resolve(1),
@@ -72,6 +76,7 @@ export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
   test: builtin,
   true: () => Promise.resolve(0),
   whoami: telling(() => USER.name),
+  'xdg-open': openInBrowser,
 
   async clear(process) {
     parseOptions(process, '');

@@ -8,7 +8,7 @@ import { contentOf, type File, type Volume } from './volume';
 const MAX_SHEBANG_BYTES = 256;
 
 /** npm is a script elsewhere, so tools such as nyc hand its file to `node`. */
-const SCRIPTS = ['npm', 'npx'];
+const SCRIPTS = ['npm', 'npx', 'pnpm', 'yarn'];
 const npmScript = (name: string): string => `#!/usr/bin/env node
 const options = { stdio: 'inherit' };
 const { status } = require('child_process').spawnSync('env', ['${name}', ...process.argv.slice(2)], options);
