@@ -26,8 +26,12 @@ export interface Packed {
   readonly crc: number;
 }
 
-export function checksumOf(bytes: Bytes): number {
+function checksumOf(bytes: Bytes): number {
   return CRC32.buf(bytes) >>> 0;
+}
+
+export function stored(data: Bytes): Packed {
+  return { method: STORED, data, size: data.length, crc: checksumOf(data) };
 }
 
 export async function deflate(bytes: Bytes): Promise<Packed> {

@@ -5,8 +5,9 @@ import type { Content } from './content';
 import type { Packed } from './deflate';
 import { importListed, type Imported, type ImportOptions } from './import';
 import type { Listed } from './selection';
-import { EXPORT_COMMENT, UNIX } from './zip';
+import { EXPORT_COMMENT } from './zip';
 import { listZip, type ZipEntry } from './zip-entries';
+import { UNIX } from './zip-writer';
 
 type Item = Listed & Pick<ZipEntry, 'packed'>;
 

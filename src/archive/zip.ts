@@ -1,23 +1,15 @@
-import { Zip, type ZipInputFile } from 'fflate';
 import type { Bytes } from '../base/hash';
 import { encodeText } from '../fs/text';
 import { walk, type TreeNode } from '../fs/tree';
 import type { Snapshot } from '../fs/snapshot';
 import { movable } from './codec';
 import { CodecPool } from './codec-pool';
-import { checksumOf, STORED, type Packed } from './deflate';
+import { stored, type Packed } from './deflate';
 import { inBatches, type Progress } from './pace';
+import { zipOf } from './zip-writer';
 
 /** Marks our own exports, whose names need no guessing: no wrapping folder, no `\` for `/`. */
 export const EXPORT_COMMENT = 'Exported from Sandlark';
-
-export const UNIX = {
-  system: 3,
-  typeMask: 0o170000,
-  file: 0o100000,
-  directory: 0o040000,
-  symlink: 0o120000,
-};
 
 export async function exportZip(source: Snapshot, progress: Progress = {}): Promise<Blob> {
   const nodes = [...walk(source.tree)];
@@ -29,26 +21,14 @@ export async function exportZip(source: Snapshot, progress: Progress = {}): Prom
     )
   ).values();
 
-  const parts: Bytes[] = [];
-  const zip = new Zip((error, part) => {
-    if (error) throw error;
-    parts.push(part);
-  });
-  for (const [path, node] of nodes) {
-    const { data, method, size, crc } =
-      (node.kind === 'file' ? deflated.next().value : undefined) ?? stored(node);
-    const entry: ZipInputFile = {
-      filename: node.kind === 'directory' ? `${path}/` : path,
-      compression: method,
-      size,
-      crc,
-      os: UNIX.system,
-      attrs: (UNIX[node.kind] | permissionsOf(node)) << 16,
-    };
-    zip.add(entry);
-    entry.ondata?.(null, data, true);
-  }
-  zip.end();
+  const parts = zipOf(
+    nodes.map(([path, node]) => ({
+      ...((node.kind === 'file' ? deflated.next().value : undefined) ?? stored(targetOf(node))),
+      name: node.kind === 'directory' ? `${path}/` : path,
+      kind: node.kind,
+      mode: permissionsOf(node),
+    })),
+  );
 
   // fflate writes no comment, so its last field, the comment's length, is replaced.
   const comment = encodeText(EXPORT_COMMENT);
@@ -75,9 +55,8 @@ async function deflateFiles(
 }
 
 /** A symlink's target, or a folder's nothing. */
-function stored(node: TreeNode): Packed {
-  const data = encodeText(node.kind === 'symlink' ? node.target : '');
-  return { method: STORED, data, size: data.length, crc: checksumOf(data) };
+function targetOf(node: TreeNode): Bytes {
+  return encodeText(node.kind === 'symlink' ? node.target : '');
 }
 
 function permissionsOf(node: TreeNode): number {

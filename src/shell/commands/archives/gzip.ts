@@ -18,14 +18,25 @@ export const gzip: Command = async (process) => {
   const expands = name !== 'gzip' || options.has('d', 't');
   const level = ([1, 2, 3, 4, 5, 7, 8, 9] as const).find((it) => options.has(String(it))) ?? 6;
   let exitCode = 0;
-  for (const operand of options.operands.length > 0 ? options.operands : ['-']) {
+  const prints = name === 'zcat' || options.has('c', 't');
+  for (const written of options.operands.length > 0 ? options.operands : ['-']) {
     try {
+      const status = written === '-' ? null : await fs.find(written, 'keep');
+      const operand =
+        expands && !status && written !== '-' && (await fs.find(`${written}.gz`))
+          ? `${written}.gz`
+          : written;
+      if (status && !prints && !options.has('f')) {
+        if (status.kind === 'symlink') throw new Error(`${operand} is a symlink -- ignored`);
+        if (!expands && /\.t?gz$/.test(operand))
+          throw new CommandError(`${operand} already has .gz suffix -- unchanged`, exitCode);
+      }
       const input = await process.read(operand);
       const output = expands
         ? await gunzip(input)
         : new Uint8Array(gzipSync(input, { level, mtime: 0 }));
       if (options.has('t')) continue;
-      if (operand === '-' || name === 'zcat' || options.has('c')) {
+      if (operand === '-' || prints) {
         await process.print(output);
         continue;
       }

@@ -26,6 +26,10 @@ function tarArguments([first = '', ...rest]: readonly string[]): string[] {
   ];
 }
 
+/** Each `-C` starts from where the one before it led. */
+const entered = (folder: string, next: string): string =>
+  next.startsWith('/') || folder === '.' ? next : `${folder}/${next}`;
+
 export const tar: Command = async (process) => {
   const options = parseOptions({ name: 'tar', args: tarArguments(process.args) }, TAR_OPTIONS);
   if (['c', 'x', 't'].filter((it) => options.has(it)).length !== 1)
@@ -67,7 +71,7 @@ async function createTar(
   const members: Member[] = [];
   let [folder, exitCode] = ['.', 0];
   for (const [option, value] of options.everything) {
-    if (option === 'C') folder = value.startsWith('/') ? value : `${folder}/${value}`;
+    if (option === 'C') folder = entered(folder, value);
     const listed =
       option === 'T'
         ? toText(await process.read(value))
@@ -138,7 +142,7 @@ async function extractTar(
   if (options.has('T')) throw unsupported('-T, but with -c,');
   const { fs } = process;
   const entries = await entriesOfTar(await process.read(options.get('f') ?? '-', 2));
-  const folder = options.get('C') ?? '.';
+  const folder = options.all('C').reduce(entered, '.');
   await fs
     .list(folder)
     .catch((error: unknown) =>

@@ -1,6 +1,6 @@
-import { zipSync, type Zippable } from 'fflate';
-import { inflate } from '../../../archive/deflate';
+import { deflate, inflate, stored } from '../../../archive/deflate';
 import { listZip } from '../../../archive/zip-entries';
+import { UNIX, zipOf, type ZipMember } from '../../../archive/zip-writer';
 import { concatBytes } from '../../../base/bytes';
 import type { Bytes } from '../../../base/hash';
 import { nameOf } from '../../../fs/paths';
@@ -11,9 +11,6 @@ import { assertFits, extract, gather, minuteOf, type Gathering, type Member } fr
 import { parseOptions, type Options } from '../options';
 import { wildcard } from '../regex';
 
-const UNIX_TYPES = { file: 0o100000, directory: 0o040000, symlink: 0o120000 };
-const UNIX_SYSTEM = 3;
-
 async function membersOfZip(zip: Bytes): Promise<Member[]> {
   const { entries } = await listZip(zip);
   assertFits(entries.reduce((sum, { size }) => sum + size, 0));
@@ -22,7 +19,7 @@ async function membersOfZip(zip: Bytes): Promise<Member[]> {
     if (entry.isEncrypted) throw unsupported('An encrypted archive');
     const bytes = new Uint8Array(entry.size);
     await inflate(await entry.packed(), bytes);
-    const isLink = (entry.unixMode & 0o170000) === UNIX_TYPES.symlink;
+    const isLink = (entry.unixMode & UNIX.typeMask) === UNIX.symlink;
     const kind = entry.name.endsWith('/') ? 'directory' : isLink ? 'symlink' : 'file';
     members.push({ name: entry.name, kind, mode: entry.unixMode & 0o777 || DEFAULT_MODE, bytes });
   }
@@ -77,18 +74,13 @@ export const zip: Command = async (process) => {
   if (added.length === 0) throw new CommandError(`error: Nothing to do! (${file})`, NOTHING_TO_DO);
 
   const kept = archive ? await membersOfZip(await fs.read(file)) : [];
-  const contents: Zippable = {};
-  for (const { name, kind, mode, bytes } of [...kept, ...added]) {
-    contents[name] = [
-      bytes,
-      {
-        os: UNIX_SYSTEM,
-        attrs: (UNIX_TYPES[kind] | mode) * 2 ** 16,
-        level: options.has('0') || kind !== 'file' ? 0 : 6,
-      },
-    ];
+  const members = new Map<string, ZipMember>();
+  for (const { bytes, ...member } of [...kept, ...added]) {
+    const packed =
+      options.has('0') || member.kind !== 'file' ? stored(bytes) : await deflate(bytes);
+    members.set(member.name, { ...member, ...packed });
   }
-  await fs.write(file, new Uint8Array(zipSync(contents)));
+  await fs.write(file, concatBytes(zipOf([...members.values()])));
   const verb = (name: string): string =>
     kept.some((it) => it.name === name) ? 'updating' : '  adding';
   if (!options.has('q'))

@@ -347,7 +347,10 @@ class Parser {
     }
     if (this.accept('(')) return { type: 'list', items: this.expressions(')') };
     if (this.accept('$'))
-      return { type: 'field', index: this.token === '-' ? this.unary() : this.primary() };
+      return {
+        type: 'field',
+        index: ['-', '+', '!'].includes(this.token) ? this.unary() : this.primary(),
+      };
     if (this.accept('++', '--')) {
       return {
         type: 'step',
