@@ -33,30 +33,16 @@ export function diffText(
   { context, style = UNIFIED, normalize = (line) => line }: TextOptions,
 ): TextDiff {
   const edits = editsBetween(before.map(normalize), after.map(normalize));
-  let [hunks, body, heading] = ['', '', ''];
-  let opening: Edit | undefined;
-  let searched = 0;
-
-  for (const [index, edit] of edits.entries()) {
-    const lead = Math.min(context, (opening ??= edit).from);
-    if (edit === opening) body = style.kept(after.slice(edit.newFrom - lead, edit.newFrom));
-    body += style.changed(before.slice(edit.from, edit.to), after.slice(edit.newFrom, edit.newTo));
-
-    const next = edits[index + 1];
-    const gap = (next?.from ?? before.length) - edit.to;
-    const goesOn = next && gap <= 2 * context;
-    const trail = goesOn ? gap : Math.min(gap, context);
-    body += style.kept(after.slice(edit.newTo, edit.newTo + trail));
-    if (goesOn) continue;
-
-    const start = opening.from - lead;
+  let [hunks, heading, searched] = ['', '', 0];
+  for (const group of grouped(edits, context)) {
+    const { start, header, body } = hunkOf(group, before, after, {
+      context,
+      style,
+      keeps: 'after',
+    });
     heading = headingIn(before.slice(searched, start)) ?? heading;
-    const [old, fresh] = [
-      range(start, edit.to + trail),
-      range(opening.newFrom - lead, edit.newTo + trail),
-    ];
-    hunks += `@@ -${old} +${fresh} @@${heading && ` ${heading}`}\n${body}`;
-    [opening, searched] = [undefined, start];
+    hunks += `${header}${heading && ` ${heading}`}\n${body}`;
+    searched = start;
   }
   return {
     hunks,
@@ -65,7 +51,46 @@ export function diffText(
   };
 }
 
-function marked(mark: string, lines: readonly string[]): string {
+/** Edits whose context would meet go in one hunk. */
+export function grouped(edits: readonly Edit[], context: number): Edit[][] {
+  const groups: Edit[][] = [];
+  for (const edit of edits) {
+    const last = groups.at(-1);
+    if (last && edit.from - (last.at(-1)?.to ?? 0) <= 2 * context) last.push(edit);
+    else groups.push([edit]);
+  }
+  return groups;
+}
+
+interface HunkOptions extends Omit<TextOptions, 'normalize'> {
+  /** Lines that count as equal may differ. Git shows the new ones, and GNU diff the old. */
+  readonly keeps: 'before' | 'after';
+}
+
+export function hunkOf(
+  edits: readonly Edit[],
+  before: readonly string[],
+  after: readonly string[],
+  { context, style = UNIFIED, keeps }: HunkOptions,
+): { start: number; header: string; body: string } {
+  const { from = 0, newFrom = 0 } = edits[0] ?? {};
+  const lead = Math.min(context, from);
+  let [body, done, newDone] = ['', from - lead, newFrom - lead];
+  const kept = (count: number): string =>
+    style.kept(
+      keeps === 'before' ? before.slice(done, done + count) : after.slice(newDone, newDone + count),
+    );
+  for (const edit of edits) {
+    body += kept(edit.from - done);
+    body += style.changed(before.slice(edit.from, edit.to), after.slice(edit.newFrom, edit.newTo));
+    [done, newDone] = [edit.to, edit.newTo];
+  }
+  const trail = Math.min(context, before.length - done);
+  const header = `@@ -${range(from - lead, done + trail)} +${range(newFrom - lead, newDone + trail)} @@`;
+  return { start: from - lead, header, body: body + kept(trail) };
+}
+
+export function marked(mark: string, lines: readonly string[]): string {
   const text = lines.map((line) => mark + line).join('');
   return text === '' || text.endsWith('\n') ? text : `${text}\n\\ No newline at end of file\n`;
 }

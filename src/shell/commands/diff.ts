@@ -1,5 +1,6 @@
 // GNU diff and cmp.
 import { editsBetween, type Edit } from '../../git/patch/edits';
+import { grouped, hunkOf, marked } from '../../git/patch/hunks';
 import type { Bytes } from '../../base/hash';
 import { toText } from '../../base/utf8';
 import { nameOf } from '../../fs/paths';
@@ -131,9 +132,10 @@ class Comparison {
       text += `${mark} ${labels[side] ?? `${paths[side]}\t${time}`}\n`;
     }
     for (const hunk of hunks) {
-      text += isUnified
-        ? unified(hunk, before, after, context)
-        : hunk.map((edit) => normal(edit, before, after)).join('');
+      if (isUnified) {
+        const { header, body } = hunkOf(hunk, before, after, { context, keeps: 'before' });
+        text += `${header}\n${body}`;
+      } else text += hunk.map((edit) => normal(edit, before, after)).join('');
     }
     await process.print(text);
     return 1;
@@ -156,22 +158,6 @@ class Comparison {
 
 const inside = (folder: string, name: string): string => `${folder.replace(/\/$/, '')}/${name}`;
 
-function grouped(edits: readonly Edit[], context: number): Edit[][] {
-  const hunks: Edit[][] = [];
-  for (const edit of edits) {
-    const last = hunks.at(-1);
-    if (last && edit.from - (last.at(-1)?.to ?? 0) <= 2 * context) last.push(edit);
-    else hunks.push([edit]);
-  }
-  return hunks;
-}
-
-function marked(mark: string, lines: readonly string[]): string {
-  return lines
-    .map((line) => mark + line + (line.endsWith('\n') ? '' : '\n\\ No newline at end of file\n'))
-    .join('');
-}
-
 function normal(
   { from, to, newFrom, newTo }: Edit,
   before: readonly string[],
@@ -185,30 +171,6 @@ function normal(
     marked('> ', after.slice(newFrom, newTo)),
   ];
   return `${range(from, to)}${letter}${range(newFrom, newTo)}\n${removed}${letter === 'c' ? '---\n' : ''}${added}`;
-}
-
-function unified(
-  hunk: readonly Edit[],
-  before: readonly string[],
-  after: readonly string[],
-  context: number,
-): string {
-  const range = (start: number, count: number): string =>
-    count === 1 ? `${start + 1}` : `${start + Math.sign(count)},${count}`;
-  const { from = 0, newFrom = 0 } = hunk[0] ?? {};
-  const start = Math.max(0, from - context);
-  let [body, done, growth] = ['', start, 0];
-  for (const edit of hunk) {
-    body += marked(' ', before.slice(done, edit.from));
-    body +=
-      marked('-', before.slice(edit.from, edit.to)) +
-      marked('+', after.slice(edit.newFrom, edit.newTo));
-    growth += edit.newTo - edit.newFrom - (edit.to - edit.from);
-    done = edit.to;
-  }
-  const count = Math.min(before.length, done + context) - start;
-  const head = `@@ -${range(start, count)} +${range(newFrom - (from - start), count + growth)} @@\n`;
-  return head + body + marked(' ', before.slice(done, done + context));
 }
 
 export const cmp: Command = async (process) => {

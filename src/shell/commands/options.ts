@@ -43,7 +43,7 @@ export class Options {
   }
 }
 
-const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
+export const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
 
 /**
  * Reads a command's arguments. Any option that `spec` does not name is an error.

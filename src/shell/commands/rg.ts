@@ -1,21 +1,21 @@
 // The real ripgrep. Its build cannot tell whether it has an input, nor see the folders above the one
 // that it searches, so both are worked out here.
 import picomatch from 'picomatch';
+import { operandsOf, readCommandLine } from '../../base/command-line';
 import type { Bytes } from '../../base/hash';
 import { toBytes, toText } from '../../base/utf8';
 import { isWithin, parentOf, PROJECT_ROOT, segmentsOf } from '../../fs/paths';
 import { borrowed, pipeOf } from '../kernel/descriptors';
 import { CommandError } from '../kernel/errors';
 import type { Command, Process } from '../kernel/process';
+import { dashed } from './options';
 import { escapeRegex, requiredTexts } from './regex';
 
-const SHORT_WITH_VALUE = /^-([^-ABCEMTdefgjmrt]*)(?:([ABCEMTdefgjmrt])(.*))?$/s;
-const LONG_WITH_VALUE = new Set(
-  `after-context before-context color colors context context-separator dfa-size-limit encoding engine
-  field-context-separator field-match-separator file generate glob hostname-bin hyperlink-format iglob
-  ignore-file max-columns max-count max-depth maxdepth max-filesize path-separator pre pre-glob regexp
-  regex-size-limit replace sort sortr threads type type-add type-clear type-not`.split(/\s+/),
-);
+const WITH_VALUE = `A B C E M T d e f g j m r t after-context before-context color colors context
+  context-separator dfa-size-limit encoding engine field-context-separator field-match-separator file
+  generate glob hostname-bin hyperlink-format iglob ignore-file max-columns max-count max-depth maxdepth
+  max-filesize path-separator pre pre-glob regexp regex-size-limit replace sort sortr threads type
+  type-add type-clear type-not`.split(/\s+/);
 
 /** With no option but these, a file in which nothing matches leaves no trace in the output. */
 const NARROWABLE = new Set(
@@ -31,28 +31,16 @@ const ROOTS = [PROJECT_ROOT, '/tmp', '/dev'];
 const RULES_FOLDER = '/.rules';
 const RULES_DESCRIPTOR = 255;
 
-interface Arguments {
-  readonly options: readonly (readonly [name: string, value: string])[];
-  readonly operands: readonly string[];
-}
-
-function argumentsOf(args: readonly string[]): Arguments {
-  const options: [string, string][] = [];
-  const operands: string[] = [];
-  const rest = [...args];
-  for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
-    const [, long, given] = /^--([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    const [short, flags = '', letter, joined] = (arg !== '-' && SHORT_WITH_VALUE.exec(arg)) || [];
-    if (long) options.push([long, given ?? (LONG_WITH_VALUE.has(long) ? rest.shift() : '') ?? '']);
-    else if (!short) operands.push(arg);
-    for (const flag of flags) options.push([flag, '']);
-    if (letter) options.push([letter, (joined ? joined.replace(/^=/, '') : rest.shift()) ?? '']);
-  }
-  return { options, operands: [...operands, ...rest] };
-}
-
 export const rg: Command = async (caller) => {
-  const { options, operands } = argumentsOf(caller.args);
+  const line = readCommandLine(caller.args, {
+    valued: WITH_VALUE.map(dashed),
+    // ripgrep reads `-e=text` as `-etext`.
+    respell: (word) => word.replace(/^(-[^-ABCEMTdefgjmrt]*[ABCEMTdefgjmrt])=/, '$1'),
+  });
+  const operands = operandsOf(line);
+  const options = line.parsed
+    .filter(({ name }) => name !== '')
+    .map(({ name, value = '' }) => [name.replace(/^--?/, ''), value] as const);
   const has = (...names: string[]): boolean => options.some(([name]) => names.includes(name));
   const takesPattern = !has('e', 'regexp', 'f', 'file', 'files', 'type-list');
   const paths = operands.slice(Number(takesPattern));
