@@ -1,8 +1,6 @@
 // Long work on many files, which reports its progress and can be cancelled.
+import { Slices } from '../base/slices';
 import { onAbort } from '../base/waiting';
-
-/** After this long the work pauses, so that a cancellation can arrive. */
-const SLICE_MS = 100;
 
 export interface Progress {
   readonly signal?: AbortSignal;
@@ -11,15 +9,14 @@ export interface Progress {
 
 /** Cuts long work into slices, between which it reports its progress and can be cancelled. */
 export class Pace {
-  private pausedAt = performance.now();
+  private readonly slices = new Slices();
 
   constructor(private readonly progress: Progress) {}
 
   async at(done: number, total: number): Promise<void> {
-    if (performance.now() - this.pausedAt > SLICE_MS) {
+    if (this.slices.isSpent) {
       this.progress.onProgress?.(done, total);
-      await new Promise((resolve) => setTimeout(resolve));
-      this.pausedAt = performance.now();
+      await this.slices.next();
     }
     this.progress.signal?.throwIfAborted();
   }

@@ -13,13 +13,13 @@ import { messageOf } from '../base/errors';
 import type { Unsubscribe } from '../base/listeners';
 import { Queue } from '../base/queue';
 import { firstOf } from '../base/wording';
-import { diffTrees, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
+import { diffTrees, withChanges, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
 import { StaleError } from '../fs/errors';
 import { newCause, type Cause } from '../fs/journal';
 import { mergeChanges } from '../fs/merge';
 import { nameOf } from '../fs/paths';
 import { snapshotOf } from '../fs/snapshot';
-import { entryOf, isSameEntry, lookup, withEntries, type Tree } from '../fs/tree';
+import { entryOf, isSameEntry, lookup, type Tree } from '../fs/tree';
 import type { Database } from '../store/database';
 import { forgetFolder, readHandle, readStamps, stampsRecord, type DiskState } from '../store/disk';
 import type { Project } from '../store/project';
@@ -31,7 +31,6 @@ import { NOTHING_TRACKED, readTracked, type Tracked } from './tracked';
 import { Watcher } from './watcher';
 import {
   advanced,
-  entriesOf,
   Inhabited,
   isExecutable,
   Moved,
@@ -298,7 +297,7 @@ export class Link {
 
     const own = unsure.flatMap((change) => ownWorkAt(change, read.tree) ?? []);
     const settled = advanced(state, own);
-    const known = withEntries(read.tree, entriesOf(own));
+    const known = withChanges(read.tree, own);
     const found = diffTrees(settled.known, known);
     const changes = await this.withoutReplaced(found, read);
     const repository = diffTrees(main.repository, read.repository);
@@ -326,7 +325,8 @@ export class Link {
     const { tree } = this.project.main;
     const old = found.filter(({ path }) => read.firstRead.has(path) && lookup(tree, path));
     if (old.length === 0) return found;
-    const kept = await this.project.keepReplaced(new Map(entriesOf(old)), read.contents);
+    const preImages = new Map(old.map(({ path, after }) => [path, after]));
+    const kept = await this.project.keepReplaced(preImages, read.contents);
     if (kept.length > 0) {
       this.listener.onNotice(
         `The disk already had ${firstOf(kept, MAX_PATHS_NAMED)}, which had not been read. To get that back, revert the change that replaced it.`,
@@ -406,7 +406,7 @@ export class Link {
     const steps = [...this.failures.values()]
       .filter(({ step, error }) => this.stale.has(step.path) && !(error instanceof Moved))
       .map(({ step }) => step);
-    return steps.length > 0 ? withEntries(this.state.known, entriesOf(steps)) : undefined;
+    return steps.length > 0 ? withChanges(this.state.known, steps) : undefined;
   }
 
   /** No two tabs are in here at once, even with two projects that are linked to one folder. */

@@ -1,10 +1,10 @@
 // Puts changes on disk, a path at a time. Each step first checks that the disk holds what it is to
 // replace, and that the store holds that too. Nothing is removed with what is below it.
 import { hashOf } from '../base/hash';
-import type { Change } from '../fs/change-set';
+import { withChanges, type Change } from '../fs/change-set';
 import { nameOf, parentOf, segmentsOf } from '../fs/paths';
 import type { Snapshot } from '../fs/snapshot';
-import { entryOf, isSameEntry, lookup, withEntries } from '../fs/tree';
+import { entryOf, isSameEntry, lookup } from '../fs/tree';
 import type { Entry, FileEntry, Tree } from '../fs/tree';
 import { isUnsafeName } from '../git/store/names';
 import type { DiskState } from '../store/disk';
@@ -91,7 +91,7 @@ export function advanced(state: DiskState, steps: readonly Change[]): DiskState 
     .map(({ path }) => path);
   return {
     ...state,
-    known: withEntries(state.known, entriesOf(steps)),
+    known: withChanges(state.known, steps),
     notExecutable: [...new Set([...state.notExecutable, ...unmarked])],
   };
 }
@@ -107,10 +107,6 @@ export function ownWorkAt(change: Change, disk: Tree): Change | undefined {
   }
   const isOwn = found ? isSameEntry(found, after) : before && !isRewrite;
   return isOwn ? { ...change, after: found } : undefined;
-}
-
-export function entriesOf(changes: readonly Change[]): [string, Entry | null][] {
-  return changes.map(({ path, after }) => [path, after]);
 }
 
 export function isExecutable(entry: Entry | null): boolean {

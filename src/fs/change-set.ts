@@ -85,9 +85,14 @@ export function applyChanges(tree: Tree, changes: readonly Change[]): Tree {
   if (changes.length === 0) return tree;
   const stale = stalePaths(tree, changes);
   if (stale.length > 0) throw new StaleError(stale);
+  return withChanges(tree, changes);
+}
+
+/** The tree with each path as its change leaves it, whatever stands there now. */
+export function withChanges(tree: Tree, changes: readonly Pick<Change, 'path' | 'after'>[]): Tree {
   return withEntries(
     tree,
-    changes.map((change) => [change.path, change.after]),
+    changes.map(({ path, after }) => [path, after]),
   );
 }
 

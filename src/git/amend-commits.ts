@@ -1,10 +1,9 @@
 // A line can commit or stage what it changed. What the user then rejects or edits on its card is
 // rejected or edited there too, so that history holds nothing that they did not approve.
 import type { Head } from '../fs/branch';
-import { diffTrees, NO_CHANGES, stalePaths, type Change, type ChangeSet } from '../fs/change-set';
+import { diffTrees, NO_CHANGES, stalePaths, withChanges, type ChangeSet } from '../fs/change-set';
 import { mergeLines } from '../fs/merge';
 import type { Snapshot } from '../fs/snapshot';
-import { withEntries, type Tree } from '../fs/tree';
 import { fromRaw, toRaw } from './bytes';
 import { Repository } from './repository';
 import type { GitCache } from './store/cache';
@@ -49,8 +48,8 @@ export async function amendCommits(
     chosen.contents.get(hash) ?? (await onto.read(hash));
   const open = ({ changes, repository: inGit = [] }: ChangeSet): Repository =>
     new Repository({
-      files: { tree: changed(tree, changes), read },
-      repository: { tree: changed(repository, inGit), read },
+      files: { tree: withChanges(tree, changes), read },
+      repository: { tree: withChanges(repository, inGit), read },
       cache,
     });
   const before = open(NO_CHANGES);
@@ -78,13 +77,6 @@ export async function amendCommits(
     changeSet: { ...chosen, contents, repository: diffTrees(repository, git.folder.tree) },
     notes: rewriting.notes,
   };
-}
-
-function changed(tree: Tree, changes: readonly Change[]): Tree {
-  return withEntries(
-    tree,
-    changes.map(({ path, after }) => [path, after]),
-  );
 }
 
 class Rewriting {

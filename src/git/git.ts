@@ -1,3 +1,4 @@
+import { Slices } from '../base/slices';
 import { resolve } from 'pathe';
 import { diffTrees } from '../fs/change-set';
 import { messageOf } from '../base/errors';
@@ -26,9 +27,6 @@ export interface Subcommand {
   run(git: Git, given: Given): Promise<void> | void;
 }
 
-/** After this long a loop pauses, so that a stop can arrive. */
-const SLICE_MS = 50;
-
 type Role = 'author' | 'committer';
 
 /** One run of `git`: the repository, and where and for whom the command works on it. */
@@ -41,7 +39,7 @@ export class Git extends Repository {
   /** Output waits for `save`, so that nothing is reported that did not happen. */
   private readonly unsaid: ['stdout' | 'stderr', Bytes][] = [];
   private savedFolder: Tree;
-  private pausedAt = performance.now();
+  private readonly slices = new Slices();
 
   constructor(
     readonly host: GitHost,
@@ -100,9 +98,8 @@ export class Git extends Repository {
 
   /** Call it in any loop that may be long. */
   async pause(): Promise<void> {
-    if (performance.now() - this.pausedAt < SLICE_MS) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    this.pausedAt = performance.now();
+    if (!this.slices.isSpent) return;
+    await this.slices.next();
     this.host.signal.throwIfAborted();
   }
 

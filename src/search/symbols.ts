@@ -7,7 +7,7 @@ import { languageOf } from './outline/languages';
 import { outlineOf } from './outline/outline';
 import type { Kind } from './outline/rules';
 import { Locator, type Match } from './places';
-import { Slices } from './slices';
+import { Slices } from '../base/slices';
 import type { Definition, Source } from './source';
 
 const MAX_SYMBOLS = 100;

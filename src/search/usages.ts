@@ -4,7 +4,7 @@ import type { FileIndex, Guarded, Selection, Withheld } from './files';
 import { escapePattern } from './grep/dialect';
 import { enclosingName, outlineOf, parse } from './outline/outline';
 import { Locator, type Match } from './places';
-import { Slices } from './slices';
+import { Slices } from '../base/slices';
 
 /** More than a result can show, or a person would read. */
 const MAX_USAGES = 500;

@@ -15,7 +15,8 @@ import { startService } from './jobs/service';
 import { openTerminal } from './jobs/terminal';
 import { BASE_ENV, RunningLine, type StartLine } from './lines/line';
 import { BoundedText, decoding, TextBatcher } from './lines/output';
-import { BranchMount, ProcessGroup, type Connect } from './mounts/mount';
+import { BranchMount, type Connect } from './mounts/mount';
+import { ProcessGroup } from './mounts/process-group';
 import type {
   Job,
   Line,

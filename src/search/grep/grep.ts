@@ -1,7 +1,7 @@
 import type { FileQuery, Selection, Withheld } from '../files';
 import { enclosingName, outlineOf } from '../outline/outline';
 import { lineBetween, lineEndAt, lineStartAt, Locator, type Match } from '../places';
-import { Slices } from '../slices';
+import { Slices } from '../../base/slices';
 import type { Source } from '../source';
 import { GIVEN_UP, TIMEOUT_S } from './timeout';
 import type { Pattern, PatternQuery } from './pattern';

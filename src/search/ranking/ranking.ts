@@ -4,7 +4,7 @@ import { isBuildOutput, isProse, isTest } from '../file-kinds';
 import type { Guarded, Selection, Withheld } from '../files';
 import { enclosingName, isGenerated, outlineOf } from '../outline/outline';
 import { Locator, type Match } from '../places';
-import { Slices } from '../slices';
+import { Slices } from '../../base/slices';
 import type { Source } from '../source';
 import { Vocabulary, wordsOf, type Term } from './vocabulary';
 

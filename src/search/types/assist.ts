@@ -1,7 +1,7 @@
 // What the editor shows beside the cursor.
 import ts from 'typescript';
+import { absolutePathOf } from '../../fs/paths';
 import type { Typed } from './disk';
-import { fileNameOf } from './host';
 import type { Solution } from './solution';
 
 export interface Cursor extends Typed {
@@ -28,7 +28,7 @@ export interface Completion {
 }
 
 export function hoverAt(solution: Solution, { path, offset }: Cursor): Hover | null {
-  const info = solution.ownerOf(path).service.getQuickInfoAtPosition(fileNameOf(path), offset);
+  const info = solution.ownerOf(path).service.getQuickInfoAtPosition(absolutePathOf(path), offset);
   if (!info) return null;
   const { start, length } = info.textSpan;
   return { from: start, to: start + length, ...explain(info) };
@@ -36,7 +36,7 @@ export function hoverAt(solution: Solution, { path, offset }: Cursor): Hover | n
 
 export function completionsAt(solution: Solution, { path, offset }: Cursor): Completion[] {
   const { service } = solution.ownerOf(path);
-  const entries = service.getCompletionsAtPosition(fileNameOf(path), offset, {})?.entries ?? [];
+  const entries = service.getCompletionsAtPosition(absolutePathOf(path), offset, {})?.entries ?? [];
   return entries.map(({ name, kind, sortText }) => ({
     name,
     kind,
@@ -51,7 +51,7 @@ export function explainCompletion(
   const { service } = solution.ownerOf(path);
   const none = undefined;
   const details = service.getCompletionEntryDetails(
-    fileNameOf(path),
+    absolutePathOf(path),
     offset,
     name,
     none,

@@ -1,5 +1,5 @@
 import ts from 'typescript';
-import { isWithin, nameOf, parentOf } from '../../fs/paths';
+import { absolutePathOf, isWithin, nameOf, parentOf } from '../../fs/paths';
 import { firstOf } from '../../base/wording';
 import { isBuildOutput, isScript, isTypeScript } from '../file-kinds';
 import type { Guarded, Withheld } from '../files';
@@ -7,7 +7,7 @@ import type { Compilation } from './compilation';
 import { olderMajorOf } from './configuration';
 import { describe, isForWantOf, isForWantOfHidden, missingPackages } from './diagnostics';
 import type { Diagnostic } from './diagnostics';
-import { fileNameOf, type Host } from './host';
+import type { Host } from './host';
 import type { Solution } from './solution';
 
 const MAX_DIAGNOSTICS = 1000;
@@ -57,7 +57,7 @@ export class Check {
   ) {
     const { disk, host } = solution.environment;
     const manifests = disk.manifests.filter(({ folder }) =>
-      host.fileExists(`${fileNameOf(folder)}/package.json`),
+      host.fileExists(`${absolutePathOf(folder)}/package.json`),
     );
     this.missing = missingPackages(manifests, whole);
   }
@@ -126,9 +126,9 @@ export class Check {
 
   private filesIn(scope: string): { paths: string[]; scripts: string[]; withheld: number } {
     const { disk, host } = this.solution.environment;
-    const isFile = host.fileExists(fileNameOf(scope));
+    const isFile = host.fileExists(absolutePathOf(scope));
     const inScope = isFile ? [scope] : disk.paths.filter((path) => isWithin(path, scope));
-    const paths = inScope.filter((path) => host.fileExists(fileNameOf(path)));
+    const paths = inScope.filter((path) => host.fileExists(absolutePathOf(path)));
     return {
       paths,
       scripts: paths.filter((path) => isScript(path) && (isFile || !isBuildOutput(path))),
@@ -197,7 +197,8 @@ export class Check {
 }
 
 function compilationsFor(solution: Solution, scope: string): Compilation[] {
-  if (!solution.environment.host.fileExists(fileNameOf(scope))) return solution.startingFrom(scope);
+  if (!solution.environment.host.fileExists(absolutePathOf(scope)))
+    return solution.startingFrom(scope);
   if (isScript(scope)) return [solution.ownerOf(scope)];
   return /[tj]sconfig.*\.json$/.test(scope) ? solution.startingFrom(parentOf(scope)) : [];
 }

@@ -1,6 +1,7 @@
 import ts from 'typescript';
+import { absolutePathOf } from '../../fs/paths';
 import type { Disk } from './disk';
-import { fileNameOf, LIBRARY_FOLDER, type Host } from './host';
+import { LIBRARY_FOLDER, type Host } from './host';
 
 export interface Environment {
   readonly disk: Disk;
@@ -53,7 +54,7 @@ export class Compilation {
   }
 
   fileAt(path: string): ts.SourceFile | undefined {
-    return this.program.getSourceFile(fileNameOf(path));
+    return this.program.getSourceFile(absolutePathOf(path));
   }
 
   /** What `tsc --noEmit` reports, stage by stage as it does, less what `counts` rejects. */

@@ -1,6 +1,6 @@
 import ts from 'typescript';
-import { isWithin, parentOf } from '../../fs/paths';
-import { fileNameOf, type Host } from './host';
+import { absolutePathOf, isWithin, parentOf } from '../../fs/paths';
+import type { Host } from './host';
 import type { Manifest } from './manifests';
 
 /** `baseUrl` is deprecated, and many projects still have it. */
@@ -11,7 +11,7 @@ export function readConfiguration(
   host: Host,
   manifests: readonly Manifest[],
 ): ts.ParsedCommandLine {
-  const fileName = fileNameOf(path);
+  const fileName = absolutePathOf(path);
   const config = ts.parseJsonSourceFileConfigFileContent(
     ts.readJsonConfigFile(fileName, (name) => host.readFile(name)),
     { ...host, useCaseSensitiveFileNames: true },
@@ -61,5 +61,5 @@ export function defaultConfiguration(
     ignoreDeprecations: '6.0',
     ...Object.fromEntries(ALIAS_OPTIONS.map((name) => [name, configured[name]])),
   };
-  return { options, fileNames: paths.map(fileNameOf), errors: [] };
+  return { options, fileNames: paths.map(absolutePathOf), errors: [] };
 }

@@ -1,7 +1,7 @@
 import ts from 'typescript';
-import { parentOf, PROJECT_ROOT } from '../../fs/paths';
+import { absolutePathOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
 import type { Place } from '../places';
-import { fileNameOf, pathOf, type Host } from './host';
+import { pathOf, type Host } from './host';
 import type { Manifest } from './manifests';
 
 /** An error of the whole configuration is placed at that file's start. */
@@ -52,7 +52,7 @@ export function missingPackages(manifests: readonly Manifest[], host: Host): str
     return folder !== PROJECT_ROOT && isInstalled(name, parentOf(folder));
   }
   const missing = manifests.flatMap(({ folder, dependencies }) =>
-    Object.keys(dependencies).filter((name) => !isInstalled(name, fileNameOf(folder))),
+    Object.keys(dependencies).filter((name) => !isInstalled(name, absolutePathOf(folder))),
   );
   return [...new Set(missing)];
 }

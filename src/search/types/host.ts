@@ -1,5 +1,12 @@
 import ts from 'typescript';
-import { isWithin, joinPath, nameOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
+import {
+  absolutePathOf,
+  isWithin,
+  nameOf,
+  parentOf,
+  PROJECT_ROOT,
+  projectPathOf,
+} from '../../fs/paths';
 import type { Disk } from './disk';
 
 export const LIBRARY_FOLDER = '/typescript';
@@ -20,13 +27,9 @@ export type Host = Required<
   >
 >;
 
-export function fileNameOf(path: string): string {
-  return joinPath(PROJECT_ROOT, path);
-}
-
 /** A normal path, or the name as it is for a standard library. */
 export function pathOf(fileName: string): string {
-  return isWithin(fileName, PROJECT_ROOT) ? fileName.slice(PROJECT_ROOT.length + 1) : fileName;
+  return projectPathOf(fileName) ?? fileName;
 }
 
 /** The compiler's file system. What `isHidden` picks does not exist in it. */
@@ -62,7 +65,7 @@ export function hostOver(
 
   function realpath(fileName: string): string {
     const path = locate(fileName);
-    return path === undefined ? fileName : fileNameOf(path);
+    return path === undefined ? fileName : absolutePathOf(path);
   }
 
   return {

@@ -1,10 +1,10 @@
 import ts from 'typescript';
-import { isWithin, ownerOf } from '../../fs/paths';
+import { absolutePathOf, isWithin, ownerOf } from '../../fs/paths';
 import { isScript } from '../file-kinds';
 import type { Place } from '../places';
 import type { Occurrence, Role } from '../usages';
 import type { Compilation } from './compilation';
-import { fileNameOf, pathOf } from './host';
+import { pathOf } from './host';
 import type { Solution } from './solution';
 
 /** Of a name such as `value` there can be hundreds, and each takes a search. */
@@ -209,7 +209,7 @@ function referencesTo({ declared, uses }: Target): Referred {
     if (reached.has(mark(from, start)) || !compilation.fileAt(from)) continue;
     reached.add(mark(from, start));
 
-    const symbols = service.findReferences(fileNameOf(from), start) ?? [];
+    const symbols = service.findReferences(absolutePathOf(from), start) ?? [];
     for (const { fileName, textSpan } of symbols.flatMap(({ references }) => references)) {
       const file = program.getSourceFile(fileName);
       if (!file || !isOwn(fileName)) continue;

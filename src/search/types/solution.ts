@@ -1,9 +1,9 @@
 import ts from 'typescript';
-import { isWithin, parentOf } from '../../fs/paths';
+import { absolutePathOf, isWithin, parentOf } from '../../fs/paths';
 import { isBuildOutput, isScript } from '../file-kinds';
 import { Compilation, type Environment } from './compilation';
 import { defaultConfiguration, readConfiguration } from './configuration';
-import { fileNameOf, pathOf } from './host';
+import { pathOf } from './host';
 
 /** Past this, files outside any configuration are taken up one at a time, as they are asked about. */
 const MAX_LOOSE_LENGTH = 10_000_000;
@@ -32,7 +32,7 @@ export class Solution {
     this.configured = new Map();
     const pending = new Set(disk.paths.filter((path) => CONFIG_FILE.test(path)));
     for (const path of pending) {
-      if (!host.fileExists(fileNameOf(path))) continue;
+      if (!host.fileExists(absolutePathOf(path))) continue;
       const config = readConfiguration(path, host, disk.manifests);
       const compilation = previous.get(path) ?? new Compilation(path, config, this.environment);
       compilation.reconfigure(config);
@@ -79,7 +79,7 @@ export class Solution {
 
   /** The compilation that a script is checked in. */
   ownerOf(path: string): Compilation {
-    const fileName = fileNameOf(path);
+    const fileName = absolutePathOf(path);
     const near = this.startingFrom(parentOf(path));
     const lists = ({ config }: Compilation): boolean => config.fileNames.includes(fileName);
     const owner =
@@ -107,7 +107,7 @@ export class Solution {
         isScript(path) &&
         !isBuildOutput(path) &&
         !included.has(path) &&
-        host.fileExists(fileNameOf(path)),
+        host.fileExists(absolutePathOf(path)),
     );
     const length = paths.reduce((sum, path) => sum + (disk.textOf(path)?.length ?? 0), 0);
     this.isWhole = length <= MAX_LOOSE_LENGTH;

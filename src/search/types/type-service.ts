@@ -1,7 +1,7 @@
 import ts from 'typescript';
 import { Queue } from '../../base/queue';
 import { coveredBy } from '../../fs/glob';
-import { isWithin, PROJECT_ROOT } from '../../fs/paths';
+import { absolutePathOf, isWithin, PROJECT_ROOT } from '../../fs/paths';
 import type { Guarded } from '../files';
 import type { Place } from '../places';
 import {
@@ -16,7 +16,7 @@ import {
 import { Check, type CheckQuery, type CheckReport, type Coverage } from './check';
 import type { Diagnostic } from './diagnostics';
 import { Disk, type Codebase, type Typed } from './disk';
-import { fileNameOf, hostOver, LIBRARY_FOLDER, type Host, type Libraries } from './host';
+import { hostOver, LIBRARY_FOLDER, type Host, type Libraries } from './host';
 import {
   declarationAt,
   referencesAt,
@@ -78,7 +78,7 @@ export class TypeService {
 
   /** A package's file or a standard library, by the path that a declaration gives. */
   dependencyText(codebase: Codebase, path: string): Promise<string | undefined> {
-    const fileName = isWithin(path, LIBRARY_FOLDER) ? path : fileNameOf(path);
+    const fileName = isWithin(path, LIBRARY_FOLDER) ? path : absolutePathOf(path);
     return this.run(codebase, {}, () => this.whole.readFile(fileName));
   }
 

@@ -8,10 +8,11 @@ import { coverMatcher } from '../../fs/glob';
 import { absolutePathOf, isWithin, ownerOf, parentOf, projectPathOf } from '../../fs/paths';
 import type { Snapshot } from '../../fs/snapshot';
 import type { Files, Listed, Narrowed, Sought } from '../interpreter/protocol';
-import type { ProcessGroup } from '../mounts/mount';
+import { systemError } from '../kernel/errors';
+import type { ProcessGroup } from '../mounts/process-group';
 import type { LineGuard, Refusal } from '../sandbox';
 import { ProjectVolume } from './project';
-import { failure, FileTable, type AccessCheck } from './table';
+import { FileTable, type AccessCheck } from './table';
 
 /** The files and links below a folder, less those that are known to hold none of some texts. */
 interface Candidates {
@@ -95,7 +96,7 @@ export function accessCheckOf(guard: LineGuard, ended: AbortSignal): AccessCheck
     const path = projectPathOf(absolute);
     if (path === null) return;
     if (access === 'write' && guard.readOnly) {
-      throw failure(
+      throw systemError(
         'EACCES',
         `${path || '.'} was not changed: this line was allowed only to read. Make the change in a command of its own.`,
       );
@@ -105,7 +106,7 @@ export function accessCheckOf(guard: LineGuard, ended: AbortSignal): AccessCheck
     const answer = answers.get(key) ?? guard.allowPath(path, access);
     answers.set(key, answer);
     const refusal = await unlessAborted(answer, ended);
-    if (refusal !== null) throw failure('EACCES', refusal);
+    if (refusal !== null) throw systemError('EACCES', refusal);
   };
 }
 

@@ -6,8 +6,9 @@ import { snapshotOf, type Snapshot } from '../../fs/snapshot';
 import { DEFAULT_MODE, lookup, type Tree, type TreeNode } from '../../fs/tree';
 import type { OwnedEntry } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
-import type { ProcessGroup } from '../mounts/mount';
-import { failure, type Content, type Standing, type Volume } from './table';
+import { systemError } from '../kernel/errors';
+import type { ProcessGroup } from '../mounts/process-group';
+import type { Content, Standing, Volume } from './table';
 
 const EXECUTABLE_MODE = 0o755;
 
@@ -75,7 +76,8 @@ export class ProjectVolume implements Volume {
   async read(absolute: string): Promise<Bytes> {
     const path = normalOf(absolute);
     const node = this.lookup(path) ?? (await this.readOwned(path));
-    if (node?.kind !== 'file') throw failure('ENOENT', `no such file or directory, '${absolute}'`);
+    if (node?.kind !== 'file')
+      throw systemError('ENOENT', `no such file or directory, '${absolute}'`);
     if (!('hash' in node)) return node.bytes;
     if (ownerOf(path) === 'git') return this.group.mount.branch.read(node.hash);
     if (node === lookup(this.start, path)) this.group.noteRead(path, node);
@@ -112,7 +114,7 @@ export class ProjectVolume implements Volume {
       return Promise.resolve();
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
-      return Promise.reject(failure(error.code, error.message));
+      return Promise.reject(systemError(error.code, error.message));
     }
   }
 

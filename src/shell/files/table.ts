@@ -3,6 +3,7 @@ import type { Bytes } from '../../base/hash';
 import { isWithin, ownerOf, parentOf, PROJECT_ROOT, segmentsOf, TEMP_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
 import type { Files, FileStatus, Listed } from '../interpreter/protocol';
+import { systemError } from '../kernel/errors';
 
 /** The same bound as Linux. */
 const MAX_SYMLINKS = 40;
@@ -27,11 +28,6 @@ export interface Volume {
   put(path: string, content: Content): Promise<void>;
   /** Removes a folder with all that it holds. */
   remove(path: string): Promise<void>;
-}
-
-/** The shell tells failures apart by the code at the start of their message. */
-export function failure(code: string, message: string): Error {
-  return new Error(`${code}: ${message}`);
 }
 
 /** Rejects unless the shell may read or change what stands at an absolute path. */
@@ -69,7 +65,8 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
     needsStatus = (path: string) => ownerOf(path) !== 'runtime',
   ): Promise<Listed[]> {
     const { path, standing } = await this.find(written, 'follow');
-    if (standing.kind !== 'directory') throw failure('ENOTDIR', `not a directory, '${written}'`);
+    if (standing.kind !== 'directory')
+      throw systemError('ENOTDIR', `not a directory, '${written}'`);
     if (path === '') return ROOT_FOLDERS.map((name) => ({ name, kind: 'directory' }));
     const volume = this.volumeOf(path);
     const children: Listed[] = [];
@@ -90,7 +87,7 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
 
   async readLink(path: string): Promise<string> {
     const { standing } = await this.find(path, 'keep');
-    if (standing.kind !== 'symlink') throw failure('EINVAL', `not a symlink, '${path}'`);
+    if (standing.kind !== 'symlink') throw systemError('EINVAL', `not a symlink, '${path}'`);
     return standing.target;
   }
 
@@ -137,7 +134,7 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
   async remove(written: string, recursive: boolean): Promise<void> {
     const found = await this.find(written, 'keep');
     if (found.path === PROJECT_ROOT)
-      throw failure('EACCES', "The project's root cannot be removed.");
+      throw systemError('EACCES', "The project's root cannot be removed.");
     if (!recursive) await this.assertEmpty(found);
     for (const { path } of await this.allIn(found)) await this.check(path, 'write');
     await this.volumeOf(found.path).remove(found.path);
@@ -153,10 +150,10 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
 
   private async transfer(source: Found, target: Place): Promise<void> {
     if (isWithin(target.path, source.path)) {
-      throw failure('EINVAL', `cannot move '${source.path}' into itself`);
+      throw systemError('EINVAL', `cannot move '${source.path}' into itself`);
     }
     if (source.standing.kind === 'directory' && ownerOf(source.path) === 'runtime') {
-      throw failure('EACCES', 'Folders in node_modules cannot be moved. Use npm.');
+      throw systemError('EACCES', 'Folders in node_modules cannot be moved. Use npm.');
     }
     const steps: [Found, Place][] = [];
     for (const found of await this.allIn(source)) {
@@ -199,7 +196,7 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
 
   private async assertEmpty({ path, standing }: Place): Promise<void> {
     if (standing?.kind === 'directory' && (await this.list(path)).length > 0) {
-      throw failure('ENOTEMPTY', `directory not empty, '${path}'`);
+      throw systemError('ENOTEMPTY', `directory not empty, '${path}'`);
     }
   }
 
@@ -227,7 +224,7 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
       if (standing?.kind !== 'symlink' || (last === 'keep' && pending.length === 0)) {
         path = next;
       } else if (++symlinks > MAX_SYMLINKS) {
-        throw failure('ELOOP', `too many levels of symbolic links, '${written}'`);
+        throw systemError('ELOOP', `too many levels of symbolic links, '${written}'`);
       } else {
         if (standing.target.startsWith('/')) path = '';
         pending.unshift(...segmentsOf(standing.target));
@@ -248,7 +245,10 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
   private volumeOf(path: string): Volume {
     const volume = this.holderOf(path);
     if (volume) return volume;
-    throw failure('EACCES', `${path || '/'} is outside the project. Use a path in it, or in /tmp.`);
+    throw systemError(
+      'EACCES',
+      `${path || '/'} is outside the project. Use a path in it, or in /tmp.`,
+    );
   }
 }
 
@@ -261,13 +261,13 @@ function statusOf({ path, standing }: Place): FileStatus | null {
 }
 
 function missing(path: string): Error {
-  return failure('ENOENT', `no such file or directory, '${path}'`);
+  return systemError('ENOENT', `no such file or directory, '${path}'`);
 }
 
 function exists(path: string): Error {
-  return failure('EEXIST', `file already exists, '${path}'`);
+  return systemError('EEXIST', `file already exists, '${path}'`);
 }
 
 function isFolder(path: string): Error {
-  return failure('EISDIR', `illegal operation on a directory, '${path}'`);
+  return systemError('EISDIR', `illegal operation on a directory, '${path}'`);
 }

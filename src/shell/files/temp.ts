@@ -1,12 +1,13 @@
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
-import { diffTrees, type Change } from '../../fs/change-set';
+import { diffTrees, withChanges, type Change } from '../../fs/change-set';
 import { TEMP_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE, DIRECTORY, EMPTY_TREE, lookup, withEntries } from '../../fs/tree';
 import type { Entry, FileEntry, Tree } from '../../fs/tree';
 import type { RuntimeEntry } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
-import { failure, type Content, type Standing, type Volume } from './table';
+import { systemError } from '../kernel/errors';
+import type { Content, Standing, Volume } from './table';
 
 /** All of it is in the tab's memory. */
 const MAX_TEMP_BYTES = 256 * 2 ** 20;
@@ -40,10 +41,7 @@ export class TempVolume implements Volume {
   /** Makes changes that were made to another tree, however full it is. The later write stands. */
   apply(changes: readonly Pick<Change, 'path' | 'after'>[]): void {
     if (changes.length === 0) return;
-    const tree = withEntries(
-      this.tree,
-      changes.map(({ path, after }) => [path, after]),
-    );
+    const tree = withChanges(this.tree, changes);
     for (const { before, after } of diffTrees(this.tree, tree)) {
       this.size += sizeOf(after) - sizeOf(before);
     }
@@ -67,7 +65,7 @@ export class TempVolume implements Volume {
   put(path: string, content: Content): Promise<void> {
     const after = tempEntryOf(content);
     if (this.size - sizeOf(lookup(this.tree, path)) + sizeOf(after) > MAX_TEMP_BYTES) {
-      return Promise.reject(failure('ENOSPC', '/tmp is full. Remove files from it.'));
+      return Promise.reject(systemError('ENOSPC', '/tmp is full. Remove files from it.'));
     }
     this.apply([{ path, after }]);
     this.changes.emit();

@@ -1,4 +1,5 @@
 import { wrap, type ProxyMarked } from 'comlink';
+import { Slices } from '../../base/slices';
 import type { StreamName } from '../../runtime/port';
 import { COMMAND_NAMES } from '../commands';
 import { CLOSED, Pipe, pipeOf, type Descriptor } from '../kernel/descriptors';
@@ -10,9 +11,6 @@ import { Wasm, type Platform } from '../wasi/run';
 
 /** Variables that describe one run of the shell, and must not be set at the start of the next. */
 const OWN_VARIABLE = /^(\W|\d|_$|(SHELLOPTS|BASHOPTS|IFS|OPTIND|PIPESTATUS)$)/;
-
-/** How long a line's commands may keep its timers and messages waiting. */
-const BREATH_MS = 50;
 
 export function shellWorker(platform: Platform): ShellWorker {
   const wasm = new Wasm(platform);
@@ -31,19 +29,14 @@ function kernelFor(script: Script, host: ShellHost, wasm: Wasm): Kernel {
     kind: 'pipe',
     write: (bytes) => host.print(stream, bytes),
   });
-  let lastBreath = Date.now();
+  const slices = new Slices();
   const kernel: Kernel = {
     host,
     wasm,
     mounts: { files: host.files, commandNames: COMMAND_NAMES, openFiles: new Set() },
     streams: { stdin: pipeOf(script.stdin), stdout: output('stdout'), stderr: output('stderr') },
     spawn: (argv, inherited) => spawn(kernel, argv, inherited),
-    breathe() {
-      if (Date.now() - lastBreath < BREATH_MS) return undefined;
-      return new Promise<void>((resolve) => setTimeout(resolve)).then(() => {
-        lastBreath = Date.now();
-      });
-    },
+    breathe: () => (slices.isSpent ? slices.next() : undefined),
   };
   return kernel;
 }

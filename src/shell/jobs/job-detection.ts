@@ -1,6 +1,6 @@
 import { nameOf } from '../../fs/paths';
 import type { LineEvent, RunningLine } from '../lines/line';
-import type { GroupEvent } from '../mounts/mount';
+import type { GroupEvent } from '../mounts/process-group';
 
 /** Lets a server print its address, or fail on a bad flag, before the line goes on without it. */
 const GRACE_MS = 800;

@@ -3,7 +3,7 @@ import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { TEMP_ROOT } from '../../fs/paths';
 import type { OutputListener } from '../../runtime/port';
 import { BoundedText, decoding, TextBatcher } from '../lines/output';
-import type { ProcessGroup } from '../mounts/mount';
+import type { ProcessGroup } from '../mounts/process-group';
 import type { Job, JobReport, Jobs, LineResult } from '../sandbox';
 
 const FIRST_PID = 101;

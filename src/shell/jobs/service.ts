@@ -6,7 +6,8 @@ import { PROJECT_ROOT } from '../../fs/paths';
 import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
 import { BASE_ENV, NO_GUARD, type StartLine } from '../lines/line';
 import { decoding } from '../lines/output';
-import { ProcessGroup, type BranchMount } from '../mounts/mount';
+import type { BranchMount } from '../mounts/mount';
+import { ProcessGroup } from '../mounts/process-group';
 import type { LineGuard, Service, ServiceRequest } from '../sandbox';
 
 /** Resolves once the program has been started. No shell reads `argv`. */

@@ -18,7 +18,7 @@ import type {
   WebResponse,
 } from '../interpreter/protocol';
 import type { JobTable } from '../jobs/jobs';
-import { ProcessGroup, type ProgramHost } from '../mounts/mount';
+import { ProcessGroup, type ProgramHost } from '../mounts/process-group';
 import type { Job, LineGuard, LineResult } from '../sandbox';
 import { HOST_COMMANDS } from './host-commands';
 import { ProgramOutput } from './output';

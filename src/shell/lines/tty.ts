@@ -9,7 +9,7 @@ import {
   type TerminalSize,
   type TerminalStreams,
 } from '../../runtime/port';
-import type { ProgramHost } from '../mounts/mount';
+import type { ProgramHost } from '../mounts/process-group';
 
 /** What all the lines in one terminal share, those that programs asked for too. */
 export class Tty {

@@ -10,7 +10,8 @@ import { EMPTY_TREE, lookup, walk, withEntries } from '../../fs/tree';
 import { Mount } from '../../runtime/builtin/kernel/mount';
 import { Network } from '../../runtime/builtin/kernel/network';
 import { childrenOf, contentOf } from '../../runtime/builtin/kernel/volume';
-import { BranchMount, ProcessGroup } from './mount';
+import { BranchMount } from './mount';
+import { ProcessGroup } from './process-group';
 
 const CONTENTS = [[], [1], [2]].map((bytes) => new Uint8Array(bytes));
 const { signal } = new AbortController();

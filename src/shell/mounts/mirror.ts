@@ -1,6 +1,6 @@
 import type { Bytes } from '../../base/hash';
 import { Queue } from '../../base/queue';
-import { diffTrees, type Change, type ChangeSet } from '../../fs/change-set';
+import { diffTrees, withChanges, type Change, type ChangeSet } from '../../fs/change-set';
 import { Draft } from '../../fs/draft';
 import { parentOf, PROJECT_ROOT, projectPathOf, segmentsOf } from '../../fs/paths';
 import { EMPTY_SNAPSHOT, type Snapshot } from '../../fs/snapshot';
@@ -213,13 +213,6 @@ function apply(draft: Draft, { path, entry }: FileUpdate): void {
 function changesBetween(before: Tree, after: Tree): Change[] {
   return diffTrees(before, after).filter(
     ({ path }) => lookup(after, parentOf(path))?.kind === 'directory',
-  );
-}
-
-function withChanges(tree: Tree, changes: readonly Change[]): Tree {
-  return withEntries(
-    tree,
-    changes.map(({ path, after }) => [path, after]),
   );
 }
 

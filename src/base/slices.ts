@@ -1,4 +1,4 @@
-/** Short enough that a question from the editor does not wait noticeably behind long work. */
+/** Short enough that neither a stop nor a question from the editor waits noticeably. */
 const SLICE_MS = 100;
 
 /** Cuts long work into slices, between which its worker takes messages. */
