@@ -44,3 +44,8 @@ test('a dash within a group of letters hides none of the options after it', () =
   const { parsed, rest } = readCommandLine(['-qO-', '--post-file=.env'], { valued: [] });
   expect([parsed.at(-1), rest]).toEqual([{ name: '--post-file', value: '.env' }, undefined]);
 });
+
+test('a long option with no name keeps its value apart', () => {
+  const { parsed } = readCommandLine(['--=x'], { valued: [] });
+  expect(parsed).toEqual([{ name: '--', value: 'x' }]);
+});

@@ -1,5 +1,7 @@
 // Reads a command's arguments as GNU's `getopt` does, for the shell, git, npm and the gate alike.
-// Node's `parseArgs` and its like have no option whose value counts only when it is joined to it.
+// `parseArgs` is given one word at a time. Given them all, it would take the word after `sed -i` for
+// its value, read on past a first operand, and end the options at the second dash of `wget -qO-`.
+import { parseArgs } from '@pkgjs/parseargs';
 
 /** Options are named as they are written: `-o`, `--output`. Any that is not named is a flag. */
 export interface Grammar {
@@ -29,7 +31,7 @@ export interface CommandLine {
 
 export function readCommandLine(args: readonly string[], grammar: Grammar): CommandLine {
   const { valued, attached = [], inOrder, respell } = grammar;
-  const takesValue = (name: string): boolean => valued.includes(name) || attached.includes(name);
+  const letters = [...valued, ...attached].flatMap((name) => /^-([^-])$/.exec(name)?.[1] ?? []);
   const parsed: Argument[] = [];
   const words = args.values();
 
@@ -40,38 +42,26 @@ export function readCommandLine(args: readonly string[], grammar: Grammar): Comm
       parsed.push({ name: '', value: word });
       continue;
     }
-    for (const { name, value } of optionsIn(respell?.(word) ?? word, takesValue)) {
+    for (const { name, value } of optionsIn(respell?.(word) ?? word, letters)) {
       parsed.push({ name, value: value ?? (valued.includes(name) ? words.next().value : value) });
     }
   }
   return { parsed };
 }
 
-/** `--name=value`, or a group of letters of which the first that takes a value takes the rest. */
-function optionsIn(word: string, takesValue: (name: string) => boolean): Argument[] {
-  if (word.startsWith('--')) {
-    const [name = word, value] = word.split(/=(.*)/s);
-    return [{ name, value }];
-  }
-  const flags: Argument[] = [];
-  for (let at = 1; at < word.length; at++) {
-    const name = `-${word.charAt(at)}`;
-    if (takesValue(name)) return [...flags, { name, value: word.slice(at + 1) || undefined }];
-    flags.push({ name });
-  }
-  return flags;
+/** `--name=value`, or a group of letters, in which the first of `letters` takes the rest as its value. */
+function optionsIn(word: string, letters: readonly string[]): Argument[] {
+  // An empty name is short for every long one, and the gate must see it as that.
+  if (word.startsWith('--=')) return [{ name: '--', value: word.slice('--='.length) }];
+  const options = Object.fromEntries(letters.map((name) => [name, { type: 'string' } as const]));
+  const { tokens } = parseArgs({ args: [word], options, strict: false, tokens: true });
+  return tokens.flatMap((token) => {
+    if (token.kind === 'option') return { name: token.rawName, value: token.value };
+    // What follows a dash within a group comes back as operands.
+    return token.kind === 'positional' ? optionsIn(token.value, letters) : { name: '--' };
+  });
 }
 
 export function operandsOf({ parsed, rest = [] }: CommandLine): string[] {
   return [...parsed.flatMap(({ name, value = '' }) => (name ? [] : value)), ...rest];
-}
-
-/** One shell word that stands for exactly this text. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
-/** The same, but bare where that is safe, for a line that people read. */
-export function shellWord(text: string): string {
-  return /^[\w./@+-]+$/.test(text) ? text : quoted(text);
 }

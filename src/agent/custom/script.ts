@@ -1,5 +1,5 @@
 import { parse } from 'acorn';
-import { quoted } from '../../base/command-line';
+import { quoted } from '../../base/quoting';
 import { messageOf } from '../../base/errors';
 import { type Arguments } from './placeholders';
 

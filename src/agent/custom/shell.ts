@@ -1,6 +1,6 @@
 // A shell template. An argument is never written into it: the line first assigns each to a
 // variable, and the template reads those. No quote in a value can so become syntax.
-import { quoted } from '../../base/command-line';
+import { quoted } from '../../base/quoting';
 import { messageOf } from '../../base/errors';
 import { nameOf } from '../../fs/paths';
 import {

@@ -2,7 +2,7 @@
 // Around a call it runs first, sealed off on a scratch fork, so that the call's card shows what both
 // would change. One that cannot run sealed, as none can on WebContainer, waits until that card has
 // been allowed, and then has a diff of its own.
-import { shellWord } from '../../base/command-line';
+import { shellWord } from '../../base/quoting';
 import type { Branch } from '../../fs/branch';
 import { sumChanges, type Change, type ChangeSet } from '../../fs/change-set';
 import { globMatcher } from '../../fs/glob';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shellWord } from '../../base/command-line';
+import { shellWord } from '../../base/quoting';
 import type { Section } from '../pipeline/bounds';
 import { coveredBy } from '../../fs/glob';
 import { isWithin, joinPath, parentOf } from '../../fs/paths';

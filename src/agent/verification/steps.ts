@@ -1,7 +1,7 @@
 // Reads a check, with the scripts that it calls, for the programs that it is made of.
 // It follows what is written out. A task runner such as turbo, or a shell script's file, is one step.
 import { z } from 'zod';
-import { quoted } from '../../base/command-line';
+import { quoted } from '../../base/quoting';
 import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { globMatcher } from '../../fs/glob';
 import { textAt, type Snapshot } from '../../fs/snapshot';
