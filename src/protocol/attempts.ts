@@ -15,7 +15,7 @@ export interface AttemptSummary {
   readonly answer: string;
   readonly verification?: EventOf<'verification'>;
   readonly proposal?: EventOf<'proposal'>;
-  readonly usage: Usage | null;
+  readonly usage?: Usage;
 }
 
 /** An `eventId` is that of an `attempts` event of the conversation that is shown. */

@@ -11,4 +11,5 @@ export const AT_REST: ConversationState = {
   running: null,
   grants: [],
   queue: [],
+  attemptsUsage: undefined,
 };

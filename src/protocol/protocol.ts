@@ -13,7 +13,7 @@ import type { TerminalSize } from '../runtime/port';
 import type { Job, Terminal } from '../shell/sandbox';
 import type { CodeCommands } from './code';
 import type { DiskCommands, DiskStatus } from './disk';
-import type { RestoreScope, Scope, SessionEvent, ToolCall } from '../session/events';
+import type { RestoreScope, Scope, SessionEvent, ToolCall, Usage } from '../session/events';
 import type { HistoryCommands } from './history';
 import type { KnowledgeCommands } from './knowledge';
 import type { McpLogin, ServerStatus, ToolCommands } from '../settings/mcp';
@@ -168,6 +168,8 @@ export interface ConversationState {
   readonly running: { readonly callId: string; readonly since: number } | null;
   readonly grants: readonly GrantSummary[];
   readonly queue: readonly QueuedMessage[];
+  /** What the conversations that are tied to it by attempts have spent beyond its own log. */
+  readonly attemptsUsage: Usage | undefined;
 }
 
 /** What is true now, of the conversation that is shown and of all else. */

@@ -1,6 +1,7 @@
 // Writes what stands in for the start of a thread: the requests, a summary and the todos.
 import type { SessionEvent, Todo, Usage } from '../../session/events';
 import { listTodos } from '../../session/views/todos';
+import { sumOf } from '../../session/views/usage';
 import { ContextOverflowError, type Message, type Model, type ModelRequest } from '../models/model';
 import { withoutMiddle } from '../pipeline/bounds';
 import type { History } from './history';
@@ -131,14 +132,4 @@ function requestsIn(events: readonly SessionEvent[], room: number): string {
 
 function cutTo(tokens: number, text: string, what: string): string {
   return withoutMiddle(text, what, Math.max(lengthFor(tokens, text), MIN_LENGTH));
-}
-
-function sumOf(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
-  if (!a || !b) return a ?? b;
-  return {
-    input: a.input + b.input,
-    cached: a.cached + b.cached,
-    output: a.output + b.output,
-    cost: a.cost === undefined ? b.cost : a.cost + (b.cost ?? 0),
-  };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { call, say } from '../../../e2e/support/model-server';
-import { totalUsage } from '../../session/views/usage';
+import { sumOf, totalUsage } from '../../session/views/usage';
 import { conversationOver } from '../../studio/conversations/conversation.fixture';
 import { studioOver } from '../../studio/studio.fixture';
 import { scriptedModel } from '../agent.fixture';
@@ -75,12 +75,19 @@ test("attempts share one turn's cap, and count towards their conversation's afte
   await page.commands.sendAttempts('Try', ['one', 'two']);
   await page.until(() => !isRunning());
   expect(model.requests.length).toBeOneOf([2 + 6, 2 + 7]);
+  // As the status bar adds them up. What the attempts inherited counts once.
+  const shown = () => sumOf(totalUsage(page.events), page.state.attemptsUsage).cost;
+  await page.until(() => page.state.attemptsUsage?.cost === model.requests.length - 2);
+  expect(shown()).toBe(model.requests.length);
 
   await page.load();
+  expect(shown()).toBe(model.requests.length);
   await page.send('Go on', []);
   await page.until(() => !isRunning());
   expect(page.events.at(-1).message).toMatch('cap of $12.00: $12.00 spent with the attempts');
   expect(model.requests).toHaveLength(12);
+  await page.commands.openConversation(null);
+  expect(page.state.attemptsUsage).toBeUndefined();
 });
 
 test('however often it is continued, no multiple of the cap is passed without a pause', () => {

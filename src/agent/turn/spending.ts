@@ -1,6 +1,6 @@
 // The spending cap. It is read from the logs, so it outlasts a reload and no Restore refunds it.
 import type { SessionEvent, Spending } from '../../session/events';
-import { totalUsage } from '../../session/views/usage';
+import { eventsOnce, totalUsage } from '../../session/views/usage';
 import type { SpendingCap } from '../../settings/settings';
 import type { Ending } from './turn';
 
@@ -44,10 +44,8 @@ export function pauseAtCap(
   return null;
 }
 
-/** An attempt starts as a copy of its conversation, so an event may be in several logs. */
 function spendingIn(logs: readonly Log[]): Spending {
-  const events = new Map(logs.flat().map((event) => [event.id, event]));
-  const { input = 0, output = 0, cost = 0 } = totalUsage([...events.values()]) ?? {};
+  const { input = 0, output = 0, cost = 0 } = totalUsage(eventsOnce(logs)) ?? {};
   return { tokens: input + output, dollars: cost };
 }
 

@@ -27,5 +27,5 @@ test('a summary adds its cost and frees the context', () => {
 });
 
 test('nothing is claimed of an endpoint that counts nothing', () => {
-  expect(totalUsage(logOf({ type: 'reply' }))).toBeNull();
+  expect(totalUsage(logOf({ type: 'reply' }))).toBeUndefined();
 });

@@ -5,26 +5,28 @@ import type { SessionEvent, Usage } from '../events';
 /** Assumed of a model whose window neither the user, the host nor the endpoint has named. */
 export const DEFAULT_CONTEXT_TOKENS = 128_000;
 
-const NOTHING: Usage = { input: 0, cached: 0, output: 0 };
-
-/** All that a conversation has spent: sub-agents, summaries and turns since undone included. */
-export function totalUsage(events: readonly SessionEvent[]): Usage | null {
-  let total: Usage | null = null;
-  for (const event of events) {
-    if ('usage' in event && event.usage) total = sumOf(total ?? NOTHING, event.usage);
-  }
-  return total;
+/** All that some events have spent: sub-agents, summaries and turns since undone included. */
+export function totalUsage(events: readonly SessionEvent[]): Usage | undefined {
+  return events.reduce<Usage | undefined>(
+    (total, event) => ('usage' in event ? sumOf(total, event.usage) : total),
+    undefined,
+  );
 }
 
-function sumOf(a: Usage, b: Usage): Usage {
-  const tokens = {
+export function sumOf(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+  if (!a || !b) return a ?? b;
+  const cost = a.cost === undefined ? b.cost : a.cost + (b.cost ?? 0);
+  return {
     input: a.input + b.input,
     cached: a.cached + b.cached,
     output: a.output + b.output,
+    ...(cost !== undefined && { cost }),
   };
-  return (a.cost ?? b.cost) === undefined
-    ? tokens
-    : { ...tokens, cost: (a.cost ?? 0) + (b.cost ?? 0) };
+}
+
+/** The events of some logs, each once. An attempt starts as a copy of its conversation's. */
+export function eventsOnce(logs: readonly (readonly SessionEvent[])[]): SessionEvent[] {
+  return [...new Map(logs.flat().map((event) => [event.id, event])).values()];
 }
 
 /** The tokens that the main agent's history took up when last counted. */

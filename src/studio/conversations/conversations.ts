@@ -4,6 +4,7 @@ import { appendOnly, conversationRecords, listConversations, SessionLog } from '
 import type { Activity, FoundMessage } from '../../protocol/protocol';
 import { restore, scopeOf } from '../../session/history/restore';
 import { NO_PROJECT } from '../../session/opened';
+import { eventsOnce, totalUsage } from '../../session/views/usage';
 import type { App } from '../app';
 import type { OpenProject } from '../projects/open-project';
 import { Conversation } from './conversation';
@@ -81,6 +82,7 @@ export class Conversations {
     if (left && !left.conversation.isAtWork && !left.conversation.dryRuns?.branch)
       await this.discard(left.id);
     await this.announce();
+    await this.announceAttemptsUsage();
   }
 
   /** Call it when the settings have changed. */
@@ -159,7 +161,10 @@ export class Conversations {
     const line = new ConversationNotices(this.app.notices, () => this.noteActivity());
     const { notices } = line;
     const key = { projectId: this.projectId, id };
-    const log = await SessionLog.open(this.database, key, (event) => notices.event(event));
+    const log = await SessionLog.open(this.database, key, (event) => {
+      notices.event(event);
+      if ('usage' in event && id !== this.shownId) void this.announceAttemptsUsage();
+    });
     const queued = await openQueueStore(this.database, key);
     const known = new KnownLimits();
     const conversation = new Conversation(
@@ -203,6 +208,15 @@ export class Conversations {
       }
     }
     return logs;
+  }
+
+  /** The status bar then counts all that the spending cap does. */
+  private async announceAttemptsUsage(): Promise<void> {
+    const { shown } = this;
+    if (!shown) return;
+    const related = eventsOnce(await shown.relatedLogs());
+    const own = new Set(shown.log.events.map(({ id }) => id));
+    shown.notices.state({ attemptsUsage: totalUsage(related.filter(({ id }) => !own.has(id))) });
   }
 
   private noteActivity(): void {

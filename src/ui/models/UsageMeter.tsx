@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react';
-import { contextUsed, DEFAULT_CONTEXT_TOKENS, totalUsage } from '../../session/views/usage';
+import { contextUsed, DEFAULT_CONTEXT_TOKENS, sumOf, totalUsage } from '../../session/views/usage';
 import { useAgent, useModel } from '../page/context';
 import { counted } from '../page/wording';
 import { formatCost, formatTokens, percent } from './amounts';
@@ -11,7 +11,9 @@ const NEARLY_FULL_PERCENT = 80;
 export function UsageMeter(): ReactNode {
   const events = useAgent((agent) => agent.events);
   const chosen = useModel()?.contextTokens;
-  const [usage, used] = useMemo(() => [totalUsage(events), contextUsed(events)], [events]);
+  const attemptsUsage = useAgent((agent) => agent.attemptsUsage);
+  const [own, used] = useMemo(() => [totalUsage(events), contextUsed(events)], [events]);
+  const usage = sumOf(own, attemptsUsage);
   if (!usage) return null;
 
   const known = events.findLast((event) => event.type === 'reply')?.usage?.window ?? chosen;
@@ -21,7 +23,9 @@ export function UsageMeter(): ReactNode {
   const [input, output] = [counted(usage.input, 'token'), counted(usage.output, 'token')];
   return (
     <div role="group" aria-label="Usage" className="usage">
-      <span title={`${input} sent and ${output} received in this conversation`}>
+      <span
+        title={`${input} sent and ${output} received in this conversation${attemptsUsage ? ' with the attempts' : ''}`}
+      >
         {formatTokens(usage.input)} in · {formatTokens(usage.output)} out
       </span>
       <span title={`${counted(usage.cached, 'token')} came from the provider’s cache`}>
