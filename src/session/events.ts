@@ -363,3 +363,9 @@ export type EventBody = Readonly<z.infer<typeof eventBodySchema>>;
 export type SessionEvent = Readonly<z.infer<typeof sessionEventSchema>>;
 export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>;
 export type EventOf<Type extends EventBody['type']> = Extract<SessionEvent, { type: Type }>;
+
+export function opensTurn(
+  event: SessionEvent,
+): event is EventOf<'user-message'> | EventOf<'job-report'> {
+  return event.type === 'user-message' || event.type === 'job-report';
+}

@@ -4,7 +4,7 @@ import { sumChanges, type Change } from '../../fs/change-set';
 import type { Cause, JournalEntry } from '../../fs/journal';
 import { decodeText } from '../../fs/text';
 import { isSameEntry, type Entry } from '../../fs/tree';
-import type { SessionEvent } from '../../session/events';
+import { opensTurn, type SessionEvent } from '../../session/events';
 import type { SessionLog } from '../../session/log';
 import { Mask } from '../../settings/private/mask';
 import { secretPartsOf } from '../../settings/private/secret-values';
@@ -73,11 +73,12 @@ export async function tellOfActivity(
 
 /** The time up to which the model knows the journal. It is told before each message is logged. */
 function lastLook(events: readonly SessionEvent[]): number {
-  for (const event of events.toReversed()) {
-    if (event.type === 'notice' && event.through !== undefined) return event.through;
-    if (['user-message', 'job-report', 'restored'].includes(event.type)) return event.time;
-  }
-  return 0;
+  const last = events.findLast((event) =>
+    event.type === 'notice'
+      ? event.through !== undefined
+      : opensTurn(event) || event.type === 'restored',
+  );
+  return (last?.type === 'notice' ? last.through : last?.time) ?? 0;
 }
 
 function deedsOf(entries: readonly JournalEntry[]): Deed[] {
@@ -94,8 +95,9 @@ function deedsOf(entries: readonly JournalEntry[]): Deed[] {
 
 /** What the user took out of a dry run's changes, or altered, before applying them. */
 function rejectionsAfter(time: number, events: readonly SessionEvent[]): Deed[] {
-  return events.flatMap((event): Deed[] => {
-    if (event.type !== 'proposal-settled' || !event.landed || event.time <= time) return [];
+  const settlings = events.filter((event) => event.type === 'proposal-settled');
+  return settlings.flatMap((event): Deed[] => {
+    if (!event.landed || event.time <= time) return [];
     const proposal = events.find(({ id }) => id === event.proposal);
     const landed = new Map(event.landed.map(({ path, after }) => [path, after]));
     const changes = (proposal?.type === 'proposal' ? proposal.changes : [])

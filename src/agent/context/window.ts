@@ -3,7 +3,7 @@ import type { BodyOf, SessionEvent } from '../../session/events';
 import { threadOf } from '../../session/views/thread';
 import { todosOf } from '../../session/views/todos';
 import { DEFAULT_CONTEXT_TOKENS } from '../../session/views/usage';
-import type { ContextOverflowError, Model } from '../models/model';
+import type { ContextOverflowError, Message, Model } from '../models/model';
 import type { Subagent } from '../turn/subagents';
 import type { Turn } from '../turn/turn';
 import { historyOf, messagesOf, type Cut, type Exchange, type History } from './history';
@@ -30,13 +30,20 @@ const MAX_SCALE = 4;
 
 const NO_REPLY = { text: '', reasoning: '', calls: [] };
 
+interface Known {
+  readonly messages: readonly Message[];
+  readonly tokens: number;
+  readonly eventCount: number;
+}
+
+const NOTHING_KNOWN: Known = { messages: [], tokens: 0, eventCount: 0 };
+
 export class ContextWindow {
   private briefing: Briefing | null = null;
-  /** The history of the branch's first `eventCount` events. */
-  private known: { history: History; eventCount: number } = {
-    history: { exchanges: [] },
-    eventCount: 0,
-  };
+  /** The history of the branch's first `eventCount` events, and its size. */
+  private known = NOTHING_KNOWN;
+  /** The size of the rest of a request, when room was last worked out. */
+  private fixedTokens = 0;
   /** The provider's count of the last request, over the estimate. */
   private scale = 1;
   /** What overflows have shown the window, and history's room in it, to be at most. */
@@ -63,15 +70,13 @@ export class ContextWindow {
 
   /** The next request, after a compaction if it would not fit. */
   async prompt(): Promise<Prompt> {
-    const history = this.history();
-    if (sizeOf(history) <= (await this.room())) return this.promptFor(history);
-    await this.compact('prune-first');
-    return this.promptFor(this.history());
+    if (this.history().tokens > (await this.room())) await this.compact('prune-first');
+    return this.promptFor(this.history().messages);
   }
 
-  /** Corrects later estimates by what the provider counted. */
-  calibrate(prompt: Prompt, counted: number): void {
-    this.scale = Math.min(Math.max(counted / tokensInPrompt(prompt), 1), MAX_SCALE);
+  /** Corrects later estimates by what the provider counted of the last request. */
+  calibrate(counted: number): void {
+    this.scale = Math.min(Math.max(counted / (this.fixedTokens + this.known.tokens), 1), MAX_SCALE);
   }
 
   /** Keeps what overflows have shown for later turns. Call it once a request has fitted. */
@@ -83,7 +88,7 @@ export class ContextWindow {
   /** Gives whether the next request is any different from the one that was refused. */
   async recover({ limit = Infinity }: ContextOverflowError): Promise<boolean> {
     this.provenLimit = Math.min(this.provenLimit, limit);
-    this.provenRoom = sizeOf(this.history()) * SHRINK;
+    this.provenRoom = this.history().tokens * SHRINK;
     return this.compact('prune-first');
   }
 
@@ -155,15 +160,17 @@ export class ContextWindow {
   }
 
   /** Only a compaction changes how earlier events read, so a step adds to what the last one sent. */
-  private history(): History {
+  private history(): Known {
     const branch = this.turn.log.branch();
-    const { history: known, eventCount } = this.known;
-    const added = threadOf(branch.slice(eventCount), this.subagent?.id);
-    const history = added.some(({ type }) => type === 'compaction')
-      ? historyOf(this.thread())
-      : { ...known, exchanges: known.exchanges.concat(historyOf(added).exchanges) };
-    this.known = { history, eventCount: branch.length };
-    return history;
+    const added = threadOf(branch.slice(this.known.eventCount), this.subagent?.id);
+    const isCut = added.some(({ type }) => type === 'compaction');
+    const kept = isCut ? NOTHING_KNOWN : this.known;
+    const messages = messagesOf(historyOf(isCut ? this.thread() : added));
+    return (this.known = {
+      messages: kept.messages.concat(messages),
+      tokens: kept.tokens + tokensIn(messages),
+      eventCount: branch.length,
+    });
   }
 
   private thread(): SessionEvent[] {
@@ -172,20 +179,20 @@ export class ContextWindow {
 
   /** The estimated tokens that history may take. */
   private async room(): Promise<number> {
-    const fixed = tokensInPrompt(await this.promptFor({ summary: { text: '' }, exchanges: [] }));
+    const empty = messagesOf({ summary: { text: '' }, exchanges: [] });
+    this.fixedTokens = tokensInPrompt(await this.promptFor(empty));
     const stated = (await this.model.servedWindow?.(this.turn.signal)) ?? this.contextTokens;
-    const room = (Math.min(stated, this.provenLimit) * FILL) / this.scale - fixed;
+    const room = (Math.min(stated, this.provenLimit) * FILL) / this.scale - this.fixedTokens;
     return Math.max(Math.min(room, this.provenRoom), MIN_ROOM);
   }
 
   private async tokensWith(history: History): Promise<number> {
-    return Math.round(tokensInPrompt(await this.promptFor(history)) * this.scale);
+    return Math.round(tokensInPrompt(await this.promptFor(messagesOf(history))) * this.scale);
   }
 
-  private async promptFor(history: History): Promise<Prompt> {
+  private async promptFor(history: readonly Message[]): Promise<Prompt> {
     const { system, preface } = (this.briefing ??= await this.brief());
-    const messages = withPreface(messagesOf(history), preface);
-    return { system, messages, tools: this.tools };
+    return { system, messages: withPreface(history, preface), tools: this.tools };
   }
 
   /** Asked at the start and after each compaction, the only times when the prefix may change. */

@@ -60,7 +60,8 @@ class ModelCaller {
   }
 
   async ask(request: ModelRequest): Promise<ModelReply> {
-    const sent = this.extrasIn(request);
+    // Another agent's request may add to them meanwhile.
+    const leftOut = new Set(this.refused);
     const { replyTokens } = this;
     try {
       return await this.stream(request);
@@ -74,6 +75,7 @@ class ModelCaller {
           return this.ask(request);
         }
         const failure = failures.refusalFailure(error, this.endpoint, replyTokens);
+        const sent = this.extrasIn(request).filter(([extra]) => !leftOut.has(extra));
         const [extra] = sent.find(([, wording]) => wording.test(error.body)) ?? [];
         if (!extra || !mayNameAnExtra(failure)) throw failure;
         this.refused.add(extra);
@@ -162,11 +164,11 @@ class ModelCaller {
     }
   }
 
-  /** The extras that this request will carry. */
+  /** The extras that this request could carry. */
   private extrasIn({ messages }: ModelRequest): Wire['extras'] {
     const hasImages = messages.some((each) => each.role !== 'assistant' && each.images?.length);
     const images: Wire['extras'] = hasImages ? [['images', REFUSES_IMAGES]] : [];
-    return [...this.wire.extras, ...images].filter(([extra]) => !this.refused.has(extra));
+    return [...this.wire.extras, ...images];
   }
 
   private acceptable(message: Message): Message {

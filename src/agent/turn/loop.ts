@@ -1,7 +1,7 @@
 // The main agent and its sub-agents run the same loop, each with its own thread and tools.
 import { messageOf } from '../../base/errors';
 import type { PartialReply } from '../../protocol/protocol';
-import type { BodyOf, Task, ToolCall } from '../../session/events';
+import { opensTurn, type BodyOf, type Task, type ToolCall } from '../../session/events';
 import { mayHaveHooks } from '../../settings/hooks';
 import { DEFAULT_STEP_LIMIT } from '../../settings/settings';
 import { tellOfActivity } from '../context/activity';
@@ -160,7 +160,7 @@ export class Agent {
       try {
         const reply = await this.ask(prompt);
         if (overflows > 0) window.remember();
-        if (reply.usage) window.calibrate(prompt, reply.usage.input);
+        if (reply.usage) window.calibrate(reply.usage.input);
         return reply;
       } catch (error) {
         if (!(error instanceof ContextOverflowError)) throw error;
@@ -204,9 +204,7 @@ export class Agent {
 async function overspent({ settings, log, conversation }: Turn): Promise<Ending | null> {
   const cap = settings().spendingCap;
   if (!cap) return null;
-  const opening = log.events.findLast(
-    ({ type }) => type === 'user-message' || type === 'job-report',
-  );
+  const opening = log.events.findLast(opensTurn);
   return pauseAtCap(cap, opening?.id, log.events, await conversation.relatedLogs());
 }
 

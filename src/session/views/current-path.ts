@@ -9,8 +9,9 @@ export function currentBranch(events: readonly SessionEvent[]): SessionEvent[] {
 export function* newestFirst(events: readonly SessionEvent[]): Generator<SessionEvent> {
   let wanted = events.at(-1)?.id ?? null;
   // A parent is always older than its child, so one backward pass finds them all.
-  for (const event of events.toReversed()) {
-    if (event.id !== wanted) continue;
+  for (let index = events.length - 1; index >= 0; index--) {
+    const event = events[index];
+    if (event?.id !== wanted) continue;
     yield event;
     wanted = event.parent;
   }

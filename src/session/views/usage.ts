@@ -1,5 +1,6 @@
 // What replies have cost.
 import { newestFirst } from './current-path';
+import { foldReader } from './fold';
 import type { SessionEvent, Usage } from '../events';
 
 /** Assumed of a model whose window neither the user, the host nor the endpoint has named. */
@@ -10,6 +11,13 @@ export function totalUsage(events: readonly SessionEvent[]): Usage | undefined {
   return events.reduce<Usage | undefined>(
     (total, event) => ('usage' in event ? sumOf(total, event.usage) : total),
     undefined,
+  );
+}
+
+/** `totalUsage` of a log that grows. */
+export function usageReader(): typeof totalUsage {
+  return foldReader<Usage | undefined>(undefined, (total, added) =>
+    sumOf(total, totalUsage(added)),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { ChangeSet } from '../../fs/change-set';
 import { messageOf } from '../../base/errors';
 import type { Job } from '../../shell/sandbox';
-import type { BodyOf, SessionEvent } from '../../session/events';
+import { opensTurn, type BodyOf, type SessionEvent } from '../../session/events';
 import type { OutgoingMessage, TurnOptions } from '../../session/content/message';
 import { tellOfActivity } from '../../agent/context/activity';
 import { DryRuns } from '../../agent/turn/dry-run';
@@ -92,7 +92,7 @@ export class Conversation {
 
     this.queue.release();
     const text = answersInWords(asked.questions, answers);
-    const opening = events.findLast(({ type }) => type === 'user-message' || type === 'job-report');
+    const opening = events.findLast(opensTurn);
     const message = opening?.type === 'user-message' ? opening : { ...ORDINARY, text: 'Answers' };
     const open = async (): Promise<Model> => {
       const model = await this.model();

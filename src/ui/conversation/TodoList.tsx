@@ -1,6 +1,5 @@
-import { useMemo, type ReactNode } from 'react';
-import { currentBranch } from '../../session/views/current-path';
-import { todosOf, unfinished } from '../../session/views/todos';
+import { useState, type ReactNode } from 'react';
+import { todosReader, unfinished } from '../../session/views/todos';
 import { TodoFold } from '../cards/TodoFold';
 import { useAgent } from '../page/context';
 
@@ -8,7 +7,8 @@ import { useAgent } from '../page/context';
 export function TodoList(): ReactNode {
   const events = useAgent((agent) => agent.events);
   const isAsking = useAgent((agent) => agent.approval !== null);
-  const todos = useMemo(() => todosOf(currentBranch(events)), [events]);
+  const [read] = useState(todosReader);
+  const todos = read(events);
   if (todos.length === 0) return null;
   const isOpen = unfinished(todos).length > 0 && !isAsking;
   return (

@@ -1,5 +1,5 @@
-import { useMemo, type ReactNode } from 'react';
-import { contextUsed, DEFAULT_CONTEXT_TOKENS, sumOf, totalUsage } from '../../session/views/usage';
+import { useState, type ReactNode } from 'react';
+import { contextUsed, DEFAULT_CONTEXT_TOKENS, sumOf, usageReader } from '../../session/views/usage';
 import { useAgent, useModel } from '../page/context';
 import { counted } from '../page/wording';
 import { formatCost, formatTokens, percent } from './amounts';
@@ -12,12 +12,13 @@ export function UsageMeter(): ReactNode {
   const events = useAgent((agent) => agent.events);
   const chosen = useModel()?.contextTokens;
   const attemptsUsage = useAgent((agent) => agent.attemptsUsage);
-  const [own, used] = useMemo(() => [totalUsage(events), contextUsed(events)], [events]);
-  const usage = sumOf(own, attemptsUsage);
+  const [read] = useState(usageReader);
+  const usage = sumOf(read(events), attemptsUsage);
   if (!usage) return null;
 
   const known = events.findLast((event) => event.type === 'reply')?.usage?.window ?? chosen;
   const window = known ?? DEFAULT_CONTEXT_TOKENS;
+  const used = contextUsed(events);
   const fill = percent(used, window);
   const caveat = known ? '' : '. That size is assumed: give the real one in Settings';
   const [input, output] = [counted(usage.input, 'token'), counted(usage.output, 'token')];
