@@ -53,3 +53,12 @@ export function resolvePath(
   }
   return resolved.join('/');
 }
+
+/** For a word that may be no path: `undefined` where `resolvePath` would throw. */
+export function pathIfAny(...place: Parameters<typeof resolvePath>): string | undefined {
+  try {
+    return resolvePath(...place);
+  } catch {
+    return undefined;
+  }
+}

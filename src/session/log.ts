@@ -129,7 +129,7 @@ export class SessionLog {
   static async open(
     database: Database,
     key: ConversationKey,
-    onAppend: (event: SessionEvent) => void,
+    onAppend: (event: SessionEvent) => void = () => undefined,
   ): Promise<SessionLog> {
     const events = (await database.list(prefixOf(key))).map(readEvent);
     const store = (event: SessionEvent, position: number, put = database.put): Promise<void> =>

@@ -1,19 +1,18 @@
 // Merges two edits of the user's choices, so that neither tab undoes what the other did.
 import { z } from 'zod';
+import { isAlike } from '../base/alike';
 import { preferencesSchema, type Preferences } from './settings';
 
 /** Gives `theirs` with the changes from `base` to `mine`. Where both changed one thing, `mine` wins. */
 type Merge = (base: unknown, mine: unknown, theirs: unknown) => unknown;
 
-const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
-
-const whole: Merge = (base, mine, theirs) => (isSame(base, mine) ? theirs : mine);
+const whole: Merge = (base, mine, theirs) => (isAlike(base, mine) ? theirs : mine);
 
 /** For a list whose items have no identity but their value. */
 const items: Merge = (...sides) => {
   const [base = [], mine = [], theirs = []] = z.array(z.array(z.unknown()).optional()).parse(sides);
-  if (isSame(base, theirs) || isSame(base, mine)) return whole(...sides);
-  const has = (list: unknown[], item: unknown): boolean => list.some((each) => isSame(each, item));
+  if (isAlike(base, theirs) || isAlike(base, mine)) return whole(...sides);
+  const has = (list: unknown[], item: unknown): boolean => list.some((each) => isAlike(each, item));
   return [
     ...theirs.filter((item) => has(mine, item) || !has(base, item)),
     ...mine.filter((item) => !has(base, item) && !has(theirs, item)),
@@ -30,7 +29,7 @@ function fields(mergeOf: (name: string) => Merge, groups: readonly string[][] = 
     const entries = [...new Set([...theirs.keys(), ...mine.keys()])].map((name) => {
       const group = groups.find((names) => names.includes(name));
       if (!group) return [name, mergeOf(name)(base.get(name), mine.get(name), theirs.get(name))];
-      const isChanged = group.some((each) => !isSame(base.get(each), mine.get(each)));
+      const isChanged = group.some((each) => !isAlike(base.get(each), mine.get(each)));
       return [name, (isChanged ? mine : theirs).get(name)];
     });
     const result: unknown = Object.fromEntries(entries.filter(([, value]) => value !== undefined));

@@ -1,7 +1,7 @@
 // A project's own hooks. They are untrusted until the user approves them, just as they then are.
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
-import { resolvePath } from '../fs/resolve';
+import { pathIfAny } from '../fs/resolve';
 import { textAt, type Snapshot } from '../fs/snapshot';
 import { lookup, type FileEntry, type Tree } from '../fs/tree';
 import { faultInHook, HOOKS_FILE, hookSchema, type Hook } from './hooks';
@@ -66,12 +66,7 @@ function wordsOf(line: string): string[] {
 }
 
 function fileAt(tree: Tree, written: string): NamedFile[] {
-  try {
-    const path = resolvePath(tree, written);
-    const node = lookup(tree, path);
-    return node?.kind === 'file' ? [{ ...node, path }] : [];
-  } catch {
-    // It is no path, or one outside the project.
-    return [];
-  }
+  const path = pathIfAny(tree, written) ?? '';
+  const node = lookup(tree, path);
+  return node?.kind === 'file' ? [{ ...node, path }] : [];
 }

@@ -1,6 +1,7 @@
 // What the user has chosen, as this browser keeps it. `localStorage` holds all but the secrets that
 // are not remembered, and every tab shares it. `sessionStorage` holds this tab's whole copy.
 import { z } from 'zod';
+import { isAlike } from '../base/alike';
 import { Listeners, type Unsubscribe } from '../base/listeners';
 import { readStored, type KeyValues } from '../base/stored';
 import { PUBLIC_PROXY, type GitSettings } from '../git/remote/user';
@@ -108,7 +109,7 @@ export class SettingsStore {
   /** Takes in what other tabs have stored. */
   refresh(): void {
     const own = this.following(this.shared());
-    if (JSON.stringify(own) !== JSON.stringify(this.state)) this.set(own);
+    if (!isAlike(own, this.state)) this.set(own);
   }
 
   setApiKey(baseUrl: string, key: Key): void {

@@ -1,5 +1,6 @@
 // What is copied from a conversation to a link, and back. Each event is built anew
 // from named fields, so a new type does not compile, and a new field stays behind, until it is here.
+import { jsonIn } from '../base/parsing';
 import type { Change } from '../fs/change-set';
 import type { Entry, FileEntry } from '../fs/tree';
 import type { CommandRecord, EventBody, SessionEvent, ToolCall } from '../session/events';
@@ -325,12 +326,8 @@ class Copier {
 
 /** Each string is taken out of its escapes first, where a secret could hide. */
 function carryJson(json: string, text: Filter['text']): string {
-  try {
-    const carried: unknown = JSON.parse(json, (_, value: unknown) =>
-      typeof value === 'string' ? text(value) : value,
-    );
-    return text(JSON.stringify(carried));
-  } catch {
-    return text(json);
-  }
+  const carried = jsonIn(json, (_, value: unknown) =>
+    typeof value === 'string' ? text(value) : value,
+  );
+  return text(carried === undefined ? json : JSON.stringify(carried));
 }

@@ -4,7 +4,7 @@ import { entriesOfTurns } from '../session/history/turn-entries';
 import type { Hash } from '../base/hash';
 import type { NewProject, Origin } from '../store/catalog';
 import { EMPTY_TREE, withEntries, type Tree } from '../fs/tree';
-import type { SessionEvent } from '../session/events';
+import { opensTurn, type SessionEvent } from '../session/events';
 import { conversationRecords } from '../session/log';
 import { openSession } from './open';
 import { lastTree, treeAfter, type Step } from './timeline';
@@ -53,7 +53,7 @@ function withTrees(
     return keep(tree);
   }
   return steps.map(({ event }, index) => {
-    if (event.type === 'user-message' || event.type === 'job-report') {
+    if (opensTurn(event)) {
       return { ...event, tree: keepAfter(index + 1) };
     }
     if (event.type !== 'restored') return event;

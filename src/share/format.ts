@@ -1,6 +1,7 @@
 // The bytes of a session file, which a link holds in base64url. `docs/storage.md` lays them out.
 // A stored format: add to it, never change it.
 import { z } from 'zod';
+import { jsonIn } from '../base/parsing';
 import { concatBytes } from '../base/bytes';
 import type { Bytes } from '../base/hash';
 import { chunksOf } from '../base/streams';
@@ -166,13 +167,7 @@ export async function collect(stream: ReadableStream<Uint8Array>): Promise<Bytes
 }
 
 function parseManifest(bytes: Bytes): z.infer<typeof manifestSchema> {
-  let json: unknown;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    throw new UnreadableSession('corrupt');
-  }
-  const { data, error } = manifestSchema.safeParse(json);
+  const { data, error } = manifestSchema.safeParse(jsonIn(new TextDecoder().decode(bytes)));
   if (data) return data;
   // It arrived whole, so a kind of event that this build has never heard of is a later build's.
   const isNewer = error.issues.every(

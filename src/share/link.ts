@@ -1,4 +1,5 @@
 // A session in a URL's fragment, which a browser sends to no server.
+import { urlDecoded } from '../base/parsing';
 import { fromBase64, toBase64Url } from '../base/bytes';
 
 export const SESSION_EXTENSION = '.sandlark';
@@ -23,15 +24,7 @@ export function addressIn(hash: string): SessionAddress | null {
   if (!hash.startsWith(HOSTED)) return null;
   const url = hash.slice(HOSTED.length);
   // An address that is not encoded as a whole may have escapes of its own, which must stay.
-  return { kind: 'url', url: url.includes('/') ? url : decoded(url) };
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return { kind: 'url', url: url.includes('/') ? url : urlDecoded(url) };
 }
 
 export function fragmentOf(bytes: Uint8Array): string {
@@ -40,7 +33,7 @@ export function fragmentOf(bytes: Uint8Array): string {
 
 /** Passes over the breaks of a wrapped mail, and whatever follows the data, such as `).` or `…`. */
 export function bytesIn(data: string): Uint8Array<ArrayBuffer> {
-  const [letters = ''] = /^[\w-]*/.exec(decoded(data).replace(/\s/g, '')) ?? [];
+  const [letters = ''] = /^[\w-]*/.exec(urlDecoded(data).replace(/\s/g, '')) ?? [];
   // One letter left over is less than a byte.
   const whole = letters.length % 4 === 1 ? letters.slice(0, -1) : letters;
   return fromBase64(whole);

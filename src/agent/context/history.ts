@@ -24,8 +24,8 @@ const PARTLY_RESTORED = {
     'The user moved the conversation in time and kept the files, which may differ from what you remember.',
 };
 
-/** Pruning leaves this much of an output's start, which says what it was and how it ended. */
 const MAX_PATHS_NAMED = 40;
+/** Pruning leaves this much of an output's start, which says what it was and how it ended. */
 const PRUNED_LENGTH = 120;
 const PRUNED = '[The rest of this old output was pruned to save room.]';
 

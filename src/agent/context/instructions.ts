@@ -1,17 +1,17 @@
 // Finds the project's instructions: at its root for every turn, and in a subfolder once the model
 // touches that. They go into the log, which is how the transcript shows them.
+import { isAlike } from '../../base/alike';
 import { joinPath, parentOf } from '../../fs/paths';
-import { resolvePath } from '../../fs/resolve';
+import { pathIfAny, resolvePath } from '../../fs/resolve';
 import type { Snapshot } from '../../fs/snapshot';
 import { decodeText } from '../../fs/text';
 import { lookup, type Tree } from '../../fs/tree';
 import { mentionsIn, withoutCode } from '../../session/content/mentions';
-import { respell } from '../../session/content/spellings';
 import type { InstructionFile, SessionEvent, ToolCall } from '../../session/events';
 import { threadOf } from '../../session/views/thread';
 import type { Settings } from '../../settings/settings';
 import { readable } from '../knowledge/readable';
-import { parseArguments } from '../pipeline/arguments';
+import { argumentsOf } from '../pipeline/arguments';
 import type { ProjectSecrets } from '../secrets/project-secrets';
 import { pathsIn } from '../tools/seen';
 import type { Turn } from '../turn/turn';
@@ -29,7 +29,7 @@ const MAX_FOLDERS_A_STEP = 6;
 /** Logs the root's instructions, unless they are as the log has them. They go in the briefing. */
 export async function loadRootInstructions(turn: Turn): Promise<void> {
   const files = await instructionsIn('', turn, []);
-  if (isSame(files, rootInstructionsOf(turn.log.branch()))) return;
+  if (isAlike(files, rootInstructionsOf(turn.log.branch()))) return;
   await turn.log.append({ type: 'instructions', folder: '', files });
 }
 
@@ -53,7 +53,7 @@ export async function loadNestedInstructions(turn: Turn, agent?: string): Promis
   let room = MAX_FOLDERS_A_STEP;
   for (const folder of folders) {
     const files = await instructionsIn(folder, turn, rootInstructionsOf(events));
-    if (files.length === 0 || isSame(files, lastLoaded(remembered, folder))) continue;
+    if (files.length === 0 || isAlike(files, lastLoaded(remembered, folder))) continue;
     await log.append({ type: 'instructions', agent, folder, files });
     if (--room === 0) return;
   }
@@ -62,12 +62,6 @@ export async function loadNestedInstructions(turn: Turn, agent?: string): Promis
 function lastLoaded(events: readonly SessionEvent[], folder: string): readonly InstructionFile[] {
   const loaded = events.filter((event) => event.type === 'instructions');
   return loaded.findLast((event) => event.folder === folder)?.files ?? [];
-}
-
-function isSame(one: readonly InstructionFile[], other: readonly InstructionFile[]): boolean {
-  const inWords = (files: readonly InstructionFile[]): string =>
-    JSON.stringify(files.map(({ path, text }) => [path, text]));
-  return inWords(one) === inWords(other);
 }
 
 /** What a compaction has pruned or summarised is sent again when it is next needed. */
@@ -103,24 +97,16 @@ function pathsNamed(event: SessionEvent): string[] {
 
 /** A result names only files, so the folders that a call lists, searches or runs in come from here. */
 function placesOf(call: ToolCall): string[] {
-  try {
-    const input = respell(call.name, parseArguments(call.arguments));
-    const [path = '', command = '', cwd = ''] = [input.path, input.command, input.cwd].map(
-      (value) => (typeof value === 'string' ? value : ''),
-    );
-    return [path, cwd, ...pathsIn(command, cwd)];
-  } catch {
-    return [];
-  }
+  const input = argumentsOf(call);
+  const [path = '', command = '', cwd = ''] = [input.path, input.command, input.cwd].map((value) =>
+    typeof value === 'string' ? value : '',
+  );
+  return [path, cwd, ...pathsIn(command, cwd)];
 }
 
 /** The root stands for a path that leads out of the project. */
 function normal(tree: Tree, written: string): string {
-  try {
-    return resolvePath(tree, written);
-  } catch {
-    return '';
-  }
+  return pathIfAny(tree, written) ?? '';
 }
 
 function exists(tree: Tree, written: string): boolean {

@@ -1,6 +1,7 @@
 // A short sketch of the project, which spares the model its first few calls. It is logged once and
 // then leads the first message, so that it never changes a request's start.
 import { z } from 'zod';
+import { jsonIn } from '../../base/parsing';
 import { firstOf } from '../../base/wording';
 import type { Branch } from '../../fs/branch';
 import { nameOf, parentOf, segmentsOf } from '../../fs/paths';
@@ -137,13 +138,10 @@ function pathsOfFiles(tree: Tree): string[] {
 
 /** `null` if it is malformed. Scripts are masked before they are cut short, which could leave half a secret. */
 function manifestIn(json: string, mask: (text: string) => string): Manifest | null {
-  try {
-    return manifestSchema.parse(
-      JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? mask(value) : value)),
-    );
-  } catch {
-    return null;
-  }
+  const masked = jsonIn(json, (_, value: unknown) =>
+    typeof value === 'string' ? mask(value) : value,
+  );
+  return manifestSchema.safeParse(masked).data ?? null;
 }
 
 async function packageOf(

@@ -1,3 +1,4 @@
+import { onAbort } from '../../base/waiting';
 import type { Bytes, Hash } from '../../base/hash';
 import { Queue } from '../../base/queue';
 import type { ChangeSet } from '../../fs/change-set';
@@ -46,14 +47,13 @@ export class Approvals {
   private async showAndWait(id: string, signal: AbortSignal): Promise<Answer> {
     signal.throwIfAborted();
     const { promise, resolve, reject } = Promise.withResolvers<Answer>();
-    const withdraw = (): void => reject(signal.reason);
-    signal.addEventListener('abort', withdraw);
+    const forget = onAbort(signal, () => reject(signal.reason));
     this.shown = { id, resolve };
     this.show(this.cards.get(id)?.request ?? null);
     try {
       return await promise;
     } finally {
-      signal.removeEventListener('abort', withdraw);
+      forget();
       this.shown = null;
       this.show(null);
     }

@@ -1,6 +1,6 @@
 // Why a rule can match nothing. Such a rule is worse than none, since its author feels protected.
 import type { Rule } from '../../settings/rules';
-import { prefixesOf } from '../mcp/names';
+import { mayName } from '../mcp/names';
 import { isLike } from './rules';
 
 const COMMAND_TOOLS = ['run_command', 'check_errors'];
@@ -64,10 +64,7 @@ export function faultInRuleTool(rule: Rule, known: KnownTools): string | null {
   const tool = rule.tool?.trim();
   if (!tool) return null;
   const matches = (name: string): boolean => isLike(name, tool);
-  const [start = ''] = tool.split('*');
-  const mayBeServers = known.servers
-    .flatMap(prefixesOf)
-    .some((prefix) => start.startsWith(prefix) || (start !== tool && prefix.startsWith(start)));
+  const mayBeServers = known.servers.some((server) => mayName(server, tool));
   if (mayBeServers || known.custom.some(matches)) return null;
 
   if (!known.builtIn.some(matches)) {

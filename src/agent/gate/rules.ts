@@ -101,10 +101,17 @@ export function isLike(text: string, pattern: string): boolean {
   return text.startsWith(first) && text.slice(position).endsWith(last);
 }
 
-/** Globs for the paths that a tool's programs must not see at all. */
-export function deniedPaths(tool: string, settings: Settings): string[] {
-  const rules = settings.rules.filter(({ effect }) => effect === 'deny');
-  return guardedPaths(tool, { ...settings, rules });
+/**
+ * Globs for the paths that a tool's programs must not see at all.
+ *
+ * @param isNamed Whether a rule's pattern names the tool.
+ */
+export function deniedPaths(tool: string, { rules }: Limits, isNamed = isLike): string[] {
+  return rules
+    .filter(({ effect, command, host }) => effect === 'deny' && !command && !host)
+    .flatMap(({ path, tool: pattern }) =>
+      path && (!pattern || isNamed(tool, pattern)) ? path : [],
+    );
 }
 
 /** The modes in which each kind of action runs unasked. */

@@ -1,6 +1,6 @@
 import type { Section } from '../pipeline/bounds';
 import { messageOf } from '../../base/errors';
-import { resolvePath } from '../../fs/resolve';
+import { pathIfAny, resolvePath } from '../../fs/resolve';
 import { lookup, sortedChildren, type Tree } from '../../fs/tree';
 import type { Snapshot } from '../../fs/snapshot';
 import { commandIn, mentionsIn, type Mention } from '../../session/content/mentions';
@@ -46,13 +46,9 @@ export async function attachmentsOf(
 }
 
 function exists(tree: Tree, written: string): boolean {
-  try {
-    // The root is not worth attaching, and `@.` is more likely the end of a sentence.
-    const path = resolvePath(tree, written, 'keep');
-    return path !== '' && lookup(tree, path) !== undefined;
-  } catch {
-    return false;
-  }
+  // The root is not worth attaching, and `@.` is more likely the end of a sentence.
+  const path = pathIfAny(tree, written, 'keep') ?? '';
+  return path !== '' && lookup(tree, path) !== undefined;
 }
 
 async function attach(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonIn } from '../../base/parsing';
 import type { Optimized } from '../../protocol/knowledge';
 import type { Model } from '../models/model';
 
@@ -37,7 +38,7 @@ export async function optimize(
 /** Models also answer with headings or JSON in place of the tags, or with the rewrite alone. */
 export function parseOptimized(reply: string): Optimized {
   const text = reply.trim().replace(/^```\w*\n([^]*)\n```$/, '$1');
-  const json = jsonSchema.safeParse(jsonOf(text)).data;
+  const json = jsonSchema.safeParse(jsonIn(text)).data;
   if (json) return json;
 
   const [before = '', ...after] = text.split(marker('rewrite'));
@@ -54,12 +55,4 @@ export function parseOptimized(reply: string): Optimized {
 /** `<name>`, `## Name` or `**Name:**`. */
 function marker(name: string): RegExp {
   return new RegExp(`<${name}>|^[#* ]*${name}\\**(?::\\**|$)`, 'im');
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

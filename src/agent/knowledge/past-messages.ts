@@ -21,7 +21,7 @@ export async function pastMessages(database: Database, projectId: string): Promi
   for (const conversation of await listConversations(database, projectId)) {
     const key = { projectId, id: conversation.id };
     // One that is damaged, or too new, says so when it is opened.
-    const log = await SessionLog.open(database, key, () => undefined).catch(() => null);
+    const log = await SessionLog.open(database, key).catch(() => null);
     for (const event of log?.branch() ?? []) {
       const isSpoken =
         event.type === 'user-message' ||

@@ -16,9 +16,12 @@ export function prefixOf(server: string): string {
   return `mcp__${plain(server)}__`;
 }
 
-/** Either of the two that its tools' names can have. */
-export function prefixesOf(server: string): string[] {
-  return [prefixOf(server), prefixOf(server.slice(0, MAX_SERVER_LENGTH))];
+/** Whether a rule's pattern can name a tool of the server, whose tools may not have been listed yet. */
+export function mayName(server: string, pattern: string): boolean {
+  const [start = ''] = pattern.split('*');
+  return [prefixOf(server), prefixOf(server.slice(0, MAX_SERVER_LENGTH))].some(
+    (prefix) => start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start)),
+  );
 }
 
 /**

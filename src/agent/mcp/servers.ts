@@ -1,3 +1,4 @@
+import { isAlike } from '../../base/alike';
 import { unlessAborted } from '../../base/waiting';
 import {
   addressOf,
@@ -6,12 +7,12 @@ import {
   type McpServer,
   type ServerStatus,
 } from '../../settings/mcp';
-import { rulingsOn, type Subject } from '../gate/rules';
+import { deniedPaths, rulingsOn, type Subject } from '../gate/rules';
 import type { Tool } from '../tools/tool';
 import type { Access, ServerTool } from './connection';
 import { Link } from './link';
 import { Logins, type LoginsSetting } from './logins';
-import { prefixesOf, prefixOf, withNames } from './names';
+import { mayName, prefixOf, withNames } from './names';
 import type { StartService } from './stdio';
 import { mcpTool, type Offer } from './tool';
 
@@ -58,7 +59,7 @@ export class Servers {
       const isSame =
         server &&
         addressOf(server) === addressOf(link.server) &&
-        this.hiddenFrom(server, name).join('\n') === link.hiddenPaths.join('\n');
+        isAlike(this.hiddenFrom(server, name), link.hiddenPaths);
       if (isSame) continue;
       link.close();
       this.links.delete(name);
@@ -137,17 +138,7 @@ export class Servers {
 
   /** One process serves all its tools, so a file that is denied to any of them is hidden from all. */
   private hiddenFrom(server: McpServer, name: string): string[] {
-    if (server.type !== 'stdio') return [];
-    const mayName = (pattern: string): boolean => {
-      const [start = ''] = pattern.split('*');
-      return prefixesOf(name).some(
-        (prefix) => start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start)),
-      );
-    };
-    return this.setting
-      .settings()
-      .rules.filter(({ effect, command, host }) => effect === 'deny' && !command && !host)
-      .flatMap(({ path, tool = '' }) => (path && mayName(tool || '*') ? path : []));
+    return server.type === 'stdio' ? deniedPaths(name, this.setting.settings(), mayName) : [];
   }
 
   private async refresh(link: Link): Promise<void> {

@@ -1,8 +1,11 @@
-import { providerOf } from '../../settings/providers';
+import type { Usage } from '../../session/events';
+import { providerOf, type Price } from '../../settings/providers';
 import type { ModelSettings } from '../../settings/settings';
-import { metered } from './metering';
+import { tokensIn, tokensInPrompt } from '../context/size';
 import type { Extra, ModelLimits, Model } from './model';
 import { withRetries } from './retry';
+
+const TOKENS_PRICED = 1_000_000;
 
 /**
  * The limits that one conversation has met. They reach no further, since a refusal may be about something in its
@@ -47,4 +50,23 @@ export async function plainModel(settings: ModelSettings, refused?: Set<Extra>):
     case 'messages':
       return (await import('./messages')).messagesModel(settings, refused);
   }
+}
+
+/** Gives every reply a count, and a cost if the price is known, so that none slips past a cap. */
+function metered(model: Model, price: Price | undefined): Model {
+  return async (request) => {
+    const reply = await model(request);
+    const usage: Usage = reply.usage ?? {
+      input: tokensInPrompt(request),
+      cached: 0,
+      output: tokensIn([{ ...reply, role: 'assistant', text: reply.reasoning + reply.text }]),
+    };
+    const cost = usage.cost ?? (price && costOf(usage, price));
+    return { ...reply, usage: cost === undefined ? usage : { ...usage, cost } };
+  };
+}
+
+function costOf({ input, cached, output }: Usage, price: Price): number {
+  const prompt = (input - cached) * price.input + cached * (price.cached ?? price.input);
+  return (prompt + output * price.output) / TOKENS_PRICED;
 }

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/errors';
+import { respell } from '../../session/content/spellings';
+import type { ToolCall } from '../../session/events';
 
 /** A call's arguments as an object. Models write `null` for what they mean to leave out. */
 export function parseArguments(json: string): Record<string, unknown> {
@@ -14,4 +16,13 @@ export function parseArguments(json: string): Record<string, unknown> {
   const object = z.record(z.string(), z.unknown()).safeParse(value ?? {});
   if (!object.success) throw new Error('The arguments must be one JSON object. Nothing was done.');
   return object.data;
+}
+
+/** Those of a call in the log, in our spelling. One that is malformed has none. */
+export function argumentsOf(call: ToolCall): Record<string, unknown> {
+  try {
+    return respell(call.name, parseArguments(call.arguments));
+  } catch {
+    return {};
+  }
 }

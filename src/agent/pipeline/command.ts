@@ -1,5 +1,6 @@
 // A shell line as a step. It always runs on a fork. If the user is to be asked, it runs while the card
 // is open, sealed off, and approval lands that very run. Otherwise its diff passes the gate afterwards.
+import { isAlike } from '../../base/alike';
 import { onAbort } from '../../base/waiting';
 import { diffTrees } from '../../fs/change-set';
 import type { Tree } from '../../fs/tree';
@@ -291,7 +292,7 @@ class CommandStep implements Step {
     let told = call.changes();
     function tell(): void {
       const changes = call.changes();
-      if (JSON.stringify(changes) === JSON.stringify(told)) return;
+      if (isAlike(changes, told)) return;
       told = changes;
       // It fails if the conversation has closed by then, and there is no card left to tell.
       call.turn.log

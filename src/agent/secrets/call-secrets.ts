@@ -1,7 +1,7 @@
 // What one call may see of the project's secrets: the files that it asks for, and its result.
 import { coveredBy } from '../../fs/glob';
 import { isWithin, joinPath, nameOf, PROJECT_ROOT } from '../../fs/paths';
-import { resolvePath } from '../../fs/resolve';
+import { pathIfAny } from '../../fs/resolve';
 import type { Snapshot } from '../../fs/snapshot';
 import { lookup } from '../../fs/tree';
 import type { SessionEvent } from '../../session/events';
@@ -137,14 +137,7 @@ export class CallSecrets {
   }
 
   private pathOf(cwd: string, word: string): string {
-    try {
-      return resolvePath(
-        this.branch.tree,
-        isWithin(word, PROJECT_ROOT) ? word : joinPath(cwd, word),
-      );
-    } catch {
-      // It is no path, or one outside the project.
-      return '';
-    }
+    const written = isWithin(word, PROJECT_ROOT) ? word : joinPath(cwd, word);
+    return pathIfAny(this.branch.tree, written) ?? '';
   }
 }

@@ -3,7 +3,7 @@ import type { Hash } from '../../base/hash';
 import type { Change } from '../../fs/change-set';
 import { linesOf } from '../../fs/line-endings';
 import { joinPath } from '../../fs/paths';
-import { resolvePath } from '../../fs/resolve';
+import { pathIfAny } from '../../fs/resolve';
 import type { Snapshot } from '../../fs/snapshot';
 import { decodeText } from '../../fs/text';
 import { lookup, type Tree, type TreeNode, type Entry } from '../../fs/tree';
@@ -19,13 +19,9 @@ type Seen = NonNullable<EventOf<'tool-result'>['seen']>;
 /** The versions of those of `written` that are files. */
 export function versionsOf(tree: Tree, written: Iterable<string>): Seen {
   return [...new Set(written)].flatMap((each) => {
-    try {
-      const path = resolvePath(tree, each);
-      const hash = hashIn(lookup(tree, path));
-      return hash ? [{ path, hash }] : [];
-    } catch {
-      return [];
-    }
+    const path = pathIfAny(tree, each) ?? '';
+    const hash = hashIn(lookup(tree, path));
+    return hash ? [{ path, hash }] : [];
   });
 }
 

@@ -1,8 +1,15 @@
 import { z } from 'zod';
+import { TAVILY_URL, type WebSettings } from '../../settings/web';
+import type { Section } from '../pipeline/bounds';
 import { hostOf } from '../web/address';
-import { searchAddress, searchWeb } from '../web/search';
-import { keepingSecrets } from '../web/service';
+import { keepingSecrets, answerIn, bearer, below, post } from '../web/service';
 import { defineTool } from './tool';
+
+const MAX_RESULTS = 8;
+
+const answerSchema = z.object({
+  results: z.array(z.object({ title: z.string(), url: z.string(), content: z.string() })),
+});
 
 /** Tavily's own limit. */
 const MAX_QUERY_LENGTH = 400;
@@ -23,3 +30,19 @@ export const webSearch = defineTool({
     };
   },
 });
+
+function searchAddress({ searchUrl }: WebSettings): URL {
+  return below(searchUrl || TAVILY_URL, 'search');
+}
+
+async function searchWeb(query: string, web: WebSettings, signal: AbortSignal): Promise<Section[]> {
+  const service = 'Tavily';
+  const body = { query, max_results: MAX_RESULTS };
+  const request = { service, url: searchAddress(web), headers: bearer(web.searchKey), body };
+  const { results } = answerIn(await post(request, signal), answerSchema, service);
+  if (results.length === 0) return [{ lines: ['Nothing was found.'], rest: () => '' }];
+  return results.map(({ title, url, content }, index) => ({
+    lines: [`${index + 1}. ${title}`, url, ...content.split('\n'), ''],
+    rest: () => 'For the whole page, call web_fetch.',
+  }));
+}

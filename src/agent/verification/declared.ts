@@ -1,5 +1,6 @@
 // The check and the dependencies that a project declares. No check is ever guessed.
 import { z } from 'zod';
+import { jsonIn } from '../../base/parsing';
 import { joinPath, nameOf, parentOf } from '../../fs/paths';
 import { textAt, type Snapshot } from '../../fs/snapshot';
 import { walk } from '../../fs/tree';
@@ -77,11 +78,7 @@ export async function manifestsOf(snapshot: Snapshot): Promise<Map<string, Manif
 /** Empty if there is no package.json, and `null` if it is malformed. */
 async function manifestOf(snapshot: Snapshot, path = 'package.json'): Promise<Manifest | null> {
   const text = (await textAt(snapshot, path)) ?? '{}';
-  try {
-    return manifestSchema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  return manifestSchema.safeParse(jsonIn(text)).data ?? null;
 }
 
 const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;

@@ -1,8 +1,7 @@
 import type { Hash } from '../../base/hash';
-import { respell } from '../../session/content/spellings';
 import type { EventOf, SessionEvent, ToolCall } from '../../session/events';
 import { callsOf } from '../../session/views/results';
-import { parseArguments } from '../pipeline/arguments';
+import { argumentsOf } from '../pipeline/arguments';
 
 /** The results of every call that ran exactly `command` in the project's root, oldest first. */
 export function runsOf(command: string, branch: readonly SessionEvent[]): EventOf<'tool-result'>[] {
@@ -38,13 +37,9 @@ export function standingRun(
 
 function lineOf(call: ToolCall): string | null {
   if (call.name !== 'run_command') return null;
-  try {
-    const { command, cwd = '.' } = respell(call.name, parseArguments(call.arguments));
-    const isInRoot = typeof cwd === 'string' && /^(\.|\/project)?\/?$/.test(cwd);
-    return isInRoot && typeof command === 'string' ? plain(command) : null;
-  } catch {
-    return null;
-  }
+  const { command, cwd = '.' } = argumentsOf(call);
+  const isInRoot = typeof cwd === 'string' && /^(\.|\/project)?\/?$/.test(cwd);
+  return isInRoot && typeof command === 'string' ? plain(command) : null;
 }
 
 /** Without what leaves it the same check. A pipe changes the exit code, so `npm test | tail` is another command. */

@@ -1,5 +1,7 @@
 import sniffEncoding from 'html-encoding-sniffer';
 import { MIMEType } from 'whatwg-mimetype';
+import { chunksOf } from '../../base/streams';
+import { jsonIn } from '../../base/parsing';
 import type { Bytes } from '../../base/hash';
 
 export interface Limits {
@@ -62,16 +64,13 @@ export async function isUp({ origin }: URL, init: Init): Promise<boolean> {
 }
 
 async function readUpTo(response: Response, limit: number): Promise<Pick<Reply, 'body' | 'isCut'>> {
-  const reader = response.body?.getReader();
   const chunks: Bytes[] = [];
   let size = 0;
-  while (reader && size <= limit) {
-    const { value } = await reader.read();
-    if (!value) break;
-    chunks.push(value);
-    size += value.length;
+  for await (const chunk of response.body ? chunksOf(response.body) : []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
   }
-  await reader?.cancel();
   const body = new Uint8Array(await new Blob(chunks).slice(0, limit).arrayBuffer());
   return { body, isCut: size > limit };
 }
@@ -92,9 +91,5 @@ export function textOf({ body, headers }: Pick<Reply, 'body' | 'headers'>): stri
 
 /** `undefined` if the body is not JSON. */
 export function jsonOf(reply: Reply): unknown {
-  try {
-    return JSON.parse(textOf(reply));
-  } catch {
-    return undefined;
-  }
+  return jsonIn(textOf(reply));
 }

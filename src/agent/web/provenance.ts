@@ -1,4 +1,5 @@
 // A URL that the model made up can carry project text out. One that it was given cannot.
+import { jsonIn } from '../../base/parsing';
 import type { SessionEvent, ToolCall } from '../../session/events';
 import type { PendingCall } from '../tools/tool';
 
@@ -60,13 +61,9 @@ async function isInProject(
   return matches.some(({ path, text }) => !changed.has(path) && names(text, url));
 }
 
+/** Takes the text out of any escapes. */
 function wordsOf(call: ToolCall): string {
-  try {
-    // Takes the text out of any escapes.
-    return JSON.stringify(JSON.parse(call.arguments));
-  } catch {
-    return call.arguments;
-  }
+  return JSON.stringify(jsonIn(call.arguments) ?? call.arguments);
 }
 
 /** Whether the text holds this very URL, with or without its scheme, fragment or closing slash. */

@@ -1,5 +1,6 @@
 // How other agents spell the arguments of our tools. Models that were trained on those keep to them.
 // The log holds a call as it was sent, so whatever reads a call's arguments reads them through here.
+import { jsonIn } from '../../base/parsing';
 
 /** What an argument's value is, where models send it in another form. An object is a list of such. */
 type Kind = 'number' | 'boolean' | 'list' | Arguments;
@@ -128,7 +129,7 @@ function itemNamesOf({ kind, mayBeFlat }: Argument): string[] {
 
 function coerce(given: unknown, { kind, values }: Argument): unknown {
   if (!kind) return values?.get(given) ?? given;
-  const parsed = typeof given === 'string' ? parse(given) : given;
+  const parsed = typeof given === 'string' ? jsonIn(given) : given;
   if (kind === 'number' || kind === 'boolean') return typeof parsed === kind ? parsed : given;
   // A path may look like JSON, as `[1]` and `404` do. A list that is broken must not pass for a path.
   const isPath = kind === 'list' && typeof given === 'string' && !/^\s*\[\s*["'\]]/.test(given);
@@ -138,14 +139,6 @@ function coerce(given: unknown, { kind, values }: Argument): unknown {
   return items.map((item: unknown) =>
     kind !== 'list' && isFields(item) ? respellFields(item, kind) : item,
   );
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 function isFields(value: unknown): value is Fields {

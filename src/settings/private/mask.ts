@@ -1,5 +1,6 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import stripAnsi from 'strip-ansi';
+import { urlDecoded } from '../../base/parsing';
 import { toBase64 } from '../../base/bytes';
 import type { Secret } from './secret-values';
 
@@ -119,14 +120,6 @@ function formsOf(written: string): string[] {
       ...linesOf(value),
     ];
   });
-}
-
-function urlDecoded(value: string): string {
-  try {
-    return decodeURIComponent(value);
-  } catch {
-    return value;
-  }
 }
 
 /** Once, twice as in a logged request's body, and in ASCII as Python has it. */

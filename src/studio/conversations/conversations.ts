@@ -108,8 +108,7 @@ export class Conversations {
   async peek(id: string): Promise<{ events: readonly SessionEvent[]; activity?: Activity }> {
     const { conversation, activity } = this.loaded.get(id) ?? {};
     const key = { projectId: this.projectId, id };
-    const { events } =
-      conversation?.log ?? (await SessionLog.open(this.database, key, () => undefined));
+    const { events } = conversation?.log ?? (await SessionLog.open(this.database, key));
     return { events, activity };
   }
 

@@ -12,11 +12,7 @@ export async function moveConversation(
   projectId: string,
 ): Promise<void> {
   const { tree } = await readProjectRecord(database, projectId);
-  const { events } = await SessionLog.open(
-    database,
-    { projectId: NO_PROJECT, id },
-    () => undefined,
-  );
+  const { events } = await SessionLog.open(database, { projectId: NO_PROJECT, id });
   const placed = events.map((event) => onTree(event, tree));
   const records = new Map(conversationRecords({ projectId, id }, placed));
 

@@ -1,4 +1,5 @@
 import type { Tier } from '../../../settings/rules';
+import { assuming } from './computed';
 
 export interface Verdict {
   readonly tier: Tier;
@@ -30,7 +31,8 @@ export const heavy = (reason: string): Effect => ({ kind: 'verdict', tier: 'heav
 export const critical = (reason: string): Effect => ({ kind: 'verdict', tier: 'critical', reason });
 export const touches = (path: string): Claim => ({ kind: 'path', path });
 export const runs = (argv: readonly string[]): Claim => ({ kind: 'runs', argv });
-export const script = (text: string): Claim => ({ kind: 'script', text });
+/** A computed part of the code is taken for a variable. */
+export const script = (text: string): Claim => ({ kind: 'script', text: assuming(text, '$_') });
 export const sets = (name: string): Claim => ({ kind: 'sets', name });
 
 export const when = (condition: boolean, ...claims: Claim[]): Claim[] => (condition ? claims : []);

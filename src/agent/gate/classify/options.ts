@@ -17,6 +17,7 @@ export interface Arguments {
   readonly operands: readonly string[];
   /** Whether any of these options is given. An abbreviation of a long one counts. */
   readonly has: (names: string) => boolean;
+  readonly hasExactly: (names: string) => boolean;
   readonly valuesOf: (names: string) => string[];
 }
 
@@ -51,6 +52,7 @@ export function readArguments(args: readonly string[], syntax: Syntax = {}): Arg
     options,
     operands: operandsOf(line),
     has: (names) => named(names).length > 0,
+    hasExactly: (names) => options.some(({ name }) => listed(names, name)),
     valuesOf: (names) => named(names).flatMap(({ value }) => value ?? []),
   };
 }

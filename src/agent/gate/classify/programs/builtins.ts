@@ -1,4 +1,3 @@
-import { assuming } from '../computed';
 import { critical, heavy, script, sets, touches, when, type Claim, type Program } from '../effects';
 import { readArguments } from '../options';
 import { scriptFile } from './interpreters';
@@ -26,14 +25,14 @@ export const source: Program = (args, name) => [scriptFile(readArguments(args).o
 
 export const evaluate: Program = (args) => [
   critical('eval runs text as code.'),
-  script(assuming(args.join(' '), '$_')),
+  script(args.join(' ')),
 ];
 
 export const trap: Program = (args) => {
   const [code = '-', ...signals] = readArguments(args).operands;
   return [
     heavy('trap changes how the shell ends.'),
-    ...when(signals.length > 0 && code !== '-', script(assuming(code, '$_'))),
+    ...when(signals.length > 0 && code !== '-', script(code)),
   ];
 };
 

@@ -24,14 +24,11 @@ export const git: Program = (args) => {
   return within(valuesOf('-C'), [
     ...(program ?? changes)(unguarded && subcommand === 'clean' ? ['-f', ...rest] : rest, name),
     ...when(choosesCode, heavy('A git setting on the command line can choose what code runs.')),
-    ...settings
-      .flatMap((setting) => /^alias\.[^=]*=!(.*)/s.exec(setting)?.[1] ?? [])
-      .map(shellCode),
+    ...settings.flatMap((setting) => /^alias\.[^=]*=!(.*)/s.exec(setting)?.[1] ?? []).map(script),
     ...valuesOf('--git-dir --work-tree').map(touches),
   ]);
 };
 
-const shellCode = (code: string): Claim => script(assuming(code, '$_'));
 const changes: Program = (_, name) => [heavy(`${name} can change the repository.`)];
 const discards = (name: string): Claim => critical(`${name} discards uncommitted changes.`);
 
@@ -136,7 +133,7 @@ const config: Program = (args, name) => {
 
 const rebase: Program = (args, name) => [
   ...changes(args, name),
-  ...readArguments(args, { values: '-x --exec' }).valuesOf('-x --exec').map(shellCode),
+  ...readArguments(args, { values: '-x --exec' }).valuesOf('-x --exec').map(script),
 ];
 
 const bisect: Program = ([action, ...rest], name) => [
@@ -149,7 +146,7 @@ const submodule: Program = (args, name) => {
   const code = readArguments(rest, { ordered: true }).operands.join(' ');
   return [
     ...changes(args, name),
-    ...when(action === 'foreach', shellCode(code)),
+    ...when(action === 'foreach', script(code)),
     ...when(listed('add update', action), network(rest, scpHosts(rest))),
   ];
 };
@@ -173,8 +170,8 @@ const SUBCOMMANDS: Readonly<Record<string, Program>> = {
   submodule,
   reset: criticalIf('', ({ has }) => has('--hard')),
   'clean checkout-index': criticalIf('-e --exclude', ({ has }) => has('-f --force')),
-  switch: criticalIf('-c -C --create --force-create', ({ options }) =>
-    options.some(({ name }) => listed('-f --force --discard-changes', name)),
+  switch: criticalIf('-c -C --create --force-create', ({ hasExactly }) =>
+    hasExactly('-f --force --discard-changes'),
   ),
   restore: criticalIf('-s --source', ({ has }) => has('-W --worktree') || !has('-S --staged')),
 };

@@ -1,4 +1,3 @@
-import { assuming } from '../computed';
 import { critical, heavy, script, when, type Claim, type Program } from '../effects';
 import { listed, readArguments } from '../options';
 import { isStream } from '../places';
@@ -25,15 +24,17 @@ const inline = (name: string): Claim => critical(`${name} runs code given on the
 
 function interpreter({ code, values = '', attached = '', standalone = '' }: Interpreter): Program {
   return (args, name) => {
-    const { options, operands } = readArguments(args, { values, attached, ordered: true });
+    const { options, operands, hasExactly } = readArguments(args, {
+      values,
+      attached,
+      ordered: true,
+    });
     for (const option of options) {
       if (listed(code, option.name) || option.value?.startsWith('data:')) return [inline(name)];
       // What follows a module's name belongs to the module.
       if (option.name === '-m' && listed(standalone, '-m')) break;
     }
-    const needsNoScript = options.some((each) =>
-      listed(`${standalone} --version --help`, each.name),
-    );
+    const needsNoScript = hasExactly(`${standalone} --version --help`);
     return [needsNoScript ? heavy(`${name} can run any code.`) : scriptFile(operands[0], name)];
   };
 }
@@ -83,12 +84,11 @@ export const ruby = interpreter({
 
 export const shell: Program = (args, name) => {
   // `+x` turns off what `-x` turns on, and is read the same way.
-  const { options, operands } = readArguments(
+  const { operands, hasExactly } = readArguments(
     args.map((arg) => arg.replace(/^\+(?=[a-zA-Z]+$)/, '-')),
     { values: '-o -O --rcfile --init-file', ordered: true },
   );
-  const has = (names: string): boolean => options.some((each) => listed(names, each.name));
-  if (has('-c --command')) return [inline(name), script(assuming(operands[0] ?? '', '$_'))];
-  if (has('--version --help')) return [heavy(`${name} can run any code.`)];
-  return [scriptFile(has('-s') ? undefined : operands[0], name)];
+  if (hasExactly('-c --command')) return [inline(name), script(operands[0] ?? '')];
+  if (hasExactly('--version --help')) return [heavy(`${name} can run any code.`)];
+  return [scriptFile(hasExactly('-s') ? undefined : operands[0], name)];
 };

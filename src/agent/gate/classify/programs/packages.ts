@@ -1,4 +1,3 @@
-import { assuming } from '../computed';
 import { critical, heavy, runs, script, touches, when, type Program } from '../effects';
 import { listed, readArguments } from '../options';
 import { network } from './network';
@@ -24,7 +23,7 @@ export const npx: Program = (args, name) => {
     network(valuesOf('--registry -p --package')),
     ...valuesOf('-c --call').flatMap((code) => [
       critical(`${name} runs code given on the command line.`),
-      script(assuming(code, '$_')),
+      script(code),
     ]),
     // `tool@2` and `@scope/tool` are packages that run as `tool`.
     runs(operands.map((word, index) => (index ? word : word.replace(/^@[^/]*\/|@.*/g, '')))),

@@ -20,9 +20,7 @@ export function reader(traits: Reader): Program {
   const { values = '', files = '', writes = '', helpers = '', patternUnless } = traits;
   return (args, name) => {
     const given = readArguments(args, { values: `${values} ${files} ${writes} ${helpers}` });
-    const hasPattern =
-      patternUnless !== undefined &&
-      !given.options.some((each) => listed(patternUnless, each.name));
+    const hasPattern = patternUnless !== undefined && !given.hasExactly(patternUnless);
     // The value of an option that is not listed may be a file too.
     const named = given.options.filter((each) => !listed(values, each.name));
     const written = given.valuesOf(writes);
@@ -98,12 +96,14 @@ export const jq: Program = (args, name) => {
   const plain: string[] = [];
   const files: string[] = [];
   const rest = args.values();
+  let isText = false;
   for (const arg of rest) {
-    if (listed('--args --jsonargs', arg)) break;
+    // The operands after it are text, but its options still count.
+    isText ||= listed('--args --jsonargs', arg);
     if (listed('--arg --argjson --slurpfile --rawfile', arg)) {
       const [, value = ''] = [rest.next().value, rest.next().value];
       if (arg.endsWith('file')) files.push(value);
-    } else {
+    } else if (!isText) {
       plain.push(arg);
     }
   }

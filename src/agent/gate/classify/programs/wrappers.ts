@@ -1,4 +1,4 @@
-import { assuming, computed } from '../computed';
+import { computed } from '../computed';
 import { critical, heavy, runs, script, sets, touches, when, within } from '../effects';
 import type { Claim, Program } from '../effects';
 import { readArguments, type Arguments } from '../options';
@@ -46,7 +46,7 @@ export const env: Program = (args) => {
   const words = given.operands.slice(given.operands[0] === '-' ? 1 : 0);
   const split = given.valuesOf('-S --split-string');
   if (split.length > 0) {
-    const line = assuming([...split, ...words].join(' '), '$_');
+    const line = [...split, ...words].join(' ');
     return [heavy('env -S makes a command out of text.'), script(`env ${line}`)];
   }
   return [
