@@ -1,4 +1,4 @@
-import { quoted } from '../../../base/command-line';
+import { quoted } from '../../../base/quoting';
 import type { Bytes } from '../../../base/hash';
 import type { TerminalSize } from '../../port';
 import type { Ending, Environment, Signal, Thread } from '../abi';

@@ -1,5 +1,5 @@
 import { join } from 'pathe';
-import { quoted } from '../../../base/command-line';
+import { quoted } from '../../../base/quoting';
 import { versionOf } from './clients/manager';
 import type { Context } from './context';
 import { upwardsFrom } from './files';

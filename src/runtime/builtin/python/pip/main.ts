@@ -1,7 +1,7 @@
 // pip, and the commands of uv and venv that map onto it. There is one environment, on the mount.
 import { join, resolve as resolvePath } from 'pathe';
 import { z } from 'zod';
-import { quoted } from '../../../../base/command-line';
+import { quoted } from '../../../../base/quoting';
 import type { NewFile } from '../../abi';
 import { upwardsFrom } from '../../npm/files';
 import { readCommandLine, type CommandLine, type ToolHost } from '../host';
