@@ -9,6 +9,7 @@ import { shellAssets } from './build/shell-assets.ts';
 import {
   dotenvWithoutNode,
   entitiesWithoutDom,
+  parseArgsWithoutNode,
   zodWithoutJsonSchema,
 } from './build/trimmed-packages.ts';
 import { typescriptAssets } from './build/typescript-assets.ts';
@@ -21,6 +22,7 @@ export default defineConfig({
   plugins: [
     react(),
     zodWithoutJsonSchema(),
+    parseArgsWithoutNode(),
     workerScript(),
     nodeLibrary(),
     pythonAssets(),
@@ -36,6 +38,7 @@ export default defineConfig({
     plugins: () => [
       dotenvWithoutNode(),
       entitiesWithoutDom(),
+      parseArgsWithoutNode(),
       typescriptAssets(),
       shellAssets('build'),
     ],

@@ -31,6 +31,17 @@ export function entitiesWithoutDom(): Plugin {
   };
 }
 
+/** Node's `parseArgs` looks up the built-in classes on Node's name for the global object. */
+export function parseArgsWithoutNode(): Plugin {
+  return {
+    name: 'parse-args-without-node',
+    transform: {
+      filter: { id: /\/@pkgjs\/parseargs\/internal\/primordials\.js$/ },
+      handler: (code) => ({ code: code.replaceAll('global[', 'globalThis['), map: null }),
+    },
+  };
+}
+
 /** Where a kind of schema is given its way to be written as JSON Schema, or all are given the methods. */
 const HOOKS =
   /inst\._zod\.processJSONSchema = .*;$|create(Standard|To)JSONSchemaMethod\(this, [^)]*\)/gm;

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { rolldown, type Plugin as RolldownPlugin } from 'rolldown';
 import type { Plugin } from 'vite';
+import { parseArgsWithoutNode } from './trimmed-packages.ts';
 
 const QUERY = '?worker-script';
 
@@ -16,7 +17,7 @@ export async function bundleScript(entry: string): Promise<{ script: string; fil
     platform: 'browser',
     resolve: { alias: { ...ALIASES, ...WASM_ALIASES } },
     moduleTypes: { '.wasm': 'binary' },
-    plugins: [wasmInstances()],
+    plugins: [wasmInstances(), parseArgsWithoutNode()],
     checks: { eval: false, emptyImportMeta: false },
   });
   const { output } = await bundle.generate({
