@@ -1,6 +1,4 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { windows1252fromString, windows1252toString } from '@exodus/bytes/single-byte.js';
-import { utf16fromStringLoose } from '@exodus/bytes/utf16.js';
 import type { Bytes } from '../base/hash';
 import { toBytes, toText } from '../base/utf8';
 import { FileError } from './errors';
@@ -35,7 +33,7 @@ export function decodeText(bytes: Uint8Array): TextFile | null {
   const text = toText(bytes);
   if (text.isWellFormed() || !isMostlyStray(text)) return { text, ...PLAIN_UTF8 };
   if (bytes.some(isBinaryByte)) return null;
-  return { text: windows1252toString(bytes), encoding: 'latin1', bom: false };
+  return { text: decodeLatin1(bytes), encoding: 'latin1', bom: false };
 }
 
 /**
@@ -56,6 +54,11 @@ function decodeUtf16(bytes: Uint8Array, encoding: 'utf-16le' | 'utf-16be'): Text
   }
 }
 
+/** As Windows has it. Unless it streams, Node 20 takes Windows' quotes for control characters. */
+function decodeLatin1(bytes: Uint8Array): string {
+  return new TextDecoder('latin1').decode(bytes, { stream: true });
+}
+
 /** Throws if the text holds a character that the encoding lacks. */
 export function encodeText(text: string, { encoding, bom }: TextFormat = PLAIN_UTF8): Bytes {
   const marked = bom ? BOM + text : text;
@@ -63,22 +66,32 @@ export function encodeText(text: string, { encoding, bom }: TextFormat = PLAIN_U
     case 'utf-8':
       return toBytes(marked);
     case 'utf-16le':
-      return utf16fromStringLoose(marked, 'uint8-le');
     case 'utf-16be':
-      return utf16fromStringLoose(marked, 'uint8-be');
+      return encodeUtf16(marked, encoding === 'utf-16le');
     case 'latin1':
       return encodeLatin1(text);
   }
 }
 
+// The editor is part of the first screen, for which a library's encoders would be 5 KB too many.
+
+function encodeUtf16(text: string, littleEndian: boolean): Bytes {
+  const view = new DataView(new ArrayBuffer(text.length * 2));
+  for (let index = 0; index < text.length; index++) {
+    view.setUint16(index * 2, text.charCodeAt(index), littleEndian);
+  }
+  return new Uint8Array(view.buffer);
+}
+
 function encodeLatin1(text: string): Bytes {
-  const alphabet = windows1252toString(Uint8Array.from({ length: 256 }, (_, byte) => byte));
-  for (const character of new Set(text)) {
-    if (alphabet.includes(character)) continue;
+  const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+  const alphabet = decodeLatin1(everyByte);
+  return Uint8Array.from(text, (character) => {
+    const byte = alphabet.indexOf(character);
+    if (byte >= 0) return byte;
     throw new FileError(
       'EINVAL',
       `This file is in Latin-1, which has no "${character}". Write it as an escape, or leave it out.`,
     );
-  }
-  return windows1252fromString(text);
+  });
 }
