@@ -15,6 +15,7 @@ const SITE = {
     <script type="module" src="js/main.js"></script>
     <header></header><h1>Shop</h1><img src="img/a dot.svg" alt="Logo">
     <p hidden>Never shown</p>
+    <svg width="0" height="0" display="block"><style>/* Never shown */</style></svg>
     <form action="docs">
       <label>Name <input name="name"></label>
       <select name="size" aria-label="Size"><option>Small<option value="l">Large</select>
@@ -143,6 +144,23 @@ test('a site of plain files, with the app under a sub-path, as the agent and the
   await page.reload();
   await preview.show();
   await expect(preview.frame.getByRole('status')).toHaveText('Visits: 1');
+});
+
+test('a screenshot that is slow to draw is waited for, and not sent blank @extended', async ({
+  app,
+  page,
+  model,
+  preview,
+}) => {
+  // To this page, any wait of five seconds is over at once.
+  await app.open({
+    'index.html': `<body style="margin: 0"><div style="height: 40px; background: lime"></div><script>
+      const wait = setTimeout;
+      setTimeout = (then, ms) => (ms === 5000 ? queueMicrotask(then) : wait(then, ms));
+    </script>`,
+  });
+  await preview.turn(browse('navigate', { url: 'index.html' }), call('take_screenshot', {}));
+  expect(await picturesSent(page, model, [20, 20])).toMatchObject([{ colour: '0,255,0' }]);
 });
 
 test("a preview has none of the app's origin, and one that spins stops nothing else @extended", async ({

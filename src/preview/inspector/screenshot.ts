@@ -33,6 +33,8 @@ export async function takeScreenshot(
   // The library reads default styles from a frame of its own, which an opaque origin could not
   // reach into. Given one that is in no document, it copies every style.
   context.sandbox = document.createElement('iframe');
+  // The library would lose patience with the finished copy too, and give a blank picture.
+  context.onCreateForeignObjectSvg = () => void (context.timeout = 0);
   const canvas = await domToCanvas(context).finally(() => destroyContext(context));
 
   const png = canvas.toDataURL();

@@ -9,6 +9,8 @@ const MAX_LINE_LENGTH = 500;
 const PLAIN = new Set(['generic', 'none', 'presentation', 'document', 'paragraph', 'rowgroup']);
 /** Their names would only repeat what they hold. */
 const UNNAMED = new Set(['row', 'cell', 'columnheader', 'rowheader', 'listitem']);
+/** These are not drawn, whatever their `display` says. */
+const UNDRAWN = 'noscript, svg :is(defs, metadata, script, style)';
 const STATES = ['checked', 'selected', 'expanded', 'pressed', 'invalid'];
 
 interface Branch {
@@ -28,7 +30,7 @@ function itemsOf(node: Node, references: References): Item[] {
   if (node instanceof Text) return [node.data];
   if (!(node instanceof Element) || node.ariaHidden === 'true') return [];
   const { display, visibility } = getComputedStyle(node);
-  if (display === 'none' || visibility !== 'visible' || node.matches('noscript')) return [];
+  if (display === 'none' || visibility !== 'visible' || node.matches(UNDRAWN)) return [];
 
   const children = childrenOf(node).flatMap((child) => itemsOf(child, references));
   const role = roleOf(node);
