@@ -51,6 +51,13 @@ test('Run on a link shows the app working, and nothing runs before the press @ex
   await expect(generated.getByRole('button', { expanded: false })).toBeVisible();
   expect([theirs.frames().length, await theirs.evaluate('indexedDB.databases()')]).toEqual([1, []]);
 
+  const size = theirs.viewportSize();
+  await theirs.setViewportSize({ width: 360, height: 740 });
+  await expect(theirs.getByRole('button', { name: 'Run', exact: true })).toBeInViewport({
+    ratio: 1,
+  });
+  await theirs.setViewportSize(size);
+
   await pressRun();
   await expect(frame.getByRole('heading')).toHaveText('Hello, reader');
 
@@ -58,6 +65,23 @@ test('Run on a link shows the app working, and nothing runs before the press @ex
   await theirs.keyboard.press('Control+c');
   await expect(stage).toContainText('npm run start was stopped');
   await theirs.close();
+});
+
+test('a link with only a part of an app offers no Run @extended', async ({ app, page }) => {
+  const manifest = JSON.stringify({ name: 'old', scripts: { start: 'node server.js' } });
+  await app.open({ 'package.json': manifest, 'server.js': SERVER }, { config: { verify: false } });
+  await app.setMode('Full');
+  await app.send('Rename it', edit('package.json', 'old', 'new'), say('Done.'));
+  await expect(app.transcript).toContainText('Done.');
+  await app.button('Share').click();
+  const field = page.getByLabel('Session link');
+  await expect(field).toHaveValue(/#share=/);
+  const whole = await field.inputValue();
+  await page.getByRole('radio', { name: 'Changes only' }).check();
+  await expect.poll(async () => ['', whole].includes(await field.inputValue())).toBe(false);
+  await page.goto(await field.inputValue());
+  await expect(app.button('Fork')).toBeVisible();
+  await expect(app.button('Run')).toBeHidden();
 });
 
 test("Run installs and serves create-vite's React app, and can be tried again after a failed install @extended", async ({

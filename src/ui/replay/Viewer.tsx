@@ -56,7 +56,7 @@ export function Viewer({ hash, settings, startReader, onLeave }: Props): ReactNo
           <span className="button-text">Sandlark</span>
         </h1>
         <span className="clipped">{name}</span>
-        {replay && <span className="tag">Read-only</span>}
+        {replay && <span className="tag read-only">Read-only</span>}
         <span className="spacer" />
         <button className="button quiet" onClick={() => onLeave()}>
           {replay || error ? 'Open Sandlark' : 'Cancel'}

@@ -42,6 +42,8 @@ function runHintFor(session: SharedSession, recipe: Recipe | null): string | nul
   }
   if (!recipe) return null;
   if (recipe.kind === 'site') return 'Run copies the project into this browser and shows its page.';
+  // The changes to a project that was already there are only a part of its app.
+  if (session.scope === 'changes' && session.start.length > 0) return null;
   const lines = [recipe.install, recipe.start].filter(Boolean).join(', then ');
   return `Run copies the project into this browser and starts it in a sandbox: ${lines}.`;
 }

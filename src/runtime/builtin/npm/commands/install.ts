@@ -178,7 +178,7 @@ async function apply(
   const gaps = foreign ? gapsInPins(graph) : [];
   if (foreign && (gaps.length > 0 || saved.size > 0)) {
     const owner = graph.policy.manager === 'pnpm' ? 'pnpm' : 'yarn';
-    const advice = `${foreign} is behind package.json, and the built-in npm does not write it. Run \`${owner} install\` on your own machine.`;
+    const advice = `${foreign} ${gaps.length > 0 ? 'is' : 'may be'} behind package.json, and the built-in npm does not write it. Run \`${owner} install\` on your own machine.`;
     log('warn', [advice, ...gaps].join('\n'));
   }
 }
