@@ -60,8 +60,10 @@ const builtin: Command = (process) =>
   );
 
 /** Fails as it does on any machine with no desktop. Were it absent, `vite --open` would crash. */
-const openInBrowser: Command = () =>
-  Promise.reject(new CommandError('no browser can be opened from here. Use the Preview tab.', 3));
+const openInBrowser: Command = (process) => {
+  parseOptions(process, '');
+  throw new CommandError('no browser can be opened from here. Use the Preview tab.', 3);
+};
 
 export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
   '[': builtin,
