@@ -26,6 +26,8 @@ export interface ChangeSet {
   readonly contents: ReadonlyMap<Hash, Bytes>;
   /** What changes in `.git`, with paths relative to it. */
   readonly repository?: readonly Change[];
+  /** The files that were only appended to. A merge adds that to whatever they hold by then. */
+  readonly appended?: ReadonlySet<string>;
 }
 
 export const NO_CHANGES: ChangeSet = { changes: [], contents: new Map() };

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { commit } from './branch.fixture';
 import { diffTrees } from './change-set';
 import { Draft } from './draft';
+import { newCause } from './journal';
 import { reversalOf, mergeLines } from './merge';
 import { encodeText } from './text';
 import { lookup, walk } from './tree';
@@ -95,4 +96,33 @@ test('a merge with an unchanged side, or of two equal sides, gives the changed o
       expect(mergeLines(base, changed, changed)).toBe(changed);
     }),
   );
+});
+
+test('appends that were made to one version all land, in the order of their merges', async () => {
+  const piece = fc.uint8Array({ maxLength: 3, max: 1 });
+  await fc.assert(
+    fc.asyncProperty(fc.option(piece), fc.array(piece, { minLength: 1 }), async (start, pieces) => {
+      const branch = new Branch();
+      if (start) await change(branch, { log: start });
+      const changeSets = pieces.map((bytes) => {
+        const draft = new Draft(branch);
+        draft.writeFile('log', new Uint8Array([...(start ?? []), ...bytes]));
+        return { ...draft.changeSet(), appended: new Set(['log']) };
+      });
+      for (const changeSet of changeSets) await branch.merge(changeSet, newCause('Test'));
+      const all = [start ?? [], ...pieces].flatMap((bytes) => [...bytes]);
+      expect([...(await bytesAt(branch, 'log'))]).toEqual(all);
+    }),
+  );
+});
+
+test('an append that is merged brings its change of mode', async () => {
+  const branch = new Branch();
+  await change(branch, { run: 'a' });
+  const draft = new Draft(branch);
+  draft.writeFile('run', encodeText('ab'), 0o755);
+  await change(branch, { run: 'ac' });
+  await branch.merge({ ...draft.changeSet(), appended: new Set(['run']) }, newCause('Test'));
+  expect(await bytesAt(branch, 'run')).toEqual(encodeText('acb'));
+  expect(lookup(branch.tree, 'run').mode).toBe(0o755);
 });

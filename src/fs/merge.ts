@@ -1,6 +1,7 @@
 // Lays changes over a tree that may have moved on since they were made. A revert is the same, with
 // each change turned round.
 import { diffArrays } from 'diff';
+import { concatBytes } from '../base/bytes';
 import { hashOf, type Bytes, type Hash } from '../base/hash';
 import { diffTrees, type Change, type ChangeSet } from './change-set';
 import { FileError } from './errors';
@@ -41,14 +42,24 @@ export async function mergeChanges(
   // Children first, so that a folder knows whether it will be empty.
   for (const { path, before, after } of changeSet.changes.toReversed()) {
     const node = lookup(tree, path);
+    const hasMoved = !isSameEntry(entryOf(node), before);
+    if (
+      hasMoved &&
+      changeSet.appended?.has(path) &&
+      node?.kind === 'file' &&
+      after?.kind === 'file'
+    ) {
+      wanted.set(path, await texts.append(before, node, after));
+      continue;
+    }
     if (isSameEntry(entryOf(node), after)) continue;
     const isInhabited =
       node?.kind === 'directory' &&
       [...node.children.keys()].some((name) => wanted.get(`${path}/${name}`) !== null);
     if (isInhabited && !after && before?.kind === 'directory') continue;
 
-    const isUnmoved = !isInhabited && isSameEntry(entryOf(node), before);
-    const merged = isUnmoved ? after : await texts.merge(before, entryOf(node), after);
+    const merged =
+      isInhabited || hasMoved ? await texts.merge(before, entryOf(node), after) : after;
     if (merged === undefined) conflicts.set(path, after);
     if (merged !== undefined || inTheWay === 'overwrite') wanted.set(path, merged ?? after);
   }
@@ -182,6 +193,14 @@ class Texts {
     }
   }
 
+  /** `ours`, followed by what `theirs` has appended to `base`. */
+  async append(base: Entry | null, ours: FileEntry, theirs: FileEntry): Promise<FileEntry> {
+    const { size, mode } = base?.kind === 'file' ? base : { ...theirs, size: 0 };
+    const added = (await this.read(theirs.hash)).subarray(size);
+    const bytes = concatBytes([await this.read(ours.hash), added]);
+    return this.store(bytes, mode === theirs.mode ? ours : theirs);
+  }
+
   private async text(entry: Entry | null): Promise<Text | null> {
     if (entry?.kind !== 'file') return null;
     const file = decodeText(await this.read(entry.hash));
@@ -189,10 +208,13 @@ class Texts {
   }
 
   private write(text: string, like: Text): FileEntry {
-    const bytes = encodeText(text, like);
+    return this.store(encodeText(text, like), like.entry);
+  }
+
+  private store(bytes: Bytes, like: FileEntry): FileEntry {
     const hash = hashOf(bytes);
     this.contents.set(hash, bytes);
-    return { ...like.entry, hash, size: bytes.length };
+    return { ...like, hash, size: bytes.length };
   }
 }
 

@@ -1,7 +1,8 @@
 import { Draft } from '../../fs/draft';
 import { FileError } from '../../fs/errors';
+import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
-import { joinPath, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
+import { isWithin, joinPath, nameOf, ownerOf, parentOf, PROJECT_ROOT } from '../../fs/paths';
 import { snapshotOf, type Snapshot } from '../../fs/snapshot';
 import { DEFAULT_MODE, lookup, type Tree, type TreeNode } from '../../fs/tree';
 import type { OwnedEntry } from '../../runtime/port';
@@ -27,6 +28,8 @@ export class ProjectVolume implements Volume {
   private draft: Draft;
   /** The tree that the draft began with. */
   private start: Tree;
+  /** The files that the draft has only appended to. */
+  private appended = new Set<string>();
   /** The port can only read a file whole, and a look at a file is mostly followed by a read. */
   private readonly owned = new Map<string, OwnedEntry | null>();
 
@@ -42,7 +45,8 @@ export class ProjectVolume implements Volume {
 
   /** Lands the draft and starts the next from the tree as it is now. */
   async land(): Promise<void> {
-    await this.group.land(this.draft.changeSet());
+    await this.group.land({ ...this.draft.changeSet(), appended: this.appended });
+    this.appended = new Set();
     this.draft = new Draft(this.group.mount.branch);
     this.start = this.draft.tree;
     this.owned.clear();
@@ -87,13 +91,23 @@ export class ProjectVolume implements Volume {
   put(absolute: string, content: Content): Promise<void> {
     const path = normalOf(absolute);
     return this.change(() => {
+      this.appended.delete(path);
       if (content.kind === 'file') this.draft.writeFile(path, content.bytes, content.mode);
       else this.draft.put(path, content);
     });
   }
 
+  async append(absolute: string, bytes: Bytes): Promise<void> {
+    const path = normalOf(absolute);
+    const node = lookup(this.draft.tree, path);
+    const held = node?.kind === 'file' ? [await this.draft.read(node.hash)] : [];
+    await this.change(() => this.draft.writeFile(path, concatBytes([...held, bytes])));
+    if (node === lookup(this.start, path)) this.appended.add(path);
+  }
+
   async remove(absolute: string): Promise<void> {
     const path = normalOf(absolute);
+    for (const file of this.appended) if (isWithin(file, path)) this.appended.delete(file);
     if (ownerOf(path) !== 'runtime') return this.change(() => this.draft.remove(path));
     this.owned.clear();
     await this.group.removeOwned(path);

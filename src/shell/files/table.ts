@@ -1,4 +1,3 @@
-import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { isWithin, ownerOf, parentOf, PROJECT_ROOT, segmentsOf, TEMP_ROOT } from '../../fs/paths';
 import { DEFAULT_MODE } from '../../fs/tree';
@@ -26,6 +25,7 @@ export interface Volume {
   list(path: string): Promise<Listed[]>;
   read(path: string): Promise<Bytes>;
   put(path: string, content: Content): Promise<void>;
+  append(path: string, bytes: Bytes): Promise<void>;
   /** Removes a folder with all that it holds. */
   remove(path: string): Promise<void>;
 }
@@ -100,11 +100,11 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
     const { path, standing } = await this.resolve(written, 'follow');
     if (standing && standing.kind !== 'file') throw isFolder(written);
     for (const name of new Set([written, path])) await this.check(name, 'write');
-    if (standing && how === 'append') {
-      if (bytes.length === 0) return;
-      bytes = concatBytes([await this.volumeOf(path).read(path), bytes]);
+    if (how === 'replace') {
+      await this.put(path, { kind: 'file', bytes, mode: standing?.mode ?? DEFAULT_MODE });
+    } else if (!standing || bytes.length > 0) {
+      await (await this.volumeFor(path)).append(path, bytes);
     }
-    await this.put(path, { kind: 'file', bytes, mode: standing?.mode ?? DEFAULT_MODE });
   }
 
   async makeDirectory(written: string, recursive: boolean): Promise<void> {
@@ -201,9 +201,14 @@ export class FileTable implements Omit<Files, 'narrow' | 'programNames'> {
   }
 
   private async put(path: string, content: Content): Promise<void> {
+    await (await this.volumeFor(path)).put(path, content);
+  }
+
+  /** The volume in which a path is written. Its folder must exist. */
+  private async volumeFor(path: string): Promise<Volume> {
     const volume = this.volumeOf(path);
     if ((await volume.at(parentOf(path)))?.kind !== 'directory') throw missing(path);
-    await volume.put(path, content);
+    return volume;
   }
 
   private async find(written: string, last: 'follow' | 'keep'): Promise<Found> {

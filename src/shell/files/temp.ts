@@ -1,3 +1,4 @@
+import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import { diffTrees, withChanges, type Change } from '../../fs/change-set';
@@ -70,6 +71,12 @@ export class TempVolume implements Volume {
     this.apply([{ path, after }]);
     this.changes.emit();
     return Promise.resolve();
+  }
+
+  append(path: string, bytes: Bytes): Promise<void> {
+    const node = lookup(this.tree, path);
+    if (node?.kind !== 'file') return this.put(path, { kind: 'file', bytes, mode: DEFAULT_MODE });
+    return this.put(path, { ...node, bytes: concatBytes([bytesOf(node), bytes]) });
   }
 
   remove(path: string): Promise<void> {

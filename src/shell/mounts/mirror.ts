@@ -1,4 +1,4 @@
-import type { Bytes } from '../../base/hash';
+import { hashOf, type Bytes } from '../../base/hash';
 import { Queue } from '../../base/queue';
 import { diffTrees, withChanges, type Change, type ChangeSet } from '../../fs/change-set';
 import { Draft } from '../../fs/draft';
@@ -128,7 +128,7 @@ export class Mirror<M extends Mount = Mount> {
     const { changes, reads } = await this.mount.takeChanges(group?.id ?? 0);
     this.report(reads);
     const draft = new Draft({ ...EMPTY_SNAPSHOT, tree: this.project });
-    const rewritten = new Set<string>();
+    const [rewritten, appended] = [new Set<string>(), new Set<string>()];
     const temp: [string, Entry | null][] = [];
     for (const { path: absolute, entry, isRewrite } of changes) {
       if (!isTrusted(absolute)) continue;
@@ -136,6 +136,8 @@ export class Mirror<M extends Mount = Mount> {
       if (path === null) temp.push([absolute, tempEntryOf(entry, lookup(this.temp, absolute))]);
       else apply(draft, { path, entry });
       if (path !== null && isRewrite) rewritten.add(path);
+      if (path !== null && isRewrite === false && startsWith(entry, lookup(this.project, path)))
+        appended.add(path);
     }
     // An echo leaves a tree as it was, so it is no change.
     const tempBefore = this.temp;
@@ -143,7 +145,7 @@ export class Mirror<M extends Mount = Mount> {
     if (temp.length > 0) this.temp = withEntries(tempBefore, temp);
     group?.mount.temp.apply(diffTrees(tempBefore, this.temp));
     if (!group) return;
-    const changeSet = draft.changeSet();
+    const changeSet = { ...draft.changeSet(), appended };
     for (const change of this.turns ? changeSet.changes : []) {
       const written = change.after?.kind === 'file' && changeSet.contents.get(change.after.hash);
       const base = written && (await this.replaced.baseOf(change, written, group.mount.branch));
@@ -196,6 +198,11 @@ function isTrusted(path: string): boolean {
   const names = segmentsOf(path);
   const isNormal = `/${names.join('/')}` === path && !names.some((name) => /^\.\.?$|\0/.test(name));
   return isNormal && isMirrored(path);
+}
+
+function startsWith(entry: FileUpdate['entry'], earlier: Entry | undefined): boolean {
+  if (entry?.kind !== 'file' || earlier?.kind !== 'file') return false;
+  return hashOf(entry.bytes.subarray(0, earlier.size)) === earlier.hash;
 }
 
 function apply(draft: Draft, { path, entry }: FileUpdate): void {

@@ -269,7 +269,7 @@ export class ProcessGroup implements Writer, MountedGroup {
   /** Merges what it changed into the branch. `isRewrite` says which files were written anew. */
   async land(
     changeSet: ChangeSet,
-    isRewrite: (path: string) => boolean = () => true,
+    isRewrite: (path: string) => boolean = (path) => !changeSet.appended?.has(path),
   ): Promise<void> {
     const contents = new Map(changeSet.contents);
     const changes = changeSet.changes.flatMap(({ path, before: current, after }) => {
@@ -281,10 +281,14 @@ export class ProcessGroup implements Writer, MountedGroup {
       return isSameEntry(before, after) ? [] : [{ path, before, after }];
     });
     if (changes.length === 0) return;
+    // The rest of a version that was kept out must not follow the one that stayed.
+    const appended = new Set(
+      [...(changeSet.appended ?? [])].filter((it) => !this.conflicts.has(it)),
+    );
     await this.mount.ready;
     const { branch } = this.mount;
     if (this.held) this.held = followedBy(this.held, { changes, contents });
-    else await this.merge({ changes, contents });
+    else await this.merge({ changes, contents, appended });
     for (const { path, after } of changeSet.changes) {
       const bytes = after?.kind === 'file' && contents.get(after.hash);
       if (bytes && !isSameEntry(entryOf(lookup(branch.tree, path)), after))
