@@ -231,7 +231,7 @@ test('a fork runs its own server on the port of a dev server, and neither sees t
     },
     START_SERVER,
   );
-  expect(outputs).toEqual([' 7\n', 'fork 0\n', 'main 0\n', 'main 0\n101\n']);
+  expect(outputs).toEqual([' 7\n', 'up\nfork 0\n', 'main 0\n', 'main 0\n101\n']);
 });
 
 test("a fork's .git, /tmp and node_modules land or go with it", async () => {

@@ -162,6 +162,42 @@ test.describe('the shell, with the built-in runtime', () => {
     expect((await run('curl localhost:3000')).stderr).toContain('Connection refused');
   });
 
+  test('lets a job handle the signal of kill, keeps its last output, and ends it anyway @extended', async ({
+    page,
+  }) => {
+    const { run } = await open(page, {
+      'job.js': `setInterval(() => {}, 1000);
+        process.on('SIGTERM', () => { console.log('bye'); if (process.argv[2]) process.exit(7); });
+        console.log('up');`,
+    });
+    const killed = async (job, signal = 'TERM') => {
+      const started = `: > log; ${job} > log & until [ -s log ]; do sleep 0.05; done`;
+      return (await run(`${started}; kill -${signal} $!; wait $!; echo $?; cat log`)).stdout;
+    };
+    expect(await killed('node job.js exits')).toBe('7\nup\nbye\n');
+    expect(await killed('{ node job.js exits; echo next; }')).toBe('143\nup\nbye\n');
+    expect(await killed('node job.js')).toBe('143\nup\nbye\n');
+    expect(await killed('node job.js', 'KILL')).toBe('137\nup\n');
+
+    await run('echo kept > other');
+    await killed('{ node job.js exits; echo next > other; }');
+    await killed(`{ trap 'echo last > other' EXIT; node job.js exits; }`);
+    await killed('{ node job.js exits; rm other & }');
+    expect((await run('sleep 0.3; cat other')).stdout).toBe('kept\n');
+  });
+
+  test('keeps what a program and the shell append to one file at once @extended', async ({
+    page,
+  }) => {
+    const { run } = await open(page, {
+      log: '',
+      'job.js': `for (let n = 0; n < 20; n++) setTimeout(() => require('fs').appendFileSync('log', 'a\\n'), n * 30)`,
+    });
+    const shell = 'for n in $(seq 40); do echo b >> log; sleep 0.03; done';
+    const { stdout } = await run(`node job.js & ${shell}; wait; grep -c a log; grep -c b log`);
+    expect(stdout).toBe('20\n40\n');
+  });
+
   test("passes a terminal's input to a program under npm run @extended", async ({ page }) => {
     const { project } = await open(page, {
       'package.json': packageWith({ ask: 'node ask.js' }),

@@ -91,7 +91,7 @@ test('a loop is killed, Ctrl-C is an exception, and neither loses output @extend
     const ended = ['kill', 'interrupt'].map(async (how) => {
       const { process, output, result } = start(mount, ['python3', '-c', code]);
       while (!output.stdout) await new Promise((resolve) => setTimeout(resolve, 20));
-      process[how]();
+      process[how](2);
       return result;
     });
     return Promise.all(ended);

@@ -86,8 +86,13 @@ export interface SpawnRequest {
 /** The exit code of a process that was killed outright. */
 export const KILLED = 137;
 
-/** The exit code of a process that Ctrl-C ended. */
-export const INTERRUPTED = 130;
+/** What Ctrl-C sends. */
+export const SIGINT = 2;
+
+/** The exit code of a process that a signal ended. */
+export function exitCodeAfter(signal: number): number {
+  return 128 + signal;
+}
 
 export interface RunningProcess {
   /** The true exit code, after the last output. A program that is not found exits with 127. */
@@ -96,8 +101,8 @@ export interface RunningProcess {
   kill(): void;
   /** More standard input for an `interactive` process. `null` ends it. */
   input?(bytes: Bytes | null): void;
-  /** Ctrl-C: sends SIGINT to the process and its children. Without this, Ctrl-C kills them. */
-  interrupt?(): void;
+  /** Sends a signal to the process and its children. Without this, any signal kills them. */
+  interrupt?(signal: number): void;
   resize?(size: TerminalSize): void;
   /** Ends `isSealed`. */
   unseal?(): void;

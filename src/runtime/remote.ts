@@ -5,7 +5,7 @@ import { messageOf } from '../base/errors';
 import type { Bytes } from '../base/hash';
 import { onAbort } from '../base/waiting';
 import {
-  INTERRUPTED,
+  exitCodeAfter,
   KILLED,
   type Fork,
   type ForkOptions,
@@ -34,7 +34,8 @@ type ProcessMessage =
   | { readonly type: 'exit'; readonly code: number };
 
 type ProcessControl =
-  | { readonly type: 'kill' | 'interrupt' | 'unseal' }
+  | { readonly type: 'kill' | 'unseal' }
+  | { readonly type: 'interrupt'; readonly signal: number }
   | { readonly type: 'input'; readonly bytes: Bytes | null }
   | { readonly type: 'resize'; readonly size: TerminalSize };
 
@@ -166,11 +167,11 @@ function serveProcess(port: MessagePort, start: (host: ProcessHost) => RunningPr
       if (data.type === 'resize') return process.resize?.(data.size);
       if (data.type === 'unseal') return process.unseal?.();
       if (data.type === 'interrupt' && process.interrupt) {
-        process.interrupt();
+        process.interrupt(data.signal);
         return;
       }
       // The exit waits for the runtime's word, so that all that the process wrote is there to take.
-      killedWith ??= data.type === 'kill' ? KILLED : INTERRUPTED;
+      killedWith ??= data.type === 'interrupt' ? exitCodeAfter(data.signal) : KILLED;
       process.kill();
     };
   } catch (error) {
@@ -201,7 +202,7 @@ function remoteProcess(
     exit,
     kill: () => post({ type: 'kill' }),
     input: (bytes) => post({ type: 'input', bytes }),
-    interrupt: () => post({ type: 'interrupt' }),
+    interrupt: (signal) => post({ type: 'interrupt', signal }),
     unseal: () => post({ type: 'unseal' }),
     resize: (size) => post({ type: 'resize', size }),
   };

@@ -141,7 +141,8 @@ export class ProjectSandbox implements Sandbox {
       const soFar = printed.stdout.toString() + printed.stderr.toString();
       jobs.push(this.jobs.adopt(line, text, soFar));
     }
-    for (const job of jobs) print('stdout', noticeOf(job));
+    const running = new Set(this.jobs.seenBy(group).map(({ pid }) => pid));
+    for (const job of jobs) if (running.has(job.pid)) print('stdout', noticeOf(job));
     batcher.flush();
     return {
       ending: outcome?.ending ?? 'exited',

@@ -109,7 +109,7 @@ export interface Jobs {
   /** Waits until the job has ended and its changes are committed. `null` if there never was one. */
   exitCodeOf(pid: number): Promise<number | null>;
   /** Resolves once the job has ended and its changes have landed. One that failed is forgotten. */
-  kill(pid: number): Promise<void>;
+  kill(pid: number, signal?: number): Promise<void>;
 }
 
 /** The back end of a user's terminal: not gated, and with a folder and variables that last. */

@@ -7,6 +7,77 @@ import { openProject } from './sandbox.fixture';
 
 const FILES = { 'a.txt': 'one\ntwo\n', 'src/b.js': 'b\n', 'src/deep/c.js': 'c\n' };
 
+describe('what is sent to the background', () => {
+  test.each([
+    ['for n in 1 2 3; do echo $n & done > f; wait; echo -; sort f', '-\n1\n2\n3\n', ''],
+    ['{ echo a; echo b & wait; echo c; } > f; echo -; cat f', '-\na\nb\nc\n', ''],
+    ['{ { echo a >&2; echo b; } & } &> f; wait; echo -; cat f', '-\na\nb\n', ''],
+    ['exec 3> f 4>&2; echo a >&3 & echo b >&4 & wait; cat f', 'a\n', 'b\n'],
+    ['{ echo a & } > /dev/null; { echo b >&2 & } 2> /dev/null; wait', '', ''],
+    ['echo a & wait > /dev/null; { echo b & } >&2; wait', 'a\n', 'b\n'],
+    ['{ for n in 1 2 3; do echo $n & done; } | sort -r; wait', '3\n2\n1\n', ''],
+    ['x=$({ echo a; echo b >&2; } &); wait; echo "[$x]"', '[a]\n', 'b\n'],
+    ['x=$(cat nope 2>&1 > /dev/null &); wait; echo "${x:0:4}"', 'cat:\n', ''],
+    ['(seq 200000 & wait; echo end) | tail -n 2', '200000\nend\n', ''],
+    ['(seq 200000 & wait) | wc -l', '200000\n', ''],
+    ['(yes & wait $!; echo ended >&2) | head -n 1', 'y\n', 'ended\n'],
+    ['kill $(sleep 100 > /dev/null & echo $!); echo $?', '0\n', ''],
+    ['kill $({ sleep 100 | cat &> /dev/null & echo $!; }); echo $?', '0\n', ''],
+    ['kill $({ sleep 100 > f 2>&1 & echo $!; } 2>&1); echo $?', '0\n', ''],
+    ['for n in 1 2 2; do echo $n >> f & done; wait; sort f', '1\n2\n2\n', ''],
+    [
+      'for n in 1 2; do echo $n >> a.txt & done; echo 3 >> a.txt; wait; sort a.txt',
+      '1\n2\n3\none\ntwo\n',
+      '',
+    ],
+    ['for n in 1 2 2; do echo $n >> /tmp/f & done; wait; sort /tmp/f', '1\n2\n2\n', ''],
+    ['echo a >> a.txt; echo b >> a.txt & wait; echo c > a.txt; sleep 0; cat a.txt', 'c\n', ''],
+    ['timeout 0.2 sh -c "sleep 100 & wait" | cat; wait; echo over', 'over\n', ''],
+    ['sh -c "exec > >(cat); sleep 100 & echo \\$! > f"; kill $(cat f); echo $?', '0\n', ''],
+    ['exec > >(tr a b); echo a & wait', 'b\n', ''],
+  ])('keeps the outputs that it was given: %s', async (line, stdout, stderr) => {
+    const project = await openProject(FILES);
+    expect(await project.run(line)).toMatchObject({ stdout, stderr, conflicts: [] });
+  });
+
+  test.each([
+    ['sleep 100 & kill $!; wait $!; echo $?', '143\n'],
+    ['sleep 100 & kill -9 %1; wait %1; echo $?', '137\n'],
+    ['sleep 100 & kill -s hup $!; wait $!; echo $?', '129\n'],
+    ['sleep 100 & kill -s USR1 $! || kill -s 0 $! && kill -SIGINT $!; wait $!; echo $?', '130\n'],
+    ['true & (exit 3) & wait %1; wait %2; echo $?', '3\n'],
+    ['true & wait; (exit 3) & wait %1; echo $?', '3\n'],
+    ['sleep 100 & p=$!; (exit 3) & wait -n; echo $?; kill $p; wait; wait -n; echo $?', '3\n127\n'],
+    ['sleep 100 & sleep 100 & ps -p $! | wc -l; pkill sleep; ps -p $! > f; echo $?', '2\n1\n'],
+  ])('is signalled and waited for: %s', async (line, stdout) => {
+    const project = await openProject(FILES);
+    expect((await project.run(line)).stdout).toBe(stdout);
+  });
+
+  test('is not what %1 names in a later line with a job of its own', async () => {
+    const project = await openProject(FILES);
+    await project.run('sleep 100 &');
+    expect((await project.run('true & wait; kill %1; jobs -p; kill %1 101')).stdout).toBe('101\n');
+  });
+
+  test('keeps its edit beside that of another job of its line', async () => {
+    const project = await openProject({ f: '1\n2\n3\n' });
+    const slow =
+      'x=$(cat f); touch read; until [ -e done ]; do sleep 0.01; done; echo "${x/1/a}" > f';
+    const quick = 'until [ -e read ]; do sleep 0.01; done; sed -i s/3/c/ f; touch done';
+    await project.run(`{ ${slow}; } & { ${quick}; } & wait`);
+    expect(await project.text('f')).toBe('a\n2\nc\n');
+  });
+
+  test('is seen to have written after a sleep', async () => {
+    const project = await openProject(FILES);
+    const running = project.run('touch asleep; sleep 1; cat a.txt');
+    await expect.poll(() => project.paths(), { interval: 5 }).toContain('asleep');
+    await writeFiles(project.workspace, { 'a.txt': 'later\n' });
+    expect((await running).stdout).toBe('later\n');
+  });
+});
+
 describe('output', () => {
   test.each([
     ['echo a; echo b >&2; echo c', 'a\nc\n', 'b\n'],

@@ -1,5 +1,6 @@
 // What passes between the kernel and a process.
 import type { Bytes } from '../../base/hash';
+import { exitCodeAfter } from '../port';
 import type { ErrorCode } from './errno';
 
 export const NODE_PATH = '/usr/bin/node';
@@ -31,7 +32,7 @@ export type FileKind = keyof typeof FILE_TYPES;
 
 /** A signal, by Linux's number. */
 export type Signal = number;
-export const [SIGINT, SIGABRT, SIGKILL, SIGTERM, SIGWINCH] = [2, 6, 9, 15, 28];
+export const [SIGABRT, SIGKILL, SIGTERM, SIGWINCH] = [6, 9, 15, 28];
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -64,7 +65,7 @@ export type Ending = { code: number; signal: null } | { code: null; signal: Sign
 
 /** An exit code as a shell reports it. */
 export function exitCodeOf(ending: Ending): number {
-  return ending.signal === null ? ending.code : 128 + ending.signal;
+  return ending.signal === null ? ending.code : exitCodeAfter(ending.signal);
 }
 
 /** The first message to a worker, with which it loads Node and waits. */

@@ -154,7 +154,7 @@ function spawnOn(mount: Promise<Mount>, request: SpawnRequest, host: ProcessHost
       tell((process) => process.kill());
     },
     input: (bytes) => tell((process) => process.input?.(bytes)),
-    interrupt: () => tell((process) => process.interrupt?.()),
+    interrupt: (signal) => tell((process) => process.interrupt?.(signal)),
     resize: (size) => tell((process) => process.resize?.(size)),
   };
 }

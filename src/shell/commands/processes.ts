@@ -121,11 +121,15 @@ export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
       (sum, it) => sum + millisecondsOf(it, 1),
       0,
     );
-    await saveOpenFiles(process.kernel.mounts);
+    const { mounts, host } = process.kernel;
+    // A line that waits is a chance to share what it did, and then to see what others did.
+    await saveOpenFiles(mounts);
+    await host.land();
     let timer: ReturnType<typeof setTimeout> | undefined;
     await process
       .wait(new Promise((resolve) => (timer = setTimeout(resolve, ms))))
       .finally(() => clearTimeout(timer));
+    await host.land();
     return 0;
   },
 

@@ -1,16 +1,10 @@
 // A command that the host runs: a program on the runtime, git, or one that knows of jobs.
 import { concatBytes } from '../../base/bytes';
 import type { Bytes } from '../../base/hash';
-import type { StreamName } from '../../runtime/port';
 import { onAbort } from '../../base/waiting';
-import {
-  CHUNK_BYTES,
-  MAX_HELD_BYTES,
-  NO_BYTES,
-  readAll,
-  type Descriptor,
-} from '../kernel/descriptors';
+import { CHUNK_BYTES, MAX_HELD_BYTES, NO_BYTES, readAll } from '../kernel/descriptors';
 import { saveOpenFiles } from '../kernel/file-system';
+import { callFor, passOutput } from '../kernel/host-call';
 import type { Process } from '../kernel/process';
 import type { ProgramCall } from '../interpreter/protocol';
 
@@ -24,8 +18,6 @@ const MAX_FED_BYTES = 4 * MAX_HELD_BYTES;
 /** Up to this much of a pipe is left for the next command too, as the program may not have read it. */
 const MAX_REPLAYED_BYTES = 16 * 2 ** 20;
 
-let calls = 0;
-
 /** @param input Whether it gets its input as that arrives, all at once, or not at all. */
 export async function callProgram(
   process: Process,
@@ -33,10 +25,8 @@ export async function callProgram(
 ): Promise<number> {
   const { kernel, name, args, cwd, env, stdin, signal } = process;
   const { host, streams } = kernel;
-  const id = calls++;
-  const liveStream = (descriptor: Descriptor): StreamName | null =>
-    descriptor === streams.stdout ? 'stdout' : descriptor === streams.stderr ? 'stderr' : null;
-  const route = { stdout: liveStream(process.stdout), stderr: liveStream(process.stderr) };
+  const call = callFor(process);
+  const { id } = call;
 
   const isLines = stdin === streams.stdin;
   const hasInput = input !== 'none' && stdin.kind !== 'device';
@@ -48,33 +38,22 @@ export async function callProgram(
   await saveOpenFiles(kernel.mounts);
   signal.throwIfAborted();
   const argv = [name, ...args];
-  const exit = host.runProgram({ id, argv, cwd, env, stdin: whole, route, moreInput });
+  const exit = host.runProgram({ ...call, argv, cwd, env, stdin: whole, moreInput });
   const failure = new AbortController();
   const forget = onAbort(AbortSignal.any([signal, failure.signal]), () => void host.cancel(id));
   const fail = (error: unknown): void => failure.abort(error);
   const stopFeeding = isFed ? feed(process, id, fail) : undefined;
   try {
-    const isLive = route.stdout !== null && route.stderr !== null;
-    const [exitCode] = await Promise.all([exit, isLive || passOutput(process, id, fail)]);
+    const [exitCode] = await Promise.all([exit, passOutput(process, call, fail)]);
     failure.signal.throwIfAborted();
+    // A killed job is ended at its next command, too soon for the file's own delayed save.
+    await saveOpenFiles(kernel.mounts);
     return exitCode;
   } catch (error) {
     throw failure.signal.aborted ? failure.signal.reason : error;
   } finally {
     forget();
     await stopFeeding?.();
-  }
-}
-
-async function passOutput(
-  process: Process,
-  id: number,
-  fail: (error: unknown) => void,
-): Promise<void> {
-  for (;;) {
-    const printed = await process.kernel.host.takeOutput(id);
-    if (printed.length === 0) return;
-    for (const [stream, bytes] of printed) await process.print(bytes, process[stream]).catch(fail);
   }
 }
 

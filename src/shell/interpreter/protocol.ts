@@ -73,12 +73,16 @@ export interface ScriptResult extends Pick<Script, 'cwd' | 'env'> {
   readonly exitCode: number;
 }
 
-/** A command that the shell does not hold. */
-export interface ProgramCall extends Pick<Script, 'cwd' | 'env' | 'stdin'> {
+/** A program or a job. */
+export interface HostCall {
   /** Names this call for `feed`, `takeOutput` and `cancel`. */
   readonly id: number;
-  readonly argv: readonly string[];
   readonly route: Route;
+}
+
+/** A command that the shell does not hold. */
+export interface ProgramCall extends HostCall, Pick<Script, 'cwd' | 'env' | 'stdin'> {
+  readonly argv: readonly string[];
   /** What follows `stdin`: nothing, what the shell feeds it, or what the line is given. */
   readonly moreInput: 'none' | 'fed' | 'line';
 }
@@ -101,6 +105,8 @@ export interface ShellHost {
   allow(argv: readonly string[], cwd: string, isInRecipe: boolean): Promise<void>;
   /** Says that a command's code has begun or ceased to load, which is not the line's own time. */
   setLoading(isLoading: boolean): Promise<void>;
+  /** Lands the line's changes so far, and looks at the files afresh. */
+  land(): Promise<void>;
   print(stream: StreamName, bytes: Bytes): Promise<void>;
   /** Waits for more of a piped line's input. Nothing means that it has ended. */
   takeInput(): Promise<readonly Printed[]>;
@@ -111,8 +117,8 @@ export interface ShellHost {
   /** Waits for what a program hands back. Nothing means that it has ended. */
   takeOutput(id: number): Promise<readonly Printed[]>;
   cancel(id: number): Promise<void>;
-  /** Resolves with the job's process id. */
-  startJob(script: Script): Promise<number>;
+  /** Resolves with the job's process id. Its output takes the call's route for as long as the line lives. */
+  startJob(script: Script, call: HostCall): Promise<number>;
   request(request: ServerRequest): Promise<ServerResponse | null>;
   fetch(request: WebRequest): Promise<WebResponse>;
 }

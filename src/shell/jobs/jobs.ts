@@ -23,11 +23,14 @@ interface Line {
   readonly group: ProcessGroup;
   readonly done: Promise<{ readonly exitCode: number; readonly ending: LineResult['ending'] }>;
   print: OutputListener;
+  interrupt(signal: number): Promise<void>;
 }
 
 interface Entry {
   readonly job: Omit<Job, 'ports'>;
   readonly group: ProcessGroup;
+  /** Until it has ended. */
+  line?: Line;
   readonly log: BoundedText;
   readonly printed: Listeners<void>;
   /** Resolves with the exit code, once the log is whole. */
@@ -56,21 +59,28 @@ export class JobTable implements Jobs {
     const batcher = new TextBatcher((_, more) => record(more));
     record(printedSoFar);
     line.print = decoding((_, more) => batcher.append('stdout', more));
-    group.events.add(({ type }) => {
+    const unsubscribe = group.events.add(({ type }) => {
       if (type === 'ports') this.announce();
     });
 
     const exit = line.done.then(({ exitCode, ending }) => {
+      for (const path of group.conflicts) {
+        line.print(
+          'stderr',
+          new TextEncoder().encode(`[${path} changed meanwhile, and was kept]\n`),
+        );
+      }
       batcher.flush();
-      for (const path of group.conflicts) record(`[${path} changed meanwhile, and was kept]\n`);
       this.running.delete(entry);
+      delete entry.line;
+      unsubscribe();
       if (exitCode !== 0 && ending !== 'stopped' && !group.mount.original) {
         this.failed = [...this.failed, { ...job, ports: [], exitCode }].slice(-MAX_FAILED);
       }
       this.announce();
       return exitCode;
     });
-    const entry: Entry = { job, group, log, printed, exit };
+    const entry: Entry = { job, group, line, log, printed, exit };
     this.entries.set(pid, entry);
     this.running.add(entry);
     // To run it again is to have seen that it failed.
@@ -126,8 +136,10 @@ export class JobTable implements Jobs {
     return { exitCode, log: entry.log.toString().slice(-REPORTED_CHARACTERS).toWellFormed() };
   }
 
-  async kill(pid: number): Promise<void> {
-    await this.entries.get(pid)?.group.stop();
+  async kill(pid: number, signal?: number): Promise<void> {
+    const entry = this.entries.get(pid);
+    if (signal) await entry?.line?.interrupt(signal);
+    await entry?.group.stop();
     if (!this.failed.some((job) => job.pid === pid)) return;
     this.failed = this.failed.filter((job) => job.pid !== pid);
     this.announce();

@@ -30,6 +30,8 @@ export interface Descriptor {
   unread(bytes: Bytes): void;
   write(bytes: Bytes): Promise<void>;
   close(): Promise<void>;
+  /** Another writer of the same pipe, whose reader then waits until both are closed. */
+  duplicate?(): Descriptor;
 }
 
 export type Descriptors = ReadonlyMap<number, Descriptor>;
@@ -88,7 +90,7 @@ export function pipeOf(bytes: Bytes): Descriptor {
 export class Pipe {
   private readonly chunks: Bytes[] = [];
   private held = 0;
-  private hasWriter = true;
+  private readonly writers = new Set<Descriptor>();
   private readerLeftAt: number | null = null;
   private waiting: (() => void)[] = [];
 
@@ -103,15 +105,22 @@ export class Pipe {
     close: () => this.change(() => (this.readerLeftAt ??= Date.now())),
   };
 
-  readonly writer: Descriptor = {
-    ...CLOSED,
-    kind: 'pipe',
-    write: (bytes) => this.write(bytes),
-    close: () => this.change(() => (this.hasWriter = false)),
-  };
+  readonly writer = this.openWriter();
+
+  private openWriter(): Descriptor {
+    const writer: Descriptor = {
+      ...CLOSED,
+      kind: 'pipe',
+      write: (bytes) => this.write(bytes),
+      close: () => this.change(() => this.writers.delete(writer)),
+      duplicate: () => this.openWriter(),
+    };
+    this.writers.add(writer);
+    return writer;
+  }
 
   private async read(max: number, calledOff?: AbortSignal): Promise<Bytes> {
-    while (this.held === 0 && this.hasWriter && this.readerLeftAt === null) {
+    while (this.held === 0 && this.writers.size > 0 && this.readerLeftAt === null) {
       await (calledOff
         ? unlessAborted(this.changed(), calledOff).catch(() => null)
         : this.changed());

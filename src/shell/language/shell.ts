@@ -12,17 +12,17 @@ import {
   Interpreter,
   isolate,
   parse,
-  serialize,
   traceOf,
 } from 'patched:just-bash';
 import { messageOf } from '../../base/errors';
 import { toBytes } from '../../base/utf8';
-import { CLOSED, NO_BYTES, Pipe, type Descriptor } from '../kernel/descriptors';
+import { borrowed, CLOSED, Pipe, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, CommandError, needsTimes, reasonOf } from '../kernel/errors';
-import { FileSystem, saveOpenFiles } from '../kernel/file-system';
+import { FileSystem } from '../kernel/file-system';
 import { captured, Process, type Inheritance, type Kernel } from '../kernel/process';
 import { BUILTINS } from './builtins';
 import { interpreterFiles } from './files';
+import { startJob } from './job';
 import { redirect, RedirectError } from './redirects';
 import {
   literalOf,
@@ -473,20 +473,19 @@ export class Shell extends Interpreter {
     const running = shell.runStatements(body.statements).finally(() => theirs.close());
     let number = FIRST_SUBSTITUTION;
     while (this.descriptors.has(number)) number--;
-    this.cleanups.push(() => ours.close().then(() => running), this.replace(number, ours));
+    // The shell waits for the substitution's end, so a job must not be able to keep its pipe open.
+    const restore = this.replace(number, borrowed(ours));
+    this.cleanups.push(() => ours.close().then(() => running), restore);
     return `/dev/fd/${number}`;
   }
 
   private async startJob(background: Statement): Promise<ExecResult> {
-    const statement = { ...background, background: false };
-    // just-bash prints `2>&1` as `2>& 1`.
-    const line = serialize({ type: 'Script', statements: [statement] }).replace(/>& (?=\d)/g, '>&');
-    const { cwd, env } = this.inheritance();
     try {
-      await saveOpenFiles(this.kernel.mounts);
-      const fork = { statement, state: this.state };
-      const script = { line, fork, cwd, env, stdin: NO_BYTES };
-      this.state.lastBackgroundPid = await this.kernel.host.startJob(script);
+      this.state.lastBackgroundPid = await startJob(
+        this.processFor('bash', []),
+        background,
+        this.state,
+      );
       return statusOf(0);
     } catch (error) {
       throw new ExitError(1, '', `bash: ${messageOf(error)}\n`);

@@ -10,6 +10,7 @@ interface Context {
   readonly kill: Jobs['kill'];
   /** Those that this line started, and has not waited for. */
   readonly ownJobs: Job[];
+  readonly numberedJobs: readonly Job[];
   readonly disk: LineFiles;
   readonly onOutput: OutputListener;
   readonly signal: AbortSignal;
@@ -17,6 +18,7 @@ interface Context {
 
 const FOLLOW_INTERVAL_MS = 200;
 const NEWLINE = 10;
+const SIGNALS: Readonly<Record<string, number>> = { HUP: 1, INT: 2, QUIT: 3, KILL: 9, TERM: 15 };
 const ENDING_SIGNAL = /^-(-|s|0|1|2|3|9|15|(SIG)?(HUP|INT|QUIT|KILL|TERM))$/;
 
 export const HOST_COMMANDS = new Map<string, (context: Context) => Promise<number>>([
@@ -40,14 +42,24 @@ function assertOnly({ args }: Context, known: RegExp): void {
 }
 
 function ps(context: Context): Promise<number> {
-  assertOnly(context, /^-[Aaeflux]+$/);
+  assertOnly(context, /^-([Aaeflux]+|[fl]*p)$/);
+  const { args, jobs } = context;
+  const at = args.findIndex((arg) => /^-.*p$/.test(arg));
+  const wanted =
+    at === -1
+      ? null
+      : args
+          .slice(at + 1)
+          .join()
+          .split(',');
+  const listed = jobs.list().filter(({ pid }) => wanted?.includes(String(pid)) ?? true);
   const row = (pid: string, ports: string, log: string, line: string): void =>
     say(context, 'stdout', `${pid.padStart(5)} ${ports.padEnd(11)} ${log.padEnd(18)} ${line}`);
   row('PID', 'PORTS', 'LOG', 'COMMAND');
-  for (const { pid, ports, logPath, line } of context.jobs.list()) {
+  for (const { pid, ports, logPath, line } of listed) {
     row(String(pid), ports.join(',') || '-', logPath, line.replaceAll('\n', ' '));
   }
-  return Promise.resolve(0);
+  return Promise.resolve(wanted && listed.length === 0 ? 1 : 0);
 }
 
 function pids(context: Context): Promise<number> {
@@ -78,9 +90,25 @@ function lsof(context: Context): Promise<number> {
   return Promise.resolve(0);
 }
 
-/** The words that are not options. Every signal ends a job, so which one is named is moot. */
 function operandsOf(args: readonly string[]): string[] {
   return args.filter((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-s');
+}
+
+function signalIn(args: readonly string[]): number {
+  const written = args.includes('-s')
+    ? args[args.indexOf('-s') + 1]
+    : args.find((arg) => /^-[\dA-Z]/.test(arg));
+  const name = written?.replace(/^-?(SIG)?/i, '').toUpperCase() ?? 'TERM';
+  const signal = SIGNALS[name] ?? Number(name);
+  if (signal === 0 || Object.values(SIGNALS).includes(signal)) return signal;
+  throw new Error(`The signal ${name} is not supported in this shell`);
+}
+
+/** In a line that has started no job, `%1` is the first that runs. */
+function pidOf(operand: string, { numberedJobs, jobs }: Context): number {
+  if (!operand.startsWith('%')) return Number(operand);
+  const numbered = numberedJobs.length > 0 ? numberedJobs : jobs.list();
+  return numbered[Number(operand.slice(1)) - 1]?.pid ?? NaN;
 }
 
 async function kill(context: Context): Promise<number> {
@@ -89,14 +117,15 @@ async function kill(context: Context): Promise<number> {
   const operands = operandsOf(args);
   if (operands.length === 0) throw new Error('name a job by its process id, which ps shows');
   const running = jobs.list();
+  const signal = signalIn(args);
   let exitCode = 0;
   for (const operand of operands) {
-    const job = running.find(({ pid }, index) => [`${pid}`, `%${index + 1}`].includes(operand));
+    const job = running.find(({ pid }) => pid === pidOf(operand, context));
     if (!job) {
       say(context, 'stderr', `kill: (${operand}) - No such process`);
       exitCode = 1;
-    } else if (!args.includes('-0')) {
-      await context.kill(job.pid);
+    } else if (signal !== 0) {
+      await context.kill(job.pid, signal);
     }
   }
   return exitCode;
@@ -112,22 +141,23 @@ async function pkill(context: Context): Promise<number> {
   if (matching.length === 0 && jobs.list().length > 0) {
     say(context, 'stderr', `pkill: no job's line has "${text}". ps lists them, and kill ends one.`);
   }
-  await Promise.all(matching.map(({ pid }) => context.kill(pid)));
+  await Promise.all(matching.map(({ pid }) => context.kill(pid, signalIn(args))));
   return matching.length > 0 ? 0 : 1;
 }
 
-/** What the line's own jobs have printed is shown once they have ended, as it would have been live. */
-async function wait({ args, jobs, ownJobs, disk, onOutput }: Context): Promise<number> {
-  const option = args.find((arg) => !/^\d+$/.test(arg));
-  if (option)
-    throw new Error(`${option} is not supported in this shell. Name a job by its process id.`);
-  const awaited = args.length > 0 ? args.map(Number) : ownJobs.map(({ pid }) => pid);
-  const exitCodes = await Promise.all(awaited.map((pid) => jobs.exitCodeOf(pid)));
-  for (const job of ownJobs.filter(({ pid }) => awaited.includes(pid))) {
+async function wait(context: Context): Promise<number> {
+  const { args, jobs, ownJobs } = context;
+  assertOnly(context, /^-n$/);
+  const operands = operandsOf(args);
+  const awaited =
+    operands.length > 0 ? operands.map((it) => pidOf(it, context)) : ownJobs.map(({ pid }) => pid);
+  const ends = awaited.map(async (pid) => ({ pid, exitCode: await jobs.exitCodeOf(pid) }));
+  const isForOne = args.includes('-n') && ends.length > 0;
+  const ended = isForOne ? [await Promise.race(ends)] : await Promise.all(ends);
+  for (const job of ownJobs.filter((job) => ended.some(({ pid }) => pid === job.pid))) {
     ownJobs.splice(ownJobs.indexOf(job), 1);
-    onOutput('stdout', await disk.files.read(job.logPath));
   }
-  return args.length > 0 ? (exitCodes.at(-1) ?? 127) : 0;
+  return args.length > 0 ? (ended.at(-1)?.exitCode ?? 127) : 0;
 }
 
 /** `tail -f`. The shell runs every other `tail` itself. */

@@ -2,14 +2,20 @@
 import { messageOf } from '../../base/errors';
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
-import { onAbort, unlessAborted } from '../../base/waiting';
+import { onAbort, unlessAborted, within } from '../../base/waiting';
 import { isWithin, PROJECT_ROOT, projectPathOf, TEMP_ROOT } from '../../fs/paths';
 import { MAX_NOTICES, noticeReader, USES_NETWORK } from '../../runtime/notices';
-import type { OutputListener, RunningProcess, ShellRequest } from '../../runtime/port';
+import {
+  exitCodeAfter,
+  type OutputListener,
+  type RunningProcess,
+  type ShellRequest,
+} from '../../runtime/port';
 import { accessCheckOf, lineFiles, type LineFiles, type TextIndex } from '../files/line-files';
 import type { GitCommand } from '../git/git-command';
 import type { ShellPool } from '../interpreter/pool';
 import type {
+  HostCall,
   ProgramCall,
   Script,
   ScriptResult,
@@ -40,6 +46,9 @@ export const NO_GUARD: LineGuard = {
 
 /** As bash, `timeout` and Ctrl-C report them. */
 const EXIT_CODES = { refused: 126, 'timed-out': 124, stopped: 130 };
+
+/** How long a signal's handler may take. */
+const HANDLER_MS = 3000;
 
 type EarlyEnding = keyof typeof EXIT_CODES;
 
@@ -73,7 +82,7 @@ export interface Outcome extends ScriptResult {
 export type LineEvent =
   { readonly type: 'started' } | { readonly type: 'command'; readonly argv: readonly string[] };
 
-/** A command that the shell does not hold, as it runs. */
+/** A job, or a command that the shell does not hold, as it runs. */
 interface Call {
   readonly cancelled: AbortController;
   readonly output: ProgramOutput;
@@ -104,10 +113,15 @@ export class RunningLine {
   private readonly loads: (() => void)[] = [];
   /** The jobs that it has started and not waited for. The lines within it have a list each. */
   private readonly ownJobs: Job[] = [];
+  /** `%1`, `%2` and so on. As in bash, a number is free again once all from it on are waited for. */
+  private numberedJobs: readonly Job[] = [];
+  /** By process id. Each resolves once the shell has taken all that the job printed. */
+  private readonly jobOutputs = new Map<number, Promise<void>>();
   private readonly jobLists = new Set<readonly Job[]>();
   /** What a program has passed on of the pipe that it was given. */
   private readonly piped = new ProgramOutput({ stdout: null, stderr: null }, () => undefined);
   private ending: EarlyEnding | null = null;
+  private signal: number | undefined;
 
   constructor(
     private readonly shell: Shell,
@@ -146,6 +160,13 @@ export class RunningLine {
   end(ending: EarlyEnding): void {
     this.ending ??= ending;
     this.life.abort();
+  }
+
+  /** Ends it, once its programs have had a while to handle the signal and their output is saved. */
+  async interrupt(signal: number): Promise<void> {
+    this.signal ??= signal;
+    if (this.group.interrupt(signal)) await within(HANDLER_MS, this.done, '').catch(() => null);
+    this.end('stopped');
   }
 
   input(bytes: Bytes | null): void {
@@ -193,6 +214,10 @@ export class RunningLine {
       this.say(`Its changes could not be saved: ${messageOf(error)}`);
       result = { ...result, exitCode: result.exitCode || 1 };
     }
+    if (this.signal !== undefined) {
+      const exitCode = ending ? exitCodeAfter(this.signal) : result.exitCode;
+      return { ...result, ending: 'stopped', exitCode };
+    }
     return ending
       ? { ...result, ending, exitCode: EXIT_CODES[ending] }
       : { ...result, ending: 'exited' };
@@ -204,9 +229,11 @@ export class RunningLine {
       files: {
         ...files,
         write: async (path, bytes, how) => {
+          const isOutput = how === 'append' && bytes.length > 0;
+          if (!isOutput) this.endIfSignalled();
           await files.write(path, bytes, how);
           // A job's log is of use only if others see it grow.
-          if (this.group.isLasting && how === 'append' && bytes.length > 0) await this.disk.land();
+          if (this.group.isLasting && isOutput) await this.disk.land();
         },
       },
       print: (stream, bytes) => {
@@ -214,6 +241,7 @@ export class RunningLine {
         return Promise.resolve();
       },
       allow: (argv, cwd, isInRecipe) => this.allow(argv, projectPathOf(cwd) ?? '..', isInRecipe),
+      land: () => this.disk.land(),
       takeInput: () => this.piped.take(),
       setLoading: (isLoading) => {
         if (isLoading)
@@ -233,7 +261,7 @@ export class RunningLine {
         this.calls.get(id)?.cancelled.abort();
         return Promise.resolve();
       },
-      startJob: (script) => this.startJob(script),
+      startJob: (script, call) => this.startJob(script, call),
       request: (request) => this.group.request(request),
       fetch: (request) => this.fetch(request),
     };
@@ -250,6 +278,7 @@ export class RunningLine {
   }
 
   private async allow(argv: readonly string[], cwd: string, isInRecipe = false): Promise<void> {
+    this.endIfSignalled();
     const refusal = await this.options.guard.allow(argv, cwd, isInRecipe).catch(messageOf);
     if (refusal !== null) {
       this.say(refusal);
@@ -257,40 +286,71 @@ export class RunningLine {
       return;
     }
     this.root.events.emit({ type: 'command', argv });
-    // A line that waits is a chance to share what it did, and to see what others did.
-    if (argv[0] === 'sleep') await this.disk.land();
   }
 
-  private async startJob(script: Script): Promise<number> {
+  /** After a signal it may finish its output, but begin nothing: no command, no job and no redirect. */
+  private endIfSignalled(): void {
+    if (this.signal === undefined) return;
+    this.end('stopped');
+    this.life.signal.throwIfAborted();
+  }
+
+  private async startJob(script: Script, request: HostCall): Promise<number> {
+    this.endIfSignalled();
     await this.disk.land();
     this.life.signal.throwIfAborted();
     const group = new ProcessGroup(this.group.mount, this.group.cause);
     group.isSealed = this.group.isSealed;
     // The line may be waiting for it.
-    group.events.add((event) => {
+    const unsubscribe = group.events.add((event) => {
       if (event.type === 'given-up' && !this.life.signal.aborted) this.group.giveUp(event.message);
     });
     const { guard } = this.options;
     const line = new RunningLine(this.shell, { script, guard, group, print: () => undefined });
     const job = this.shell.jobs.adopt(line, script.line);
+    void line.done.then(unsubscribe);
+    const lastInUse = this.numberedJobs.findLastIndex((other) => this.ownJobs.includes(other));
+    this.numberedJobs = [...this.numberedJobs.slice(0, lastInUse + 1), job];
     this.ownJobs.push(job);
     this.root.jobLists.add(this.ownJobs);
+
+    const { cancelled, output } = this.openCall(request);
+    const log = line.print;
+    line.print = (stream, bytes) => {
+      log(stream, bytes);
+      if (!this.life.signal.aborted) output.write(stream, bytes);
+    };
+    onAbort(AbortSignal.any([cancelled.signal, output.failed]), () => line.end('stopped'));
+    this.jobOutputs.set(
+      job.pid,
+      line.done.then(() => this.closeCall(request)),
+    );
     return job.pid;
   }
 
+  private openCall({ id, route }: HostCall): Call {
+    const output = new ProgramOutput(route, (stream, bytes) => this.print(stream, bytes));
+    const call = { cancelled: new AbortController(), output, early: [] };
+    this.calls.set(id, call);
+    return call;
+  }
+
+  private async closeCall({ id }: HostCall): Promise<void> {
+    await this.calls.get(id)?.output.end(this.life.signal);
+    this.calls.delete(id);
+  }
+
   private async runProgram(request: ProgramCall): Promise<number> {
-    const output = new ProgramOutput(request.route, (stream, bytes) => this.print(stream, bytes));
-    const call: Call = { cancelled: new AbortController(), output, early: [] };
+    const call = this.openCall(request);
+    const { output } = call;
     const signal = AbortSignal.any([this.life.signal, call.cancelled.signal, output.failed]);
-    this.calls.set(request.id, call);
     try {
       const running = this.disk.land().then(() => this.execute(request, call, signal));
       const exitCode = await this.asChild(running.finally(() => this.disk.land()));
       output.failed.throwIfAborted();
       return exitCode;
     } finally {
-      await output.end(this.life.signal);
-      this.calls.delete(request.id);
+      await this.closeCall(request);
     }
   }
 
@@ -312,11 +372,14 @@ export class RunningLine {
     if (!hostCommand) return this.spawn(request, call, signal);
     const jobs = {
       list: () => shell.jobs.seenBy(this.group),
-      exitCodeOf: (pid: number) => shell.jobs.exitCodeOf(pid),
+      exitCodeOf: async (pid: number) => {
+        await this.jobOutputs.get(pid);
+        return shell.jobs.exitCodeOf(pid);
+      },
     };
-    const kill = (pid: number): Promise<void> => {
+    const kill = (pid: number, signal: number): Promise<void> => {
       if (!shell.jobs.isNear(pid, this.group)) this.group.beforeLeaving(`It ends job ${pid}.`);
-      return shell.jobs.kill(pid);
+      return shell.jobs.kill(pid, signal);
     };
     const context = {
       args,
@@ -324,6 +387,7 @@ export class RunningLine {
       jobs,
       kill,
       ownJobs,
+      numberedJobs: this.numberedJobs,
       disk,
       onOutput,
       signal,

@@ -2,7 +2,8 @@
 import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import {
-  INTERRUPTED,
+  exitCodeAfter,
+  SIGINT,
   type RunningProcess,
   type SpawnRequest,
   type StreamName,
@@ -108,7 +109,7 @@ export class Foreground {
         { ...request, terminal },
         { ...host, onRawMode, onStart, onUnread },
       );
-      if (this.wasInterrupted && exitCode === INTERRUPTED) this.endLine();
+      if (this.wasInterrupted && exitCode === exitCodeAfter(SIGINT)) this.endLine();
       return exitCode;
     } finally {
       onRawMode(false);
@@ -119,7 +120,7 @@ export class Foreground {
     this.wasInterrupted = true;
     if (this.processes.size === 0) this.endLine();
     for (const process of this.processes) {
-      if (process.interrupt) process.interrupt();
+      if (process.interrupt) process.interrupt(SIGINT);
       else this.endLine();
     }
   }

@@ -13,8 +13,6 @@ export const [READABLE, WRITABLE] = [0o400, 0o200];
 /** A user's terminal, as one job has it. The page edits lines and echoes them; raw mode stops that. */
 export interface Terminal {
   size: TerminalSize;
-  /** Whether Ctrl-C has been pressed. */
-  wasInterrupted?: boolean;
   /** As in libuv, raw mode ends with the process that asked for it. */
   setRawMode(isRaw: boolean, processEnded: AbortSignal): void;
 }

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Bytes } from '../../../base/hash';
 import { isWithin, parentOf, PROJECT_ROOT } from '../../../fs/paths';
 import {
-  INTERRUPTED,
+  exitCodeAfter,
   KILLED,
   type FileUpdate,
   type ForkOptions,
@@ -16,7 +16,7 @@ import {
   type Taken,
   type TerminalSize,
 } from '../../port';
-import { exitCodeOf, HOME, isInPackage, SIGINT, SIGWINCH } from '../abi';
+import { exitCodeOf, HOME, isInPackage, SIGWINCH } from '../abi';
 import { PACKAGE_TOOLS, RESTORE_TOOL } from '../npm/names';
 import type { RegistryReply, RegistryRequest } from '../npm/registry/protocol';
 import { PythonEngine, unixCalls, type UnixCalls } from '../python/engine';
@@ -87,7 +87,7 @@ export interface Kernel {
   spawn(mount: number, job: number, request: SpawnRequest): Promise<void>;
   input(job: number, bytes: Bytes | null): void;
   kill(job: number): void;
-  interrupt(job: number): void;
+  interrupt(job: number, signal: number): void;
   resize(job: number, size: TerminalSize): void;
   /** To the mount that is previewed, unless another is named. */
   request(request: ServerRequest, mount?: number): Promise<ServerResponse> | null;
@@ -289,7 +289,7 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
     const start = { job, cwd, env, streams };
     await restorePackages(argv[0] ?? '', start);
     if (job.isKilled) return KILLED;
-    if (terminal?.wasInterrupted) return INTERRUPTED;
+    if (job.signal) return exitCodeAfter(job.signal);
 
     const program = findProgram(job.mount.volume, argv, cwd, env);
     if (program.kind === 'other') {
@@ -373,10 +373,11 @@ export function createKernel(scripts: Scripts, page: PageLink): Kernel {
       const job = jobs.get(id);
       if (job) table.killJob(job);
     },
-    interrupt(id) {
+    interrupt(id, signal) {
       const job = jobs.get(id);
-      if (job?.terminal) job.terminal.wasInterrupted = true;
-      if (job) table.signalPrograms(job, SIGINT);
+      if (!job) return;
+      job.signal = signal;
+      table.signalPrograms(job, signal);
     },
     resize(id, size) {
       const job = jobs.get(id);

@@ -21,6 +21,8 @@ export interface Job {
   /** Whether a real path is absent for it. */
   readonly hides?: (path: string) => boolean;
   isKilled?: boolean;
+  /** The last signal that the page has sent it. */
+  signal?: Signal;
   /** Whether the runtime itself has failed in it. */
   hasFaulted?: boolean;
 }

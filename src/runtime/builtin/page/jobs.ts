@@ -42,7 +42,7 @@ export class Jobs {
     return {
       exit,
       input: (bytes) => void this.kernel.input(id, bytes),
-      interrupt: () => void this.kernel.interrupt(id),
+      interrupt: (signal) => void this.kernel.interrupt(id, signal),
       resize: (size) => void this.kernel.resize(id, size),
       unseal: () => {
         const job = this.jobs.get(id);

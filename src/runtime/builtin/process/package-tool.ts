@@ -1,4 +1,5 @@
-import { exitCodeOf, SIGINT } from '../abi';
+import { SIGINT } from '../../port';
+import { exitCodeOf } from '../abi';
 import type { ChildRequest } from '../kernel/process-calls';
 import type { ChildOptions, NpmHost } from '../npm/host';
 import type { RegistryRequest } from '../npm/registry/protocol';

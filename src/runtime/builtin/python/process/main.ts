@@ -4,7 +4,8 @@
 // command line to the exit code. Pyodide's JavaScript layer is never started, and Emscripten's files
 // and sockets are replaced by the kernel's. A call that waits blocks the worker, so `asyncio` and
 // `subprocess` are the standard library's own.
-import { SIGABRT, SIGINT, type Launch } from '../../abi';
+import { SIGINT } from '../../../port';
+import { SIGABRT, type Launch } from '../../abi';
 import { SystemError } from '../../errno';
 import { BlockingClient } from '../../process/kernel-client';
 import type { PythonBoot } from '../engine';
