@@ -172,3 +172,22 @@ test('the palette runs the row that the arrows mark, and typing marks the first 
   await page.keyboard.press('Enter');
   await expect(page.getByText('No types to check')).toBeVisible();
 });
+
+test('the palette follows an arrow that is pressed before its rows have caught up @extended', async ({
+  app,
+  page,
+}) => {
+  await app.open(FILES, { config: { runtime: 'builtin' } });
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.keyboard.type('show th');
+  await expect(page.getByRole('listbox').getByRole('option').nth(1)).toContainText('the problems');
+  // All in one task, as the rows follow on a timer.
+  await page.getByRole('combobox', { name: 'Command' }).evaluate(async (field) => {
+    document.execCommand('insertText', false, 'e');
+    for (const key of ['ArrowDown', 'Enter']) {
+      await Promise.resolve();
+      field.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }));
+    }
+  });
+  await expect(page.getByText('No types to check')).toBeVisible();
+});

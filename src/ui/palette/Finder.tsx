@@ -76,8 +76,8 @@ export function Finder({ initial, onChoose }: Props): ReactNode {
     if (value?.pending) askAgain();
   }, [value]);
   useEffect(() => {
-    if (isEager && !isBehind && value.rows[0]) onChoose(value.rows[0]);
-  }, [onChoose, isBehind, isEager, value]);
+    if (isEager && !isBehind && value.rows[selected]) onChoose(value.rows[selected]);
+  }, [onChoose, isBehind, isEager, selected, value]);
 
   /** cmdk acts on the row that it has marked, and marks a new one only some time after it is drawn. */
   function onKeyDown(event: KeyboardEvent): void {
