@@ -1,16 +1,15 @@
 // Commands that need more than a shell worker has: the jobs, or files that change as it looks.
 import type { LineFiles } from '../files/line-files';
 import type { OutputListener, StreamName } from '../../runtime/port';
-import type { Job, Jobs } from '../sandbox';
+import type { OwnJobs } from '../jobs/own-jobs';
+import type { Jobs } from '../sandbox';
 
 interface Context {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly jobs: Pick<Jobs, 'list' | 'exitCodeOf'>;
   readonly kill: Jobs['kill'];
-  /** Those that this line started, and has not waited for. */
-  readonly ownJobs: Job[];
-  readonly numberedJobs: readonly Job[];
+  readonly ownJobs: OwnJobs;
   readonly disk: LineFiles;
   readonly onOutput: OutputListener;
   readonly signal: AbortSignal;
@@ -19,7 +18,8 @@ interface Context {
 const FOLLOW_INTERVAL_MS = 200;
 const NEWLINE = 10;
 const SIGNALS: Readonly<Record<string, number>> = { HUP: 1, INT: 2, QUIT: 3, KILL: 9, TERM: 15 };
-const ENDING_SIGNAL = /^-(-|s|0|1|2|3|9|15|(SIG)?(HUP|INT|QUIT|KILL|TERM))$/;
+const SPELLINGS = Object.entries(SIGNALS).map(([name, number]) => `(SIG)?${name}|${number}`);
+const ENDING_SIGNAL = new RegExp(`^-(-|s|0|${SPELLINGS.join('|')})$`);
 
 export const HOST_COMMANDS = new Map<string, (context: Context) => Promise<number>>([
   ['jobs', (context) => (context.args.includes('-p') ? pids(context) : ps(context))],
@@ -105,10 +105,10 @@ function signalIn(args: readonly string[]): number {
 }
 
 /** In a line that has started no job, `%1` is the first that runs. */
-function pidOf(operand: string, { numberedJobs, jobs }: Context): number {
+function pidOf(operand: string, { ownJobs, jobs }: Context): number {
   if (!operand.startsWith('%')) return Number(operand);
-  const numbered = numberedJobs.length > 0 ? numberedJobs : jobs.list();
-  return numbered[Number(operand.slice(1)) - 1]?.pid ?? NaN;
+  const number = Number(operand.slice(1));
+  return (ownJobs.isEmpty ? jobs.list()[number - 1] : ownJobs.numbered(number))?.pid ?? NaN;
 }
 
 async function kill(context: Context): Promise<number> {
@@ -150,13 +150,16 @@ async function wait(context: Context): Promise<number> {
   assertOnly(context, /^-n$/);
   const operands = operandsOf(args);
   const awaited =
-    operands.length > 0 ? operands.map((it) => pidOf(it, context)) : ownJobs.map(({ pid }) => pid);
-  const ends = awaited.map(async (pid) => ({ pid, exitCode: await jobs.exitCodeOf(pid) }));
+    operands.length > 0
+      ? operands.map((it) => pidOf(it, context))
+      : ownJobs.pending.map(({ pid }) => pid);
+  const ends = awaited.map(async (pid) => {
+    await ownJobs.passedOn(pid);
+    return { pid, exitCode: await jobs.exitCodeOf(pid) };
+  });
   const isForOne = args.includes('-n') && ends.length > 0;
   const ended = isForOne ? [await Promise.race(ends)] : await Promise.all(ends);
-  for (const job of ownJobs.filter((job) => ended.some(({ pid }) => pid === job.pid))) {
-    ownJobs.splice(ownJobs.indexOf(job), 1);
-  }
+  for (const { pid } of ended) ownJobs.markWaitedFor(pid);
   return args.length > 0 ? (ended.at(-1)?.exitCode ?? 127) : 0;
 }
 

@@ -24,6 +24,7 @@ import type {
   WebResponse,
 } from '../interpreter/protocol';
 import type { JobTable } from '../jobs/jobs';
+import { OwnJobs } from '../jobs/own-jobs';
 import { ProcessGroup, type ProgramHost } from '../mounts/process-group';
 import type { Job, LineGuard, LineResult } from '../sandbox';
 import { HOST_COMMANDS } from './host-commands';
@@ -111,17 +112,14 @@ export class RunningLine {
   private reader: RunningProcess | null = null;
   /** Each ends a wait for a command's code. */
   private readonly loads: (() => void)[] = [];
-  /** The jobs that it has started and not waited for. The lines within it have a list each. */
-  private readonly ownJobs: Job[] = [];
-  /** `%1`, `%2` and so on. As in bash, a number is free again once all from it on are waited for. */
-  private numberedJobs: readonly Job[] = [];
-  /** By process id. Each resolves once the shell has taken all that the job printed. */
-  private readonly jobOutputs = new Map<number, Promise<void>>();
-  private readonly jobLists = new Set<readonly Job[]>();
+  private readonly ownJobs = new OwnJobs();
+  /** Its own, and those of the lines within it. */
+  private readonly jobLists = new Set<OwnJobs>();
   /** What a program has passed on of the pipe that it was given. */
   private readonly piped = new ProgramOutput({ stdout: null, stderr: null }, () => undefined);
   private ending: EarlyEnding | null = null;
-  private signal: number | undefined;
+  /** The signal that `kill` sent it. */
+  private killedBy: number | undefined;
 
   constructor(
     private readonly shell: Shell,
@@ -154,7 +152,7 @@ export class RunningLine {
 
   /** Those that nothing has waited for, with those of the lines within it. */
   get startedJobs(): Job[] {
-    return [...this.jobLists].flat();
+    return [...this.jobLists].flatMap(({ pending }) => pending);
   }
 
   end(ending: EarlyEnding): void {
@@ -164,7 +162,7 @@ export class RunningLine {
 
   /** Ends it, once its programs have had a while to handle the signal and their output is saved. */
   async interrupt(signal: number): Promise<void> {
-    this.signal ??= signal;
+    this.killedBy ??= signal;
     if (this.group.interrupt(signal)) await within(HANDLER_MS, this.done, '').catch(() => null);
     this.end('stopped');
   }
@@ -214,8 +212,8 @@ export class RunningLine {
       this.say(`Its changes could not be saved: ${messageOf(error)}`);
       result = { ...result, exitCode: result.exitCode || 1 };
     }
-    if (this.signal !== undefined) {
-      const exitCode = ending ? exitCodeAfter(this.signal) : result.exitCode;
+    if (this.killedBy !== undefined) {
+      const exitCode = ending ? exitCodeAfter(this.killedBy) : result.exitCode;
       return { ...result, ending: 'stopped', exitCode };
     }
     return ending
@@ -290,7 +288,7 @@ export class RunningLine {
 
   /** After a signal it may finish its output, but begin nothing: no command, no job and no redirect. */
   private endIfSignalled(): void {
-    if (this.signal === undefined) return;
+    if (this.killedBy === undefined) return;
     this.end('stopped');
     this.life.signal.throwIfAborted();
   }
@@ -309,9 +307,6 @@ export class RunningLine {
     const line = new RunningLine(this.shell, { script, guard, group, print: () => undefined });
     const job = this.shell.jobs.adopt(line, script.line);
     void line.done.then(unsubscribe);
-    const lastInUse = this.numberedJobs.findLastIndex((other) => this.ownJobs.includes(other));
-    this.numberedJobs = [...this.numberedJobs.slice(0, lastInUse + 1), job];
-    this.ownJobs.push(job);
     this.root.jobLists.add(this.ownJobs);
 
     const { cancelled, output } = this.openCall(request);
@@ -321,10 +316,8 @@ export class RunningLine {
       if (!this.life.signal.aborted) output.write(stream, bytes);
     };
     onAbort(AbortSignal.any([cancelled.signal, output.failed]), () => line.end('stopped'));
-    this.jobOutputs.set(
-      job.pid,
-      line.done.then(() => this.closeCall(request)),
-    );
+    const passedOn = line.done.then(() => this.closeCall(request));
+    this.ownJobs.add(job, passedOn);
     return job.pid;
   }
 
@@ -372,10 +365,7 @@ export class RunningLine {
     if (!hostCommand) return this.spawn(request, call, signal);
     const jobs = {
       list: () => shell.jobs.seenBy(this.group),
-      exitCodeOf: async (pid: number) => {
-        await this.jobOutputs.get(pid);
-        return shell.jobs.exitCodeOf(pid);
-      },
+      exitCodeOf: (pid: number) => shell.jobs.exitCodeOf(pid),
     };
     const kill = (pid: number, signal: number): Promise<void> => {
       if (!shell.jobs.isNear(pid, this.group)) this.group.beforeLeaving(`It ends job ${pid}.`);
@@ -387,7 +377,6 @@ export class RunningLine {
       jobs,
       kill,
       ownJobs,
-      numberedJobs: this.numberedJobs,
       disk,
       onOutput,
       signal,
