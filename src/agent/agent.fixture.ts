@@ -1,4 +1,4 @@
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { Approvals } from './gate/approvals';
 import { startModelServer, type ScriptedReply } from '../../e2e/support/model-server';
 import { lookup, walk } from '../fs/tree';
@@ -102,7 +102,14 @@ export async function pipelineOver(files: FileMap, chosen: Partial<Settings> = {
 
 export async function scriptedModel(...replies: ScriptedReply[]) {
   const server = await startModelServer();
-  onTestFinished(server.close);
+  onTestFinished(async () => {
+    // A turn left waiting would ask again during later tests, of whatever `fetch` they have.
+    const isLeft = () => server.hanging?.destroyed ?? true;
+    await expect
+      .poll(isLeft, { interval: 2, message: 'A turn still waits for a reply' })
+      .toBe(true);
+    server.close();
+  });
   server.script(...replies);
   return server;
 }

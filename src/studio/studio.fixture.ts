@@ -1,6 +1,6 @@
 import 'fake-indexeddb/auto';
 import { IDBFactory } from 'fake-indexeddb';
-import { expect, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { Draft } from '../fs/draft';
 import { createProject } from '../store/catalog';
 import { openDatabase } from '../store/database';
@@ -34,6 +34,14 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
   for (const [path, text] of Object.entries(files)) draft.writeFile(path, encodeText(text));
   const { contents } = draft.changeSet();
   const projectId = await createProject(database, { name: 'project', tree: draft.tree, contents });
+
+  // A real reload ends the worker. Here the studio before it lives on, with its turns and jobs.
+  const studios: Studio[] = [];
+  onTestFinished(() => {
+    // Not awaited: one whose database a test has cut off never finishes its last write.
+    for (const { conversations, open } of studios)
+      void Promise.allSettled([conversations.close(), open?.close()]);
+  });
 
   const page = {
     database,
@@ -72,6 +80,7 @@ export async function studioOver(files: Record<string, string>, model, chosen = 
         web: NO_WEB_SETTINGS,
         ...chosen,
       });
+      studios.push(page.studio);
     },
 
     until: (check: () => unknown) => vi.waitUntil(check, { interval: 2, timeout: 20_000 }),

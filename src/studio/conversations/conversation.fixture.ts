@@ -125,6 +125,7 @@ export async function conversationOver(
     },
   };
   onTestFinished(async () => {
+    await conversation.close();
     await toolbox.close();
     await sandbox.dispose();
     expect(server.faults).toEqual([]);
