@@ -186,6 +186,32 @@ test.describe('the shell, with the built-in runtime', () => {
     expect((await run('sleep 0.3; cat other')).stdout).toBe('kept\n');
   });
 
+  test('lets a program handle the signal of timeout, under npm too @extended', async ({ page }) => {
+    const { run } = await open(page, {
+      'package.json': packageWith({ start: 'node job.js exits; echo next > next' }),
+      'job.js': `setInterval(() => {}, 1000);
+        for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => {
+          console.log(signal);
+          require('fs').writeFileSync('saved', signal);
+          if (process.argv[2]) process.exit(7);
+        });`,
+    });
+    // The first program waits for the runtime to start.
+    await run('node -e 0');
+    const printed = async (line) => (await run(`${line}; echo $?`)).stdout;
+    expect(await printed('timeout 2 node job.js exits')).toBe('SIGTERM\n124\n');
+    expect(await printed('timeout -s INT --preserve-status 2 node job.js exits')).toBe(
+      'SIGINT\n7\n',
+    );
+    expect(await printed('timeout -k 1 2 node job.js | cat; (exit $PIPESTATUS)')).toBe(
+      'SIGTERM\n137\n',
+    );
+    expect(await printed('timeout 2 node job.js')).toBe('SIGTERM\n124\n');
+
+    expect(await printed('rm saved; timeout 4 npm start -s > /dev/null')).toBe('124\n');
+    expect((await run('cat saved; ls next')).stdout).toBe('SIGTERM');
+  });
+
   test('keeps what a program and the shell append to one file at once @extended', async ({
     page,
   }) => {

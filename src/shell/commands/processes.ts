@@ -3,6 +3,7 @@ import { CommandError, unsupported } from '../kernel/errors';
 import { saveOpenFiles } from '../kernel/file-system';
 import { findOnPath } from '../kernel/path';
 import { Process, type Command, type Environment } from '../kernel/process';
+import { HANDLER_MS, Signalled, signalNameOf, SIGNALS } from '../kernel/signals';
 import { bash } from '../language/bash';
 import { timeReport } from '../language/shell';
 import { splitAssignment, USER } from '../wasi/system-calls';
@@ -140,21 +141,29 @@ export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
     return exitCode;
   },
 
-  /** Every signal ends a command here, so which is named matters only to the exit code. */
   async timeout(process) {
     const options = parseOptions(process, 's|signal= k|kill-after= foreground preserve-status', {
       inOrder: true,
     });
     const [duration, ...command] = options.operands;
     const ms = millisecondsOf(duration, MISUSED);
-    const limit = new AbortController();
-    const timer = ms > 0 ? setTimeout(() => limit.abort(), ms) : undefined;
-    const signal = AbortSignal.any([process.signal, limit.signal]);
+    const graceMs = millisecondsOf(options.get('k') ?? '0', MISUSED);
+    const written = options.get('s') ?? 'TERM';
+    const name = signalNameOf(written);
+    if (!name) throw new CommandError(`'${written}': invalid signal`, MISUSED);
+
+    const [limit, grace] = [new AbortController(), new AbortController()];
+    let timer = ms > 0 ? setTimeout(expire, ms, SIGNALS[name]) : undefined;
+    function expire(signal: number): void {
+      limit.abort(new Signalled(signal, AbortSignal.any([process.signal, grace.signal])));
+      timer = setTimeout(() => grace.abort(), graceMs || HANDLER_MS);
+    }
     const exitCode = await process
-      .spawn(commandIn(command), { signal })
+      .spawn(commandIn(command), { signal: AbortSignal.any([process.signal, limit.signal]) })
       .finally(() => clearTimeout(timer));
-    if (!limit.signal.aborted || options.has('preserve-status')) return exitCode;
-    return /^(9|(SIG)?KILL)$/.test(options.get('s') ?? '') ? KILLED : TIMED_OUT;
+    if (!limit.signal.aborted) return exitCode;
+    if (name === 'KILL' || (graceMs > 0 && grace.signal.aborted)) return KILLED;
+    return options.has('preserve-status') ? exitCode : TIMED_OUT;
   },
 
   async which(process) {

@@ -6,6 +6,7 @@ import { CHUNK_BYTES, MAX_HELD_BYTES, NO_BYTES, readAll } from '../kernel/descri
 import { saveOpenFiles } from '../kernel/file-system';
 import { callFor, passOutput } from '../kernel/host-call';
 import type { Process } from '../kernel/process';
+import { Signalled } from '../kernel/signals';
 import type { ProgramCall } from '../interpreter/protocol';
 
 /**
@@ -40,11 +41,25 @@ export async function callProgram(
   const argv = [name, ...args];
   const exit = host.runProgram({ ...call, argv, cwd, env, stdin: whole, moreInput });
   const failure = new AbortController();
-  const forget = onAbort(AbortSignal.any([signal, failure.signal]), () => void host.cancel(id));
   const fail = (error: unknown): void => failure.abort(error);
+  const killed = new AbortController();
+  const kill = (): void => killed.abort();
+  const subscriptions = [
+    onAbort(killed.signal, () => void host.cancel(id)),
+    onAbort(failure.signal, kill),
+  ];
+  subscriptions.push(
+    onAbort(signal, () => {
+      const reason: unknown = signal.reason;
+      if (!(reason instanceof Signalled)) return kill();
+      void host.interrupt(id, reason.signal);
+      subscriptions.push(onAbort(reason.killed, kill));
+    }),
+  );
   const stopFeeding = isFed ? feed(process, id, fail) : undefined;
   try {
-    const [exitCode] = await Promise.all([exit, passOutput(process, call, fail)]);
+    const output = passOutput(process.with({ signal: killed.signal }), call, fail);
+    const [exitCode] = await Promise.all([exit, output]);
     failure.signal.throwIfAborted();
     // A killed job is ended at its next command, too soon for the file's own delayed save.
     await saveOpenFiles(kernel.mounts);
@@ -52,7 +67,7 @@ export async function callProgram(
   } catch (error) {
     throw failure.signal.aborted ? failure.signal.reason : error;
   } finally {
-    forget();
+    for (const unsubscribe of subscriptions) unsubscribe();
     await stopFeeding?.();
   }
 }

@@ -75,7 +75,7 @@ export interface ScriptResult extends Pick<Script, 'cwd' | 'env'> {
 
 /** A program or a job. */
 export interface HostCall {
-  /** Names this call for `feed`, `takeOutput` and `cancel`. */
+  /** Names this call for `feed`, `takeOutput`, `interrupt` and `cancel`. */
   readonly id: number;
   readonly route: Route;
 }
@@ -116,6 +116,8 @@ export interface ShellHost {
   feed(id: number, bytes: Bytes | null): Promise<void>;
   /** Waits for what a program hands back. Nothing means that it has ended. */
   takeOutput(id: number): Promise<readonly Printed[]>;
+  /** Sends a signal to a program, and to those of the lines that it has asked for. */
+  interrupt(id: number, signal: number): Promise<void>;
   cancel(id: number): Promise<void>;
   /** Resolves with the job's process id. Its output takes the call's route for as long as the line lives. */
   startJob(script: Script, call: HostCall): Promise<number>;

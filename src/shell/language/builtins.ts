@@ -12,6 +12,7 @@ import { CLOSED, readAll } from '../kernel/descriptors';
 import { CommandError, needsTimes, unsupported } from '../kernel/errors';
 import { findOnPath } from '../kernel/path';
 import type { Process } from '../kernel/process';
+import { signalNameOf } from '../kernel/signals';
 import type { ShellState } from './syntax';
 
 /** What a builtin needs of its shell. */
@@ -82,15 +83,6 @@ const mapfile: Builtin = async (process, _shell, original) => {
   return original([...args, ...options.operands], toText(await process.wait(readAll(input))));
 };
 
-const SIGNALS: Readonly<Record<string, string>> = {
-  0: 'EXIT',
-  1: 'HUP',
-  2: 'INT',
-  3: 'QUIT',
-  13: 'PIPE',
-  15: 'TERM',
-};
-
 /** A trap on a signal is kept and never runs, as nothing here sends one. */
 const trap: Builtin = (process, { traps }) => {
   const options = parseOptions(process, 'p', { inOrder: true });
@@ -103,10 +95,9 @@ const trap: Builtin = (process, { traps }) => {
   }
   const isReset = source === '-' || names.length === 0;
   for (const written of names.length === 0 ? [source] : names) {
-    const name = SIGNALS[written] ?? written.toUpperCase().replace(/^SIG/, '');
-    if (![...Object.values(SIGNALS), 'ERR', 'USR1', 'USR2', 'ABRT'].includes(name)) {
-      throw unsupported(`A trap on ${written}`, 1);
-    }
+    const event = written === '0' ? 'EXIT' : written.toUpperCase();
+    const name = ['EXIT', 'ERR'].includes(event) ? event : signalNameOf(written);
+    if (!name) throw unsupported(`A trap on ${written}`, 1);
     if (isReset) traps.delete(name);
     else traps.set(name, source);
   }

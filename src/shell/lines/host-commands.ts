@@ -2,6 +2,7 @@
 import type { LineFiles } from '../files/line-files';
 import type { OutputListener, StreamName } from '../../runtime/port';
 import type { OwnJobs } from '../jobs/own-jobs';
+import { signalNameOf, SIGNALS, type SignalName } from '../kernel/signals';
 import type { Jobs } from '../sandbox';
 
 interface Context {
@@ -17,8 +18,8 @@ interface Context {
 
 const FOLLOW_INTERVAL_MS = 200;
 const NEWLINE = 10;
-const SIGNALS: Readonly<Record<string, number>> = { HUP: 1, INT: 2, QUIT: 3, KILL: 9, TERM: 15 };
-const SPELLINGS = Object.entries(SIGNALS).map(([name, number]) => `(SIG)?${name}|${number}`);
+const ENDING: readonly SignalName[] = ['HUP', 'INT', 'QUIT', 'KILL', 'TERM'];
+const SPELLINGS = ENDING.map((name) => `(SIG)?${name}|${SIGNALS[name]}`);
 const ENDING_SIGNAL = new RegExp(`^-(-|s|0|${SPELLINGS.join('|')})$`);
 
 export const HOST_COMMANDS = new Map<string, (context: Context) => Promise<number>>([
@@ -95,13 +96,14 @@ function operandsOf(args: readonly string[]): string[] {
 }
 
 function signalIn(args: readonly string[]): number {
-  const written = args.includes('-s')
+  const option = args.includes('-s')
     ? args[args.indexOf('-s') + 1]
     : args.find((arg) => /^-[\dA-Z]/.test(arg));
-  const name = written?.replace(/^-?(SIG)?/i, '').toUpperCase() ?? 'TERM';
-  const signal = SIGNALS[name] ?? Number(name);
-  if (signal === 0 || Object.values(SIGNALS).includes(signal)) return signal;
-  throw new Error(`The signal ${name} is not supported in this shell`);
+  const written = option?.replace(/^-/, '') ?? 'TERM';
+  if (written === '0') return 0;
+  const name = signalNameOf(written);
+  if (name && ENDING.includes(name)) return SIGNALS[name];
+  throw new Error(`The signal ${written} is not supported in this shell`);
 }
 
 /** In a line that has started no job, `%1` is the first that runs. */

@@ -25,6 +25,7 @@ import type {
 } from '../interpreter/protocol';
 import type { JobTable } from '../jobs/jobs';
 import { OwnJobs } from '../jobs/own-jobs';
+import { HANDLER_MS } from '../kernel/signals';
 import { ProcessGroup, type ProgramHost } from '../mounts/process-group';
 import type { Job, LineGuard, LineResult } from '../sandbox';
 import { HOST_COMMANDS } from './host-commands';
@@ -47,9 +48,6 @@ export const NO_GUARD: LineGuard = {
 
 /** As bash, `timeout` and Ctrl-C report them. */
 const EXIT_CODES = { refused: 126, 'timed-out': 124, stopped: 130 };
-
-/** How long a signal's handler may take. */
-const HANDLER_MS = 3000;
 
 type EarlyEnding = keyof typeof EXIT_CODES;
 
@@ -89,7 +87,16 @@ interface Call {
   readonly output: ProgramOutput;
   /** What it was fed before it had started. */
   readonly early: (Bytes | null)[];
+  /** Those that its program has asked for, while they run. */
+  readonly lines: Set<RunningLine>;
   process?: RunningProcess;
+}
+
+/** As a process group gets it. What has not started, or can take no signal, is ended. */
+function signalCall({ process, lines, cancelled }: Call, signal: number): void {
+  for (const line of lines) void line.interrupt(signal);
+  if (process?.interrupt) process.interrupt(signal);
+  else cancelled.abort();
 }
 
 export class RunningLine {
@@ -118,7 +125,7 @@ export class RunningLine {
   /** What a program has passed on of the pipe that it was given. */
   private readonly piped = new ProgramOutput({ stdout: null, stderr: null }, () => undefined);
   private ending: EarlyEnding | null = null;
-  /** The signal that `kill` sent it. */
+  /** The signal that `kill` or `timeout` sent it. */
   private killedBy: number | undefined;
 
   constructor(
@@ -163,7 +170,9 @@ export class RunningLine {
   /** Ends it, once its programs have had a while to handle the signal and their output is saved. */
   async interrupt(signal: number): Promise<void> {
     this.killedBy ??= signal;
-    if (this.group.interrupt(signal)) await within(HANDLER_MS, this.done, '').catch(() => null);
+    const programs = [...this.calls.values()].filter(({ process }) => process);
+    for (const call of programs) signalCall(call, signal);
+    if (programs.length > 0) await within(HANDLER_MS, this.done, '').catch(() => null);
     this.end('stopped');
   }
 
@@ -178,7 +187,10 @@ export class RunningLine {
 
   /** The line as the program that asked for it has it. The abort stops it. */
   asProcess(signal: AbortSignal): RunningProcess {
-    const kill = (): void => this.end('stopped');
+    const kill = (): void => {
+      // npm dies of the signal that its script's program is still handling.
+      if (this.killedBy === undefined) this.end('stopped');
+    };
     const forget = onAbort(signal, kill);
     return {
       exit: this.done.then(({ exitCode }) => exitCode).finally(forget),
@@ -255,6 +267,11 @@ export class RunningLine {
         return Promise.resolve();
       },
       takeOutput: async (id) => (await this.calls.get(id)?.output.take()) ?? [],
+      interrupt: (id, signal) => {
+        const call = this.calls.get(id);
+        if (call) signalCall(call, signal);
+        return Promise.resolve();
+      },
       cancel: (id) => {
         this.calls.get(id)?.cancelled.abort();
         return Promise.resolve();
@@ -323,7 +340,12 @@ export class RunningLine {
 
   private openCall({ id, route }: HostCall): Call {
     const output = new ProgramOutput(route, (stream, bytes) => this.print(stream, bytes));
-    const call = { cancelled: new AbortController(), output, early: [] };
+    const call = {
+      cancelled: new AbortController(),
+      output,
+      early: [],
+      lines: new Set<RunningLine>(),
+    };
     this.calls.set(id, call);
     return call;
   }
@@ -407,7 +429,10 @@ export class RunningLine {
       },
       runShell: (request, print) => {
         const isPiped = moreInput === 'fed' && request.interactive;
-        return this.runShell({ ...request, isPiped }, print, alive);
+        const line = this.runShell({ ...request, isPiped }, print);
+        call.lines.add(line);
+        void this.asChild(line.done).then(() => call.lines.delete(line));
+        return line.asProcess(alive);
       },
       onStart: (process) => {
         call.process = process;
@@ -442,8 +467,7 @@ export class RunningLine {
   private runShell(
     request: ShellRequest & Pick<Script, 'isPiped'>,
     print: OutputListener,
-    signal: AbortSignal,
-  ): RunningProcess {
+  ): RunningLine {
     const env = { ...BASE_ENV, ...request.env };
     const { isPiped, terminalStreams: streams } = request;
     const { guard, terminal } = this.options;
@@ -452,7 +476,7 @@ export class RunningLine {
     typed?.push(request.stdin);
     const stdin = typed ? new Uint8Array() : request.stdin;
     const git = guard.git ?? (guard.readOnly ? 'read' : 'change');
-    const line = new RunningLine(this.shell, {
+    return new RunningLine(this.shell, {
       script: { line: request.line, cwd: request.cwd, env, stdin, isPiped },
       guard: { ...guard, allow: NO_GUARD.allow, readOnly: false, git, web: undefined },
       group: this.group,
@@ -461,8 +485,6 @@ export class RunningLine {
       terminal: terminal && streams && { tty: terminal.tty, streams },
       parent: this,
     });
-    void this.asChild(line.done);
-    return line.asProcess(signal);
   }
 
   private say(message: string): void {

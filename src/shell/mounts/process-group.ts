@@ -108,13 +108,6 @@ export class ProcessGroup implements Writer, MountedGroup {
     while (this.work.size > 0) await Promise.all(this.work);
   }
 
-  /** Sends a signal to its programs. Says whether any could be sent one. */
-  interrupt(signal: number): boolean {
-    const reached = [...this.processes].filter((process) => 'interrupt' in process);
-    for (const process of reached) process.interrupt?.(signal);
-    return reached.length > 0;
-  }
-
   fail(error: unknown): void {
     this.events.emit({ type: 'failure', message: messageOf(error) });
   }
