@@ -212,16 +212,35 @@ test.describe('the shell, with the built-in runtime', () => {
     expect((await run('cat saved; ls next')).stdout).toBe('SIGTERM');
   });
 
-  test('keeps what a program and the shell append to one file at once @extended', async ({
+  for (const log of ['log', '/tmp/log'])
+    test(`keeps what a program and the shell append to ${log} at once @extended`, async ({
+      page,
+    }) => {
+      const { run } = await open(page, {
+        'job.js': `for (let n = 0; n < 20; n++) setTimeout(() => require('fs').appendFileSync('${log}', 'a\\n'), n * 30)`,
+      });
+      await run(`touch ${log}`);
+      const shell = `for n in $(seq 40); do echo b >> ${log}; sleep 0.03; done`;
+      const { stdout } = await run(
+        `node job.js & ${shell}; wait; grep -c a ${log}; grep -c b ${log}`,
+      );
+      expect(stdout).toBe('20\n40\n');
+    });
+
+  test('shows a line what a server wrote and printed before it answered @extended', async ({
     page,
   }) => {
     const { run } = await open(page, {
-      log: '',
-      'job.js': `for (let n = 0; n < 20; n++) setTimeout(() => require('fs').appendFileSync('log', 'a\\n'), n * 30)`,
+      'server.js': `require('http').createServer(({ url }, response) => {
+        console.log('asked for', url);
+        require('fs').writeFileSync('last', url + '\\n');
+        response.end();
+      }).listen(3000)`,
     });
-    const shell = 'for n in $(seq 40); do echo b >> log; sleep 0.03; done';
-    const { stdout } = await run(`node job.js & ${shell}; wait; grep -c a log; grep -c b log`);
-    expect(stdout).toBe('20\n40\n');
+    await run('node server.js > log & until curl -s localhost:3000; do sleep 0.1; done');
+    const seen = async (client) => (await run(`${client}; cat last; tail -1 log`)).stdout;
+    expect(await seen('curl -s localhost:3000/a')).toBe('/a\nasked for /a\n');
+    expect(await seen(`node -e 'fetch("http://localhost:3000/b")'`)).toBe('/b\nasked for /b\n');
   });
 
   test("passes a terminal's input to a program under npm run @extended", async ({ page }) => {

@@ -4,7 +4,8 @@ import { timestamp } from '../base/clock';
 import type { Bytes, Hash } from '../base/hash';
 import { Listeners, type Unsubscribe } from '../base/listeners';
 import { Queue } from '../base/queue';
-import { applyChanges, diffTrees, type Change, type ChangeSet } from './change-set';
+import { applyChanges, diffTrees, fittingChanges, withChanges } from './change-set';
+import type { Change, ChangeSet } from './change-set';
 import { nextEntry, type Cause, type JournalEntry } from './journal';
 import { EMPTY_SNAPSHOT, type Snapshot } from './snapshot';
 import { EMPTY_TREE, type Tree } from './tree';
@@ -41,7 +42,7 @@ export class Branch implements Snapshot, Head {
   repository: Tree;
   /** What has landed since it was forked or opened, the oldest first. */
   readonly journal: JournalEntry[] = [];
-  private readonly start: Head;
+  private start: Head;
   private readonly written = new Map<Hash, Bytes>();
   private readonly changes = new Listeners<readonly Change[]>();
   private readonly conflicts = new Listeners<Pick<JournalEntry, 'cause' | 'conflicts'>>();
@@ -140,6 +141,20 @@ export class Branch implements Snapshot, Head {
   /** It starts as this branch is now. Nothing done to it reaches this one, but by `land`. */
   fork(storage?: Storage): Branch {
     return new Branch(this, storage, this);
+  }
+
+  /**
+   * Takes changes that its parent has made since, as if it had forked after them. It passes over a
+   * path that it has changed itself, or whose earlier change it lacks. Gives those that it took.
+   */
+  inherit(changes: readonly Change[]): Promise<readonly Change[]> {
+    return this.writes.run(() => {
+      const { start, tree, repository } = this;
+      const taken = fittingChanges(tree, fittingChanges(start.tree, changes));
+      this.start = { ...start, tree: withChanges(start.tree, taken) };
+      this.follow({ tree: withChanges(tree, taken), repository });
+      return Promise.resolve(taken);
+    });
   }
 
   /** Against where it forked. */

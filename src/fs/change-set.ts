@@ -82,6 +82,16 @@ export function stalePaths(tree: Tree, changes: readonly Change[]): string[] {
   return changes.filter(isStale).map((change) => change.path);
 }
 
+/** Those of `changes` that apply to `tree` just as they are, without the others. */
+export function fittingChanges(tree: Tree, changes: readonly Change[]): readonly Change[] {
+  const stale = new Set(stalePaths(tree, changes));
+  if (stale.size === 0) return changes;
+  return fittingChanges(
+    tree,
+    changes.filter(({ path }) => !stale.has(path)),
+  );
+}
+
 /** Applies all of `changes`, or throws a `StaleError` if any pre-image has moved. */
 export function applyChanges(tree: Tree, changes: readonly Change[]): Tree {
   if (changes.length === 0) return tree;

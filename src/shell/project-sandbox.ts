@@ -4,7 +4,7 @@ import { Listeners, type Unsubscribe } from '../base/listeners';
 import { onAbort } from '../base/waiting';
 import type { Branch } from '../fs/branch';
 import { absolutePathOf } from '../fs/paths';
-import type { ForkOptions, OwnedEntry, StreamName } from '../runtime/port';
+import type { OwnedEntry, StreamName } from '../runtime/port';
 import type { MountSource } from '../runtime/remote';
 import type { TextIndex } from './files/line-files';
 import { GitCommand } from './git/git-command';
@@ -21,6 +21,7 @@ import type {
   Job,
   Line,
   LineResult,
+  MountOptions,
   Sandbox,
   Service,
   ServiceRequest,
@@ -49,7 +50,7 @@ export class ProjectSandbox implements Sandbox {
     };
   }
 
-  mount(branch: Branch, options?: ForkOptions): BranchMount {
+  mount(branch: Branch, options?: MountOptions): BranchMount {
     if (branch.parent) return this.mount(branch.parent).forkFor(branch, options);
     if (!this.main) {
       this.main = new BranchMount(branch, this.connect);

@@ -171,6 +171,11 @@ interface MountFiles {
   readTemp(path: string): Bytes | null;
 }
 
+export interface MountOptions extends ForkOptions {
+  /** When a line on it has waited for something, it sees what jobs on the parent wrote meanwhile. */
+  readonly followsJobs?: boolean;
+}
+
 /** A branch's own `/tmp`, `node_modules` and ports, and all that runs on it. It follows its branch. */
 export interface Mount extends MountFiles {
   /** Ends every line and job on it, as a restore needs. Once this resolves, none of them lands anything. */
@@ -185,6 +190,9 @@ export interface Mount extends MountFiles {
   land(landed?: Head): Promise<void>;
 
   readonly hasJobs: boolean;
+
+  /** Whether a job on the parent has changed its tree, under `followsJobs`. */
+  readonly hasFollowedJobs: boolean;
 
   /** Whether a job or a terminal's line may be about to open a port. */
   readonly isStarting: boolean;
@@ -202,7 +210,7 @@ export interface Sandbox extends MountFiles {
    * A branch's mount, which is made on first use. A fork's starts as a copy of its parent's, and
    * stays until it is landed or closed.
    */
-  mount(branch: Branch, options?: ForkOptions): Mount;
+  mount(branch: Branch, options?: MountOptions): Mount;
 
   /** Runs a line, and lands on `branch` what it and its programs change. A stop resolves; it never rejects. */
   run(

@@ -3,7 +3,6 @@
 import { isAlike } from '../../base/alike';
 import { onAbort } from '../../base/waiting';
 import { diffTrees } from '../../fs/change-set';
-import type { Tree } from '../../fs/tree';
 import type { Level } from '../../settings/custom-tools';
 import { describeRule, tierSchema, type Tier } from '../../settings/rules';
 import type { Job, LineGuard, LineResult } from '../../shell/sandbox';
@@ -273,14 +272,15 @@ class CommandStep implements Step {
       ...report,
       ...(isWithheld && { outcome: 'withheld' }),
       text: [report.text, ...remarks].filter(Boolean).join('\n'),
-      command: report.command && { ...report.command, tree: this.treeJudged(fork.branch.tree) },
+      command: report.command && { ...report.command, tree: this.treeJudged(fork) },
     };
   }
 
-  /** The tree that the exit code speaks for: none, unless the branch now is what the line left. */
-  private treeJudged(left: Tree): string | undefined {
+  /** The tree that the exit code speaks for: none, unless only the line has changed the branch. */
+  private treeJudged({ branch: { tree: left }, mount }: CallFork): string | undefined {
     const { open, branch } = this.call;
-    return diffTrees(left, branch.tree).length === 0 ? open.project.hashOf(branch.tree) : undefined;
+    const isAsLeft = !mount.hasFollowedJobs && diffTrees(left, branch.tree).length === 0;
+    return isAsLeft ? open.project.hashOf(branch.tree) : undefined;
   }
 
   /** Tells the call's card what its job has changed: at each deletion, and when it ends. */

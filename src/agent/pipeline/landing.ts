@@ -52,7 +52,7 @@ export class CallFork {
     options: ForkOptions,
   ) {
     this.branch = call.branch.fork();
-    this.mount = call.open.sandbox.mount(this.branch, options);
+    this.mount = call.open.sandbox.mount(this.branch, { ...options, followsJobs: true });
     call.atEnd(() => void this.kept.then(() => this.mount.close()));
   }
 

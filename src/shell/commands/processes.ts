@@ -125,12 +125,12 @@ export const PROCESS_COMMANDS: Readonly<Record<string, Command>> = {
     const { mounts, host } = process.kernel;
     // A line that waits is a chance to share what it did, and then to see what others did.
     await saveOpenFiles(mounts);
-    await host.land();
+    await host.catchUp();
     let timer: ReturnType<typeof setTimeout> | undefined;
     await process
       .wait(new Promise((resolve) => (timer = setTimeout(resolve, ms))))
       .finally(() => clearTimeout(timer));
-    await host.land();
+    await host.catchUp();
     return 0;
   },
 

@@ -51,9 +51,10 @@ export async function callProgram(
   subscriptions.push(
     onAbort(signal, () => {
       const reason: unknown = signal.reason;
-      if (!(reason instanceof Signalled)) return kill();
-      void host.interrupt(id, reason.signal);
-      subscriptions.push(onAbort(reason.killed, kill));
+      if (reason instanceof Signalled) {
+        void host.interrupt(id, reason.signal);
+        subscriptions.push(onAbort(reason.killed, kill));
+      } else kill();
     }),
   );
   const stopFeeding = isFed ? feed(process, id, fail) : undefined;

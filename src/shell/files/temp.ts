@@ -49,6 +49,29 @@ export class TempVolume implements Volume {
     this.tree = tree;
   }
 
+  /**
+   * The same, but what was appended to a file goes after what that holds by now.
+   *
+   * @param appended The paths that were. By default, those whose start both sides have kept.
+   */
+  merge(changes: readonly Change[], appended?: ReadonlySet<string>): void {
+    this.apply(
+      changes.map((change) => {
+        const { path, before, after } = change;
+        const now = lookup(this.tree, path);
+        if (before?.kind !== 'file' || after?.kind !== 'file' || now?.kind !== 'file')
+          return change;
+        if (now.hash === before.hash || now.hash === after.hash) return change;
+        const isAppend =
+          startsWith(bytesOf(after), before) &&
+          (appended?.has(path) ?? startsWith(bytesOf(now), before));
+        if (!isAppend) return change;
+        const bytes = concatBytes([bytesOf(now), bytesOf(after).subarray(before.size)]);
+        return { path, after: tempEntryOf({ ...after, bytes }) };
+      }),
+    );
+  }
+
   at(path: string): Promise<Standing | null> {
     return Promise.resolve(lookup(this.tree, path) ?? null);
   }
@@ -94,7 +117,7 @@ export function tempEntryOf(content: RuntimeEntry | null, standing?: Entry): Ent
   if (content?.kind !== 'file') return content;
   const old = standing?.kind === 'file' ? standing : undefined;
   const { bytes, mode = old?.mode ?? DEFAULT_MODE } = content;
-  const isSame = old?.size === bytes.length && bytesOf(old).every((byte, at) => byte === bytes[at]);
+  const isSame = old?.size === bytes.length && startsWith(bytes, old);
   const hash = isSame ? old.hash : crypto.randomUUID();
   const file: TempFile = { kind: 'file', hash, size: bytes.length, mode, bytes };
   return file;
@@ -102,6 +125,10 @@ export function tempEntryOf(content: RuntimeEntry | null, standing?: Entry): Ent
 
 export function bytesOf(file: FileEntry | TempFile): Bytes {
   return 'bytes' in file ? file.bytes : new Uint8Array();
+}
+
+function startsWith(bytes: Bytes, file: FileEntry): boolean {
+  return bytesOf(file).every((byte, at) => byte === bytes[at]);
 }
 
 function sizeOf(entry: Entry | null | undefined): number {

@@ -105,8 +105,8 @@ export interface ShellHost {
   allow(argv: readonly string[], cwd: string, isInRecipe: boolean): Promise<void>;
   /** Says that a command's code has begun or ceased to load, which is not the line's own time. */
   setLoading(isLoading: boolean): Promise<void>;
-  /** Lands the line's changes so far, and looks at the files afresh. */
-  land(): Promise<void>;
+  /** Lands the line's changes so far, and looks at the files afresh, with all that jobs have written. */
+  catchUp(): Promise<void>;
   print(stream: StreamName, bytes: Bytes): Promise<void>;
   /** Waits for more of a piped line's input. Nothing means that it has ended. */
   takeInput(): Promise<readonly Printed[]>;
@@ -114,7 +114,7 @@ export interface ShellHost {
   runProgram(call: ProgramCall): Promise<number>;
   /** `null` ends the program's input. */
   feed(id: number, bytes: Bytes | null): Promise<void>;
-  /** Waits for what a program hands back. Nothing means that it has ended. */
+  /** Waits for what a program hands back. Nothing is its end, and an empty chunk asks to save open files. */
   takeOutput(id: number): Promise<readonly Printed[]>;
   /** Sends a signal to a program, and to those of the lines that it has asked for. */
   interrupt(id: number, signal: number): Promise<void>;

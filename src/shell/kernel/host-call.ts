@@ -3,6 +3,7 @@ import { concatBytes } from '../../base/bytes';
 import type { StreamName } from '../../runtime/port';
 import type { HostCall } from '../interpreter/protocol';
 import type { Descriptor } from './descriptors';
+import { saveOpenFiles } from './file-system';
 import type { Process } from './process';
 
 let calls = 0;
@@ -30,5 +31,7 @@ export async function passOutput(
       return process.print(concatBytes(chunks.map(([, bytes]) => bytes)), output);
     });
     await Promise.all(writes).catch(fail);
+    if (printed.some(([, bytes]) => bytes.length === 0))
+      await saveOpenFiles(process.kernel.mounts).catch(fail);
   }
 }

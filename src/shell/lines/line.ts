@@ -251,7 +251,7 @@ export class RunningLine {
         return Promise.resolve();
       },
       allow: (argv, cwd, isInRecipe) => this.allow(argv, projectPathOf(cwd) ?? '..', isInRecipe),
-      land: () => this.disk.land(),
+      catchUp: () => this.catchUp(),
       takeInput: () => this.piped.take(),
       setLoading: (isLoading) => {
         if (isLoading)
@@ -277,9 +277,20 @@ export class RunningLine {
         return Promise.resolve();
       },
       startJob: (script, call) => this.startJob(script, call),
-      request: (request) => this.group.request(request),
+      request: async (request) => {
+        const response = await this.group.request(request);
+        await this.catchUp();
+        return response;
+      },
       fetch: (request) => this.fetch(request),
     };
+  }
+
+  /** For when it has waited: for some time, for a server's answer or for a program. */
+  private async catchUp(): Promise<void> {
+    await this.disk.land();
+    await unlessAborted(this.group.mount.catchUp(this.group), this.life.signal);
+    await this.disk.land();
   }
 
   private async fetch(request: WebRequest): Promise<WebResponse> {
@@ -347,11 +358,14 @@ export class RunningLine {
       lines: new Set<RunningLine>(),
     };
     this.calls.set(id, call);
+    this.group.outputs.add(output);
     return call;
   }
 
   private async closeCall({ id }: HostCall): Promise<void> {
-    await this.calls.get(id)?.output.end(this.life.signal);
+    const { output } = this.calls.get(id) ?? {};
+    if (output) this.group.outputs.delete(output);
+    await output?.end(this.life.signal);
     this.calls.delete(id);
   }
 
@@ -363,6 +377,7 @@ export class RunningLine {
       const running = this.disk.land().then(() => this.execute(request, call, signal));
       const exitCode = await this.asChild(running.finally(() => this.disk.land()));
       output.failed.throwIfAborted();
+      await this.catchUp();
       return exitCode;
     } finally {
       await this.closeCall(request);

@@ -1,4 +1,4 @@
-import { unlessAborted } from '../../base/waiting';
+import { unlessAborted, within } from '../../base/waiting';
 import type { OutputListener, StreamName } from '../../runtime/port';
 import type { Printed, Route } from '../interpreter/protocol';
 
@@ -75,6 +75,9 @@ export function decoding(onText: (stream: StreamName, text: string) => void): Ou
 /** A runtime cannot make a program wait, so what its reader has yet to take waits in memory. */
 const MAX_UNREAD_BYTES = 128 * 2 ** 20;
 
+/** How long a flush waits for a reader that is held up, or that a flood keeps busy. */
+const FLUSH_MS = 1000;
+
 /** Sends a running program's output along its route: to the screen, or back to the shell. */
 export class ProgramOutput {
   private unread: Printed[] = [];
@@ -82,6 +85,8 @@ export class ProgramOutput {
   private hasEnded = false;
   private onChange = (): void => undefined;
   private onDrained = (): void => undefined;
+  private onIdle = (): void => undefined;
+  private flushed: Promise<void> | undefined;
   private readonly failure = new AbortController();
 
   /** Aborted, with the error, once output can no longer be kept. */
@@ -108,6 +113,10 @@ export class ProgramOutput {
 
   /** Waits for output. Nothing means that there will be no more. */
   async take(): Promise<Printed[]> {
+    if (this.unread.length === 0) {
+      this.flushed = undefined;
+      this.onIdle();
+    }
     while (this.unread.length === 0 && !this.hasEnded) {
       await new Promise<void>((resolve) => (this.onChange = resolve));
     }
@@ -116,6 +125,16 @@ export class ProgramOutput {
     this.unreadBytes = 0;
     this.onDrained();
     return taken;
+  }
+
+  /** Resolves once the shell has written all that it was handed, and has saved its files. */
+  async flush(): Promise<void> {
+    if (this.hasEnded || (this.route.stdout && this.route.stderr)) return;
+    const idle = (): Promise<void> => new Promise((resolve) => (this.onIdle = resolve));
+    this.flushed ??= within(FLUSH_MS, idle(), '').catch(() => undefined);
+    this.unread.push(['stdout', new Uint8Array()]);
+    this.onChange();
+    await this.flushed;
   }
 
   /** Resolves once all has been taken, or nobody is left to take it. */

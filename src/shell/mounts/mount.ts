@@ -4,20 +4,15 @@ import type { Bytes } from '../../base/hash';
 import { Listeners, type Unsubscribe } from '../../base/listeners';
 import { onAbort } from '../../base/waiting';
 import type { Branch, Head } from '../../fs/branch';
-import { diffTrees, NO_CHANGES, type ChangeSet } from '../../fs/change-set';
+import { diffTrees, fittingChanges, NO_CHANGES, withChanges } from '../../fs/change-set';
+import type { Change, ChangeSet } from '../../fs/change-set';
 import { newCause } from '../../fs/journal';
 import { absolutePathOf } from '../../fs/paths';
 import type { Entry, FileEntry, Tree } from '../../fs/tree';
-import type {
-  Fork,
-  ForkOptions,
-  OwnedEntry,
-  ServerRequest,
-  ServerResponse,
-} from '../../runtime/port';
+import type { Fork, OwnedEntry, ServerRequest, ServerResponse } from '../../runtime/port';
 import type { MountSource } from '../../runtime/remote';
 import { tempEntryOf, TempVolume } from '../files/temp';
-import type { Mount } from '../sandbox';
+import type { Mount, MountOptions } from '../sandbox';
 import { Mirror } from './mirror';
 
 const CLOSED = 'Its files were discarded.';
@@ -37,6 +32,7 @@ export interface MountedGroup {
   noteRead(path: string, version: FileEntry): void;
   noteWritten(path: string, entry: Entry | null): void;
   syncAside(): Promise<void>;
+  flush(): Promise<void>;
   moveTo(mount: BranchMount): Promise<void>;
   fail(error: unknown): void;
   stop(): Promise<void>;
@@ -51,7 +47,10 @@ export class BranchMount implements Mount {
   ready: Promise<unknown> = Promise.resolve();
   readonly groups = new Set<MountedGroup>();
   readonly forks = new Map<Branch, BranchMount>();
-  private readonly tempAtStart: Tree;
+  hasFollowedJobs = false;
+  private tempAtStart: Tree;
+  /** What jobs have landed on the parent since it last caught up, a list for each landing. */
+  private readonly missed: (readonly Change[])[] = [];
   private readonly subscriptions: Unsubscribe[];
   /** The runtime has a mount for it from its first program on. */
   private connecting: Promise<Mirror> | undefined;
@@ -65,7 +64,7 @@ export class BranchMount implements Mount {
     public branch: Branch,
     private readonly connectMain: Connect,
     readonly parent: BranchMount | null = null,
-    public options: ForkOptions = {},
+    public options: MountOptions = {},
   ) {
     this.ownedStamp = parent?.ownedStamp ?? '';
     this.temp = parent?.temp.fork() ?? new TempVolume();
@@ -105,7 +104,7 @@ export class BranchMount implements Mount {
   }
 
   /** The mount of a fork of its branch. `options` count only the first time. */
-  forkFor(branch: Branch, options?: ForkOptions): BranchMount {
+  forkFor(branch: Branch, options?: MountOptions): BranchMount {
     const fork = this.forks.get(branch) ?? new BranchMount(branch, this.connectMain, this, options);
     this.forks.set(branch, fork);
     return fork;
@@ -156,6 +155,32 @@ export class BranchMount implements Mount {
     await Promise.all(this.lasting().map((group) => group.syncAside()));
   }
 
+  /** Brings its files up to date with all that jobs other than `group` have written or printed. */
+  async catchUp(group: MountedGroup): Promise<void> {
+    const parent = this.options.followsJobs ? this.parent : null;
+    const jobs = [...this.lasting(), ...(parent?.lasting() ?? [])];
+    await Promise.all(jobs.filter((job) => job !== group).map((job) => job.flush()));
+    // The fork's diff is taken as its line becomes a job. All that follows lands as that job's.
+    if (!parent || group.isLasting) return;
+
+    const temp = fittingChanges(this.temp.tree, diffTrees(this.tempAtStart, parent.temp.tree));
+    this.tempAtStart = withChanges(this.tempAtStart, temp);
+    this.temp.apply(temp);
+    const landings = this.missed.splice(0).map((changes) => this.branch.inherit(changes));
+    const taken = (await Promise.all(landings)).flat();
+    this.hasFollowedJobs ||= taken.length > 0;
+    this.noteJobChanges(taken);
+  }
+
+  /** A line that then overwrites one of these files does so as on any disk, with no merge. */
+  noteJobChanges(changes: readonly Change[]): void {
+    if (changes.length === 0) return;
+    for (const group of this.groups) {
+      if (!group.isLasting) for (const { path } of changes) group.noteWritten(path, null);
+    }
+    for (const fork of this.forks.values()) if (fork.options.followsJobs) fork.missed.push(changes);
+  }
+
   async stopAll(): Promise<void> {
     // A job on a fork that shares its ports would go on serving the files of before.
     const sharing = [...this.forks.values()].filter(({ options }) => options.sharesPorts);
@@ -174,7 +199,7 @@ export class BranchMount implements Mount {
     const { parent } = this;
     if (!parent) throw new Error('The main branch has nowhere to land.');
     if (this.closing) throw new Error(CLOSED);
-    parent.temp.apply(diffTrees(this.tempAtStart, this.temp.tree));
+    parent.temp.merge(diffTrees(this.tempAtStart, this.temp.tree));
     this.temp = parent.temp;
     const switched = this.ready.then(() => this.switchTo(parent.branch, landed));
     this.ready = switched.catch(() => undefined);

@@ -49,6 +49,8 @@ export class ProcessGroup implements Writer, MountedGroup {
   /** The paths at which its change could not be merged. */
   readonly conflicts = new Set<string>();
   readonly ports = new Set<number>();
+  /** Those of its running programs. */
+  readonly outputs = new Set<{ flush(): Promise<void> }>();
   /** Whether it may run for long, so that its changes cannot wait for its end. */
   isLasting = false;
   /** Whether it is a rehearsal, which may have no effect beyond its fork. */
@@ -238,6 +240,12 @@ export class ProcessGroup implements Writer, MountedGroup {
     return this.track(this.sync().catch((error: unknown) => this.fail(error)));
   }
 
+  /** Also lands what its programs have printed to files. */
+  async flush(): Promise<void> {
+    await this.syncAside();
+    await Promise.all([...this.outputs].map((output) => output.flush()));
+  }
+
   /** From now on its programs see another mount, and its changes land there. */
   moveTo(mount: BranchMount): Promise<void> {
     return this.starts.run(async () => {
@@ -320,7 +328,9 @@ export class ProcessGroup implements Writer, MountedGroup {
   }
 
   private async merge(changeSet: ChangeSet): Promise<void> {
-    const { conflicts } = await this.mount.branch.merge(changeSet, this.cause);
+    const { mount } = this;
+    const { changes, conflicts } = await mount.branch.merge(changeSet, this.cause);
+    if (this.isLasting) mount.noteJobChanges(changes);
     for (const path of conflicts) this.conflicts.add(path);
   }
 
