@@ -196,8 +196,8 @@ test.describe('the shell, with the built-in runtime', () => {
           if (process.argv[2]) process.exit(7);
         });`,
     });
-    // The first program waits for the runtime to start.
-    await run('node -e 0');
+    // The first program waits for the runtime to start, and the first npm for its code.
+    await run('node -e 0; npm -v');
     const printed = async (line) => (await run(`${line}; echo $?`)).stdout;
     expect(await printed('timeout 2 node job.js exits')).toBe('SIGTERM\n124\n');
     expect(await printed('timeout -s INT --preserve-status 2 node job.js exits')).toBe(

@@ -147,7 +147,8 @@ export class Branch implements Snapshot, Head {
    * Takes changes that its parent has made since, as if it had forked after them. It passes over a
    * path that it has changed itself, or whose earlier change it lacks. Gives those that it took.
    */
-  inherit(changes: readonly Change[]): Promise<readonly Change[]> {
+  async inherit(changes: readonly Change[]): Promise<readonly Change[]> {
+    if (!this.parent) throw new Error('The main branch has nothing to inherit.');
     return this.writes.run(() => {
       const { start, tree, repository } = this;
       const taken = fittingChanges(tree, fittingChanges(start.tree, changes));

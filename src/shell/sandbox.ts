@@ -172,8 +172,8 @@ interface MountFiles {
 }
 
 export interface MountOptions extends ForkOptions {
-  /** When a line on it has waited for something, it sees what jobs on the parent wrote meanwhile. */
-  readonly followsJobs?: boolean;
+  /** The paths at which a line that has waited sees what jobs on the parent wrote meanwhile. */
+  readonly followsJobs?: (path: string) => boolean;
 }
 
 /** A branch's own `/tmp`, `node_modules` and ports, and all that runs on it. It follows its branch. */

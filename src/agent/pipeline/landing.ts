@@ -9,6 +9,7 @@ import { isSameEntry } from '../../fs/tree';
 import type { ForkOptions } from '../../runtime/port';
 import type { SessionEvent } from '../../session/events';
 import { resultsOf } from '../../session/views/results';
+import { mayBeSecret } from '../../settings/private/secret-files';
 import type { Mount } from '../../shell/sandbox';
 import type { Subject } from '../gate/rules';
 import { amendmentsInWords, amendWithCommits } from './amendments';
@@ -52,7 +53,9 @@ export class CallFork {
     options: ForkOptions,
   ) {
     this.branch = call.branch.fork();
-    this.mount = call.open.sandbox.mount(this.branch, { ...options, followsJobs: true });
+    // A line's guard knows only the files of secrets that there were at its start.
+    const followsJobs = (path: string): boolean => !mayBeSecret(path);
+    this.mount = call.open.sandbox.mount(this.branch, { ...options, followsJobs });
     call.atEnd(() => void this.kept.then(() => this.mount.close()));
   }
 

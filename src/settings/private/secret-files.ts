@@ -34,6 +34,11 @@ export function isSecretByName(path: string): boolean {
   return !TEMPLATE.test(name) && (ENV_FILE.test(name) || KEY_STORE.test(originalOf(name)));
 }
 
+/** Whether its name makes it a file of secrets, or one whose contents could. */
+export function mayBeSecret(path: string): boolean {
+  return isSecretByName(path) || mayHoldSecrets(path);
+}
+
 function mayHoldSecrets(path: string): boolean {
   const name = originalOf(nameOf(path));
   if (TEMPLATE.test(name)) return false;

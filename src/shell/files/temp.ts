@@ -3,7 +3,14 @@ import type { Bytes } from '../../base/hash';
 import { Listeners } from '../../base/listeners';
 import { diffTrees, withChanges, type Change } from '../../fs/change-set';
 import { TEMP_ROOT } from '../../fs/paths';
-import { DEFAULT_MODE, DIRECTORY, EMPTY_TREE, lookup, withEntries } from '../../fs/tree';
+import {
+  DEFAULT_MODE,
+  DIRECTORY,
+  EMPTY_TREE,
+  isSameEntry,
+  lookup,
+  withEntries,
+} from '../../fs/tree';
 import type { Entry, FileEntry, Tree } from '../../fs/tree';
 import type { RuntimeEntry } from '../../runtime/port';
 import type { Listed } from '../interpreter/protocol';
@@ -18,6 +25,8 @@ export const EMPTY_TEMP = withEntries(EMPTY_TREE, [[TEMP_ROOT, DIRECTORY]]);
 /** It holds its own bytes, which so go when no tree has it. Its `hash` only tells it from others. */
 interface TempFile extends FileEntry {
   readonly bytes: Bytes;
+  /** Appends keep it, and any other write makes a new one. `null` if an append made the file. */
+  readonly rewrite: string | null;
 }
 
 /** A mount's `/tmp`, which is never saved. It is a tree with that one folder in it. */
@@ -49,25 +58,14 @@ export class TempVolume implements Volume {
     this.tree = tree;
   }
 
-  /**
-   * The same, but what was appended to a file goes after what that holds by now.
-   *
-   * @param appended The paths that were. By default, those whose start both sides have kept.
-   */
-  merge(changes: readonly Change[], appended?: ReadonlySet<string>): void {
+  /** The same, but what was only appended to a file goes after what that holds by now. */
+  merge(changes: readonly Change[]): void {
     this.apply(
       changes.map((change) => {
-        const { path, before, after } = change;
-        const now = lookup(this.tree, path);
-        if (before?.kind !== 'file' || after?.kind !== 'file' || now?.kind !== 'file')
-          return change;
-        if (now.hash === before.hash || now.hash === after.hash) return change;
-        const isAppend =
-          startsWith(bytesOf(after), before) &&
-          (appended?.has(path) ?? startsWith(bytesOf(now), before));
-        if (!isAppend) return change;
-        const bytes = concatBytes([bytesOf(now), bytesOf(after).subarray(before.size)]);
-        return { path, after: tempEntryOf({ ...after, bytes }) };
+        const now = lookup(this.tree, change.path);
+        const isMoved = now?.kind === 'file' && !isSameEntry(now, change.before);
+        const added = isMoved && !isSameEntry(now, change.after) && appendedBy(change);
+        return added ? { path: change.path, after: withAppended(now, added) } : change;
       }),
     );
   }
@@ -87,19 +85,12 @@ export class TempVolume implements Volume {
   }
 
   put(path: string, content: Content): Promise<void> {
-    const after = tempEntryOf(content);
-    if (this.size - sizeOf(lookup(this.tree, path)) + sizeOf(after) > MAX_TEMP_BYTES) {
-      return Promise.reject(systemError('ENOSPC', '/tmp is full. Remove files from it.'));
-    }
-    this.apply([{ path, after }]);
-    this.changes.emit();
-    return Promise.resolve();
+    return this.store(path, tempEntryOf(content));
   }
 
   append(path: string, bytes: Bytes): Promise<void> {
     const node = lookup(this.tree, path);
-    if (node?.kind !== 'file') return this.put(path, { kind: 'file', bytes, mode: DEFAULT_MODE });
-    return this.put(path, { ...node, bytes: concatBytes([bytesOf(node), bytes]) });
+    return this.store(path, withAppended(node?.kind === 'file' ? node : undefined, bytes));
   }
 
   remove(path: string): Promise<void> {
@@ -110,17 +101,53 @@ export class TempVolume implements Volume {
     this.changes.emit();
     return Promise.resolve();
   }
+
+  private store(path: string, after: Entry | null): Promise<void> {
+    if (this.size - sizeOf(lookup(this.tree, path)) + sizeOf(after) > MAX_TEMP_BYTES) {
+      return Promise.reject(systemError('ENOSPC', '/tmp is full. Remove files from it.'));
+    }
+    this.apply([{ path, after }]);
+    this.changes.emit();
+    return Promise.resolve();
+  }
 }
 
-/** @param standing What it replaces. That is given again if nothing differs. */
-export function tempEntryOf(content: RuntimeEntry | null, standing?: Entry): Entry | null {
+/**
+ * @param standing What it replaces. That is given again if nothing differs.
+ * @param isAppend Whether it may have been made by adding to that.
+ */
+export function tempEntryOf(
+  content: RuntimeEntry | null,
+  standing?: Entry,
+  isAppend = false,
+): Entry | null {
   if (content?.kind !== 'file') return content;
   const old = standing?.kind === 'file' ? standing : undefined;
   const { bytes, mode = old?.mode ?? DEFAULT_MODE } = content;
-  const isSame = old?.size === bytes.length && startsWith(bytes, old);
-  const hash = isSame ? old.hash : crypto.randomUUID();
-  const file: TempFile = { kind: 'file', hash, size: bytes.length, mode, bytes };
+  const isSameSize = old?.size === bytes.length;
+  const kept = old && (isSameSize || isAppend) && startsWith(bytes, old) ? old : undefined;
+  const hash = kept && isSameSize ? kept.hash : crypto.randomUUID();
+  const rewrite = kept ? rewriteOf(kept) : hash;
+  const file: TempFile = { kind: 'file', hash, size: bytes.length, mode, bytes, rewrite };
   return file;
+}
+
+function withAppended(file: FileEntry | undefined, added: Bytes): TempFile {
+  const bytes = concatBytes(file ? [bytesOf(file), added] : [added]);
+  const [hash, mode] = [crypto.randomUUID(), file?.mode ?? DEFAULT_MODE];
+  return { kind: 'file', hash, size: bytes.length, mode, bytes, rewrite: rewriteOf(file) };
+}
+
+/** What a change added to a file's end, if that is all that it did. */
+function appendedBy({ before, after }: Change): Bytes | null {
+  if (after?.kind !== 'file' || (before && before.kind !== 'file')) return null;
+  const bytes = bytesOf(after);
+  const isAppend = rewriteOf(after) === rewriteOf(before) && (!before || startsWith(bytes, before));
+  return isAppend ? bytes.subarray(before?.size) : null;
+}
+
+function rewriteOf(file: FileEntry | TempFile | null | undefined): string | null {
+  return file && 'rewrite' in file ? file.rewrite : null;
 }
 
 export function bytesOf(file: FileEntry | TempFile): Bytes {

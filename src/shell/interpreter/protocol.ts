@@ -89,6 +89,9 @@ export interface ProgramCall extends HostCall, Pick<Script, 'cwd' | 'env' | 'std
 
 export type Printed = readonly [stream: StreamName, bytes: Bytes];
 
+/** Among a program's output, an empty chunk asks the shell to save its open files. */
+export const SAVE_FILES: Printed = ['stdout', new Uint8Array()];
+
 export interface WebRequest extends Omit<ServerRequest, 'port' | 'path'> {
   readonly url: string;
 }
@@ -114,7 +117,7 @@ export interface ShellHost {
   runProgram(call: ProgramCall): Promise<number>;
   /** `null` ends the program's input. */
   feed(id: number, bytes: Bytes | null): Promise<void>;
-  /** Waits for what a program hands back. Nothing is its end, and an empty chunk asks to save open files. */
+  /** Waits for what a program hands back. Nothing means that it has ended. See `SAVE_FILES`. */
   takeOutput(id: number): Promise<readonly Printed[]>;
   /** Sends a signal to a program, and to those of the lines that it has asked for. */
   interrupt(id: number, signal: number): Promise<void>;

@@ -12,6 +12,7 @@ interface Context {
   readonly kill: Jobs['kill'];
   readonly ownJobs: OwnJobs;
   readonly disk: LineFiles;
+  readonly catchUp: () => Promise<void>;
   readonly onOutput: OutputListener;
   readonly signal: AbortSignal;
 }
@@ -183,7 +184,7 @@ async function follow(context: Context): Promise<number> {
       context.onOutput('stdout', bytes.slice(bytes.length < shown ? 0 : shown));
     shown = bytes.length;
     await new Promise((resolve) => setTimeout(resolve, FOLLOW_INTERVAL_MS));
-    await disk.land();
+    await context.catchUp();
   }
   return 0;
 }

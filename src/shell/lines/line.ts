@@ -288,8 +288,9 @@ export class RunningLine {
 
   /** For when it has waited: for some time, for a server's answer or for a program. */
   private async catchUp(): Promise<void> {
+    const { signal } = this.life;
     await this.disk.land();
-    await unlessAborted(this.group.mount.catchUp(this.group), this.life.signal);
+    await unlessAborted(this.group.mount.catchUp(this.group, signal), signal);
     await this.disk.land();
   }
 
@@ -415,6 +416,7 @@ export class RunningLine {
       kill,
       ownJobs,
       disk,
+      catchUp: () => this.catchUp(),
       onOutput,
       signal,
     };

@@ -1,6 +1,6 @@
 import { unlessAborted, within } from '../../base/waiting';
 import type { OutputListener, StreamName } from '../../runtime/port';
-import type { Printed, Route } from '../interpreter/protocol';
+import { SAVE_FILES, type Printed, type Route } from '../interpreter/protocol';
 
 /** Text of which only the start and the end are kept, so that a flood costs no memory. */
 export class BoundedText {
@@ -132,7 +132,7 @@ export class ProgramOutput {
     if (this.hasEnded || (this.route.stdout && this.route.stderr)) return;
     const idle = (): Promise<void> => new Promise((resolve) => (this.onIdle = resolve));
     this.flushed ??= within(FLUSH_MS, idle(), '').catch(() => undefined);
-    this.unread.push(['stdout', new Uint8Array()]);
+    if (this.unread.at(-1) !== SAVE_FILES) this.unread.push(SAVE_FILES);
     this.onChange();
     await this.flushed;
   }

@@ -130,13 +130,12 @@ export class Mirror<M extends Mount = Mount> {
     const draft = new Draft({ ...EMPTY_SNAPSHOT, tree: this.project });
     const [rewritten, appended] = [new Set<string>(), new Set<string>()];
     const temp: [string, Entry | null][] = [];
-    const appendedInTemp = new Set<string>();
     for (const { path: absolute, entry, isRewrite } of changes) {
       if (!isTrusted(absolute)) continue;
       const path = projectPathOf(absolute);
-      if (path === null) temp.push([absolute, tempEntryOf(entry, lookup(this.temp, absolute))]);
+      if (path === null)
+        temp.push([absolute, tempEntryOf(entry, lookup(this.temp, absolute), isRewrite === false)]);
       else apply(draft, { path, entry });
-      if (path === null && isRewrite === false) appendedInTemp.add(absolute.slice(1));
       if (path !== null && isRewrite) rewritten.add(path);
       if (path !== null && isRewrite === false && startsWith(entry, lookup(this.project, path)))
         appended.add(path);
@@ -145,7 +144,7 @@ export class Mirror<M extends Mount = Mount> {
     const tempBefore = this.temp;
     this.project = draft.tree;
     if (temp.length > 0) this.temp = withEntries(tempBefore, temp);
-    group?.mount.temp.merge(diffTrees(tempBefore, this.temp), appendedInTemp);
+    group?.mount.temp.merge(diffTrees(tempBefore, this.temp));
     if (!group) return;
     const changeSet = { ...draft.changeSet(), appended };
     for (const change of this.turns ? changeSet.changes : []) {

@@ -156,12 +156,12 @@ export class BranchMount implements Mount {
   }
 
   /** Brings its files up to date with all that jobs other than `group` have written or printed. */
-  async catchUp(group: MountedGroup): Promise<void> {
+  async catchUp(group: MountedGroup, lineEnded: AbortSignal): Promise<void> {
     const parent = this.options.followsJobs ? this.parent : null;
     const jobs = [...this.lasting(), ...(parent?.lasting() ?? [])];
     await Promise.all(jobs.filter((job) => job !== group).map((job) => job.flush()));
-    // The fork's diff is taken as its line becomes a job. All that follows lands as that job's.
-    if (!parent || group.isLasting) return;
+    // The fork's diff is taken as its line ends or becomes a job. From then on it must not move.
+    if (!parent || lineEnded.aborted || group.isLasting) return;
 
     const temp = fittingChanges(this.temp.tree, diffTrees(this.tempAtStart, parent.temp.tree));
     this.tempAtStart = withChanges(this.tempAtStart, temp);
@@ -169,16 +169,16 @@ export class BranchMount implements Mount {
     const landings = this.missed.splice(0).map((changes) => this.branch.inherit(changes));
     const taken = (await Promise.all(landings)).flat();
     this.hasFollowedJobs ||= taken.length > 0;
-    this.noteJobChanges(taken);
+    this.forgetReads(taken);
   }
 
-  /** A line that then overwrites one of these files does so as on any disk, with no merge. */
+  /** Keeps a job's landing for the forks that follow jobs. */
   noteJobChanges(changes: readonly Change[]): void {
-    if (changes.length === 0) return;
-    for (const group of this.groups) {
-      if (!group.isLasting) for (const { path } of changes) group.noteWritten(path, null);
+    this.forgetReads(changes);
+    for (const { options, missed } of this.forks.values()) {
+      const followed = changes.filter(({ path }) => options.followsJobs?.(path));
+      if (followed.length > 0) missed.push(followed);
     }
-    for (const fork of this.forks.values()) if (fork.options.followsJobs) fork.missed.push(changes);
   }
 
   async stopAll(): Promise<void> {
@@ -243,6 +243,13 @@ export class BranchMount implements Mount {
     if (this.mirror && !this.forked) this.parent?.restamp();
   }
 
+  /** A line that overwrites what a job has changed does so as on any disk, with no merge. */
+  private forgetReads(changes: readonly Change[]): void {
+    for (const group of this.groups) {
+      if (!group.isLasting) for (const { path } of changes) group.noteWritten(path, null);
+    }
+  }
+
   private async landPackages(parent: BranchMount): Promise<void> {
     if (!this.forked) return;
     // They need the folders that have just landed.
@@ -275,7 +282,8 @@ export class BranchMount implements Mount {
     let mirror: Mirror;
     if (this.parent) {
       const parents = await this.parent.connect();
-      this.forked = await parents.fork(this, this.options);
+      const { sharesPorts, standsIn } = this.options;
+      this.forked = await parents.fork(this, { sharesPorts, standsIn });
       mirror = this.forked ?? parents;
     } else {
       const { mount, lost } = await this.connectMain().catch((cause: unknown) => {

@@ -330,7 +330,9 @@ export class ProcessGroup implements Writer, MountedGroup {
   private async merge(changeSet: ChangeSet): Promise<void> {
     const { mount } = this;
     const { changes, conflicts } = await mount.branch.merge(changeSet, this.cause);
-    if (this.isLasting) mount.noteJobChanges(changes);
+    // Unless it is a server, a terminal's line is the user's own edit, which is merged at landing.
+    const isEdit = this.cause.line !== undefined && this.ports.size === 0;
+    if (this.isLasting && !isEdit) mount.noteJobChanges(changes);
     for (const path of conflicts) this.conflicts.add(path);
   }
 
