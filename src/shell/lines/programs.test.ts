@@ -459,7 +459,10 @@ describe('on WebContainer', () => {
     await eventually(() => expect(paths()).toContain('read'));
     await write({ f: 'one\n2\n3 typed\n' });
     await sandbox.sync();
-    await write({ f: 'one\n2\n3 typed more\n', go: '' });
+    await write({ f: 'one\n2\n3 typed more\n' });
+    // Files of one commit reach the container in any order.
+    await sandbox.sync();
+    await write({ go: '' });
     await sandbox.jobs.exitCodeOf(101);
     expect(await text('f')).toBe('ONE\n2\n3 typed more\n');
   });
