@@ -1,4 +1,5 @@
 // The commands that run another, or only tell of the process that they are.
+import { KILLED } from '../../runtime/port';
 import { CommandError, unsupported } from '../kernel/errors';
 import { saveOpenFiles } from '../kernel/file-system';
 import { findOnPath } from '../kernel/path';
@@ -15,7 +16,7 @@ const SECONDS: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600,
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The exit codes of `timeout`, `env` and the like. */
-const [TIMED_OUT, MISUSED, KILLED] = [124, 125, 137];
+const [TIMED_OUT, MISUSED] = [124, 125];
 
 function millisecondsOf(duration: string | undefined, exitCode: number): number {
   const [, number, unit = ''] = /^(\d+\.?\d*|\.\d+|infinity)([smhd]?)$/.exec(duration ?? '') ?? [];

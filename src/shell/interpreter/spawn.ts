@@ -8,12 +8,10 @@ import { BROKEN_PIPE, codeOf, CommandError, reasonOf } from '../kernel/errors';
 import { COMMAND_FOLDERS } from '../kernel/file-system';
 import { findOnPath } from '../kernel/path';
 import { Process, type Inheritance, type Kernel } from '../kernel/process';
+import { TERMINATED } from '../kernel/signals';
 import { bash } from '../language/bash';
 
 const SHELL_SHEBANG = /^#!.*\b(ba|da|z)?sh\b(.*)/;
-
-/** As bash reports a process that was sent SIGTERM. */
-const TERMINATED = 143;
 
 export async function spawn(
   kernel: Kernel,

@@ -1,3 +1,5 @@
+import { exitCodeAfter } from '../../runtime/port';
+
 /** The signals that `kill`, `timeout` and `trap` know, as Linux numbers them. */
 export const SIGNALS = {
   HUP: 1,
@@ -11,6 +13,9 @@ export const SIGNALS = {
   ALRM: 14,
   TERM: 15,
 } as const;
+
+/** As bash reports a process that was sent SIGTERM. */
+export const TERMINATED = exitCodeAfter(SIGNALS.TERM);
 
 /** How long a signal's handler may take, before its program is killed. */
 export const HANDLER_MS = 3000;

@@ -20,6 +20,7 @@ import { borrowed, CLOSED, Pipe, type Descriptor } from '../kernel/descriptors';
 import { BROKEN_PIPE, codeOf, CommandError, needsTimes, reasonOf } from '../kernel/errors';
 import { FileSystem } from '../kernel/file-system';
 import { captured, Process, type Inheritance, type Kernel } from '../kernel/process';
+import { TERMINATED } from '../kernel/signals';
 import { BUILTINS } from './builtins';
 import { interpreterFiles } from './files';
 import { startJob } from './job';
@@ -68,9 +69,6 @@ const ARGUMENTS: Word = {
 };
 
 const JUMPS = new Set(['BreakError', 'ContinueError', 'ReturnError', 'ExitError']);
-
-/** As bash reports a process that was sent SIGTERM. */
-const TERMINATED = 143;
 
 /** Where bash starts numbering the descriptors of process substitutions, downwards. */
 const FIRST_SUBSTITUTION = 63;
